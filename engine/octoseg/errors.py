@@ -1,0 +1,25 @@
+"""Errors whose message is written for the user."""
+
+
+class OctosegError(Exception):
+    """Something the user can act on. The message is one line that names the cause."""
+
+
+class ScanError(OctosegError):
+    """A scan cannot be read or written."""
+
+
+class ModelError(OctosegError):
+    """A model cannot be found, read or trained."""
+
+
+class SettingsError(OctosegError, ValueError):
+    """A setting is unknown or out of range."""
+
+
+class DeviceError(OctosegError):
+    """The chosen device or back end cannot be used."""
+
+
+class Cancelled(Exception):  # noqa: N818
+    """Raised from a progress callback to stop the work that called it."""

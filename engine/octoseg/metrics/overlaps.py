@@ -1,0 +1,90 @@
+"""How a scene's predicted and true instances overlap: all that the instance metrics need."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True)
+class Instances:
+    """Instances as (owner, point) pairs, so that they may overlap."""
+
+    owners: Ints  # (pairs,), from 0
+    points: Ints  # (pairs,)
+    classes: Ints  # (instances,)
+    confidences: Floats  # (instances,)
+
+    @classmethod
+    def of_labels(
+        cls, instance: Ints, semantic: Ints, confidence: Floats | None = None
+    ) -> "Instances":
+        """From one id a point, 0 or less for none. An instance has its commonest class."""
+        points = np.flatnonzero(instance > 0)
+        _, first, owners = np.unique(instance[points], return_index=True, return_inverse=True)
+        votes = np.zeros((len(first), int(semantic.max(initial=0)) + 1), dtype=np.int64)
+        np.add.at(votes, (owners, semantic[points]), 1)
+        confidences = np.ones(len(first)) if confidence is None else confidence[points[first]]
+        return cls(owners, points, votes.argmax(axis=1), confidences)
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.owners, minlength=len(self))
+
+
+@dataclass(frozen=True)
+class Overlaps:
+    predicted_classes: Ints
+    predicted_sizes: Ints
+    confidences: Floats
+    void_shared: Floats  # how many of each prediction's points are void
+    true_classes: Ints
+    true_sizes: Ints
+    # The pairs of one class that share points, by true instance and then by prediction:
+    predictions: Ints
+    truths: Ints
+    shared: Ints
+
+    @classmethod
+    def between(
+        cls, predicted: Instances, true: Instances, is_void: NDArray[np.bool_]
+    ) -> "Overlaps":
+        """True instances must not overlap. A prediction is not blamed for `is_void` points."""
+        truth_of_point = np.full(len(is_void), -1)
+        truth_of_point[true.points] = true.owners
+        truth = truth_of_point[predicted.points]
+        counted = np.flatnonzero(truth >= 0)
+        counted = counted[
+            true.classes[truth[counted]] == predicted.classes[predicted.owners[counted]]
+        ]
+        pairs = (
+            coo_array(
+                (
+                    np.ones(len(counted), dtype=np.int64),
+                    (truth[counted], predicted.owners[counted]),
+                ),
+                shape=(len(true) + 1, len(predicted) + 1),
+            )
+            .tocsr()
+            .tocoo()
+        )
+        void_shared = np.bincount(
+            predicted.owners, is_void[predicted.points], minlength=len(predicted)
+        )
+        return cls(
+            predicted.classes, predicted.sizes, predicted.confidences, void_shared.astype(float),
+            true.classes, true.sizes, pairs.col, pairs.row, pairs.data,
+        )  # fmt: skip
+
+    @property
+    def ious(self) -> Floats:
+        unions = self.predicted_sizes[self.predictions] + self.true_sizes[self.truths] - self.shared
+        return self.shared / unions

@@ -1,0 +1,1 @@
+"""Networks, their input features and their files."""

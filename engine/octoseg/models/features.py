@@ -1,0 +1,77 @@
+"""The input features that a model can ask for. All come from geometry, which every scan has."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from octoseg.ops.cells import WALL_SHIFT, Cells
+from octoseg.ops.morton import decode
+from octoseg.ops.neighbours import neighbour_map
+
+Z_BITS = 0x1249249249249249
+
+
+@dataclass(frozen=True)
+class Voxelized:
+    points: Tensor  # (n, 3) float32 metres
+    cells: Cells
+    positions: Tensor  # (voxels, 3): the mean of each voxel's points
+    size: float
+
+
+def _constant(scan: Voxelized) -> Tensor:
+    return scan.positions.new_ones(len(scan.cells), 1)
+
+
+def _place_in_voxel(scan: Voxelized) -> Tensor:
+    """From -1 to 1. It gives back the shape that the grid rounds away."""
+    in_cells = scan.positions / scan.size + WALL_SHIFT
+    cells = decode(scan.cells.keys)
+    # The grid's corner is a whole number of cells from the origin.
+    corner = (in_cells[:1] - cells[:1] - 0.5).div(2).round() * 2
+    return ((in_cells - (cells + corner)) * 2 - 1).clamp_(-1, 1)
+
+
+def _roughness(scan: Voxelized) -> Tensor:
+    """The vertical spread of a voxel's points, which tells low plants from ground."""
+    mean_height = scan.positions[:, 2].index_select(0, scan.cells.cell_of_item)
+    return scan.cells.means((scan.points[:, 2] - mean_height).abs_()[:, None]) * (8 / scan.size)
+
+
+def _heights(scan: Voxelized) -> Tensor:
+    """Height above the lowest voxel within about 3, 12 and 48 voxels in plan, on a log scale.
+
+    Local minima follow a hillside, where one ground level for the scan would not.
+    """
+    height = scan.positions[:, 2]
+    keys, lowest, column = scan.cells.keys & ~Z_BITS, height, None
+    heights = []
+    for levels_up in (1, 2, 2):
+        columns = Cells.of_keys(keys >> 3 * levels_up)
+        owner = columns.cell_of_item
+        lowest = lowest.new_full((len(columns) + 1,), torch.inf).scatter_reduce_(
+            0, owner.long(), lowest[: len(owner)], "amin"
+        )  # the spare last entry answers for the -1 of an empty neighbour
+        keys, column = columns.keys, owner if column is None else owner[column]
+        around = lowest[neighbour_map(keys)[1::3]].amin(0)
+        heights.append(height - around[column])
+    return (torch.stack(heights, dim=1) / scan.size).log1p_() / 2
+
+
+FEATURES: dict[str, tuple[int, Callable[[Voxelized], Tensor]]] = {
+    "constant": (1, _constant),
+    "place_in_voxel": (3, _place_in_voxel),
+    "roughness": (1, _roughness),
+    "heights": (3, _heights),
+}
+
+
+def feature_width(names: Sequence[str]) -> int:
+    return sum(FEATURES[name][0] for name in names)
+
+
+def input_features(scan: Voxelized, names: Sequence[str]) -> Tensor:
+    """(voxels, width) float32."""
+    return torch.cat([FEATURES[name][1](scan) for name in names], dim=1)

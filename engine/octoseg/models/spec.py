@@ -1,0 +1,39 @@
+"""Everything about a model except its weights."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+UNLABELLED = "unlabelled"
+
+
+@dataclass(frozen=True)
+class ClassSpec:
+    name: str
+    is_object: bool = True  # False for surfaces such as floors, which get a class and no instances
+    mean_voxels: float = 0.0  # of an instance in the training data
+    radius_scale: float = 1.0  # multiplies the grouping radius
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    name: str
+    classes: tuple[ClassSpec, ...]
+    voxel_size: float  # metres
+    features: tuple[str, ...]  # names in `octoseg.models.features`
+    method: str = "softgroup"
+    channels: int = 16
+    levels: int = 6
+    blocks: int = 1  # residual blocks a level, each way
+    offset_unit: float = 1.0  # metres per unit of the offset head's output
+    settings: dict[str, Any] = field(default_factory=dict)  # defaults for `Settings`
+    recipe: dict[str, Any] = field(default_factory=dict)  # how it was trained
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """The class list of results and exports, in which class i of the network is entry i + 1."""
+        return (UNLABELLED, *(entry.name for entry in self.classes))
+
+    @property
+    def object_classes(self) -> list[int]:
+        """The network's classes that have instances, in the order of the refinement heads."""
+        return [index for index, entry in enumerate(self.classes) if entry.is_object]

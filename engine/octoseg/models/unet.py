@@ -1,0 +1,88 @@
+"""The sparse U-Net that every method shares."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from octoseg.ops.batch_norm import NormReLU
+from octoseg.ops.convolution import Level, Link
+from octoseg.progress import Tick, no_tick
+
+
+def convolution_weight(taps: int, in_width: int, out_width: int) -> nn.Parameter:
+    bound = (taps * in_width) ** -0.5
+    return nn.Parameter(torch.empty(taps, in_width, out_width).uniform_(-bound, bound))
+
+
+class NormConv(nn.Module):
+    """Batch norm, ReLU, convolution."""
+
+    def __init__(self, taps: int, in_width: int, out_width: int) -> None:
+        super().__init__()
+        self.norm = NormReLU(in_width)
+        self.weight = convolution_weight(taps, in_width, out_width)
+
+    def forward(self, features: Tensor, link: Link, residual: Tensor | None = None) -> Tensor:
+        if self.training:
+            return link.convolve(self.norm(features), self.weight, residual=residual)
+        return link.convolve(features, self.weight, before=self.norm.folded(), residual=residual)
+
+
+class Block(nn.Module):
+    """A pre-activation residual block."""
+
+    def __init__(self, in_width: int, width: int) -> None:
+        super().__init__()
+        self.first = NormConv(27, in_width, width)
+        self.second = NormConv(27, width, width)
+        self.shortcut = convolution_weight(1, in_width, width) if in_width != width else None
+
+    def forward(self, features: Tensor, link: Link) -> Tensor:
+        residual = features
+        if self.shortcut is not None:
+            residual = features @ self.shortcut[0].to(features.dtype)
+        first, second = self.first, self.second
+        if self.training:
+            out: Tensor = second(first(features, link), link, residual)
+            return out
+        # The middle norm costs nothing at the end of the first convolution.
+        middle = link.convolve(
+            features, first.weight, before=first.norm.folded(), after=second.norm.folded()
+        )
+        return link.convolve(middle, second.weight, residual=residual)
+
+
+class UNet(nn.Module):
+    """Levels of width C, 2C, 3C..., ending in a norm and ReLU."""
+
+    def __init__(self, channels: int, levels: int, blocks: int) -> None:
+        super().__init__()
+        widths = [channels * (level + 1) for level in range(levels)]
+        upper = widths[:-1]
+        self.heads = nn.ModuleList(_blocks(width, width, blocks) for width in widths)
+        self.downs = nn.ModuleList(NormConv(8, width, width + channels) for width in upper)
+        self.ups = nn.ModuleList(NormConv(8, width + channels, width) for width in upper)
+        self.tails = nn.ModuleList(_blocks(2 * width, width, blocks) for width in upper)
+        self.norm = NormReLU(channels)
+
+    def forward(self, features: Tensor, levels: Sequence[Level], tick: Tick = no_tick) -> Tensor:
+        skips = []
+        for depth, level in enumerate(levels):
+            tick(0.5 - 0.5 / 1.6**depth)  # each level is about this much quicker than the last
+            for block in self.heads[depth].children():
+                features = block(features, level.same)
+            if level.down is not None:
+                skips.append(features)
+                features = self.downs[depth](features, level.down)
+        for depth, level in reversed(list(enumerate(levels[:-1]))):
+            tick(0.5 + 0.5 / 1.6 ** (depth + 1))
+            features = torch.cat([skips.pop(), self.ups[depth](features, level.up)], dim=1)
+            for block in self.tails[depth].children():
+                features = block(features, level.same)
+        out: Tensor = self.norm(features.float())
+        return out
+
+
+def _blocks(in_width: int, width: int, count: int) -> nn.ModuleList:
+    return nn.ModuleList(Block(width if index else in_width, width) for index in range(count))

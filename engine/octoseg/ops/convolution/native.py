@@ -1,0 +1,61 @@
+"""The fused CPU kernels of `csrc/cpu/`."""
+
+from torch import Tensor
+from torch.nn.functional import pad
+
+from octoseg.ops.convolution.interface import activate
+from octoseg.ops.launch import launch
+
+CHANNEL_STEP = 16  # the kernels' output widths are multiples of this
+
+
+def convolve(
+    features: Tensor,
+    weight: Tensor,
+    table: Tensor,
+    before: Tensor | None,
+    residual: Tensor | None,
+    after: Tensor | None,
+) -> Tensor:
+    (taps, count), (_, in_width, out_width) = table.shape, weight.shape
+    if before is not None:
+        features = norm_relu(features, before)
+    weight = _widened(weight)
+    out = features.new_empty(count, weight.shape[2])
+    launch(
+        "convolve",
+        count,
+        *(features.contiguous(), in_width, table, taps, weight, weight.shape[2]),
+        *(None if extra is None else _widened(extra) for extra in (residual, after)),
+        out,
+    )
+    return out[:, :out_width]
+
+
+def weight_gradient(features: Tensor, gradient: Tensor, table: Tensor) -> Tensor:
+    (taps, count), in_width, widened = table.shape, features.shape[1], _widened(gradient)
+    sums = features.new_zeros(taps, in_width, widened.shape[1])
+    launch(
+        "weight_gradient",
+        count,
+        *(features.contiguous(), in_width, table, taps, widened, widened.shape[1], sums),
+    )
+    return sums[:, :, : gradient.shape[1]]
+
+
+def fits_kernels(features: Tensor) -> bool:
+    return not features.is_cuda and len(features) > 0 and features.shape[1] % CHANNEL_STEP == 0
+
+
+def norm_relu(features: Tensor, norm: Tensor) -> Tensor:
+    """`activate` in one pass, without gradients."""
+    if not fits_kernels(features):
+        return activate(features, norm)
+    out = features.new_empty(features.shape)
+    launch("activate", len(features), features.contiguous(), features.shape[1], norm, out)
+    return out
+
+
+def _widened(tensor: Tensor) -> Tensor:
+    missing = -tensor.shape[-1] % CHANNEL_STEP
+    return (pad(tensor, (0, missing)) if missing else tensor).contiguous()

@@ -1,0 +1,35 @@
+"""Gather, multiply and scatter in plain torch: runs anywhere, and is the others' reference."""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor
+
+from octoseg.ops.convolution.interface import activate, finish
+
+
+def convolve(
+    features: Tensor,
+    weight: Tensor,
+    table: Tensor,
+    before: Tensor | None,
+    residual: Tensor | None,
+    after: Tensor | None,
+) -> Tensor:
+    features = activate(features, before)
+    sums = features.new_zeros(table.shape[1], weight.shape[2])
+    for (inputs, outputs), matrix in zip(_pairs(table), weight, strict=True):
+        sums.index_add_(0, outputs, features[inputs] @ matrix)
+    return finish(sums, residual, after)
+
+
+def weight_gradient(features: Tensor, gradient: Tensor, table: Tensor) -> Tensor:
+    return torch.stack(
+        [features[inputs].T @ gradient[outputs] for inputs, outputs in _pairs(table)]
+    )
+
+
+def _pairs(table: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    for tap in table:
+        outputs = (tap >= 0).nonzero()[:, 0]
+        yield tap[outputs], outputs

@@ -1,0 +1,85 @@
+"""Back ends that convolve through our own neighbour maps, and their shared gradient."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor
+
+from octoseg.ops.convolution.interface import Level, activate, finish
+from octoseg.ops.neighbours import coarsen, inherit_map, neighbour_map
+
+
+class Kernels(Protocol):
+    """A back end's module. `table` is a (taps, output rows) neighbour map."""
+
+    def convolve(
+        self,
+        features: Tensor,
+        weight: Tensor,
+        table: Tensor,
+        before: Tensor | None,
+        residual: Tensor | None,
+        after: Tensor | None,
+    ) -> Tensor: ...
+
+    def weight_gradient(self, features: Tensor, gradient: Tensor, table: Tensor) -> Tensor: ...
+
+
+@dataclass(frozen=True)
+class TableLink:
+    kernels: Kernels
+    table: Tensor
+    reverse: Tensor | None = None  # from outputs back to inputs; a 3x3x3 table is its own, mirrored
+
+    def convolve(
+        self,
+        features: Tensor,
+        weight: Tensor,
+        *,
+        before: Tensor | None = None,
+        residual: Tensor | None = None,
+        after: Tensor | None = None,
+    ) -> Tensor:
+        if not torch.is_grad_enabled():
+            return self.kernels.convolve(features, weight, self.table, before, residual, after)
+        sums = _Convolution.apply(activate(features, before), weight, residual, self)
+        return finish(sums, None, after)
+
+
+class _Convolution(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, features: Tensor, weight: Tensor, residual: Tensor | None, link: TableLink
+    ) -> Tensor:
+        ctx.save_for_backward(features, weight)
+        ctx.link = link
+        return link.kernels.convolve(features, weight, link.table, None, residual, None)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        (features, weight), link = ctx.saved_tensors, ctx.link
+        to_features = to_weight = None
+        if ctx.needs_input_grad[0]:
+            mirrored = link.reverse is None
+            transposed = (weight.flip(0) if mirrored else weight).transpose(1, 2)
+            table = link.table if mirrored else link.reverse
+            to_features = link.kernels.convolve(gradient, transposed, table, None, None, None)
+        if ctx.needs_input_grad[1]:
+            to_weight = link.kernels.weight_gradient(features, gradient, link.table)
+        return to_features, to_weight, gradient if ctx.needs_input_grad[2] else None, None
+
+
+def table_levels(kernels: Kernels, keys: Tensor, count: int) -> list[Level]:
+    coarsenings = []
+    for _ in range(count - 1):
+        coarsenings.append(coarsen(keys))
+        keys = coarsenings[-1].keys
+    table = neighbour_map(keys)
+    levels = [Level(TableLink(kernels, table))]
+    for step in reversed(coarsenings):
+        table = inherit_map(step, table)
+        down = TableLink(kernels, step.children, step.parents)
+        up = TableLink(kernels, step.parents, step.children)
+        levels.insert(0, Level(TableLink(kernels, table), down, up))
+    return levels

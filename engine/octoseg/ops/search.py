@@ -1,0 +1,43 @@
+"""The k nearest neighbours within a radius, through the octree."""
+
+import numpy as np
+from torch import Tensor
+
+from octoseg.ops.launch import count_up, empty_indices, lanes, launch
+from octoseg.ops.octree import Octree, build_octree
+
+
+def squared(radius: float) -> float:
+    """Two points are neighbours when their squared distance, in float32, is below this."""
+    with np.errstate(over="ignore"):
+        return float(np.float32(radius) ** 2)
+
+
+def nearest(points: Tensor, k: int, radius: float, depth: int = 0) -> tuple[Tensor, Tensor]:
+    """(n, k) int32 indices and float32 distances, nearest first; -1 and inf where there is none."""
+    if len(points) == 0:
+        return empty_indices(points, 0, k), points.new_empty(0, k)
+    tree = build_octree(points, depth)
+    return _query(tree, 0, tree.order, tree.order, k, radius)
+
+
+def nearest_places(
+    tree: Octree, places: Tensor, begin: int, end: int, k: int, radius: float
+) -> Tensor:
+    """The neighbours of places `begin` to `end`, as places. `places` counts up through the tree."""
+    return _query(tree, begin, count_up(places, end - begin), places, k, radius)[0]
+
+
+def _query(
+    tree: Octree, first: int, rows: Tensor, names: Tensor, k: int, radius: float
+) -> tuple[Tensor, Tensor]:
+    count = len(rows)
+    neighbours, distances = empty_indices(rows, count, k), tree.points.new_empty(count, k)
+    launch(
+        "nearest_neighbours",
+        -(-count // lanes(rows.device)),
+        *(tree.points, tree.nodes, tree.boxes, tree.first_nodes),
+        *(first, count, k, squared(radius)),
+        *(rows, names, neighbours, distances),
+    )
+    return neighbours, distances

@@ -1,0 +1,51 @@
+"""Runs stages in order, timing them and reusing those whose settings have not changed."""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from octoseg.pipeline.settings import Settings
+from octoseg.progress import Progress, Tick
+
+T = TypeVar("T")
+Cache = dict[str, tuple[Any, Any]]  # a stage's name to its last key and output
+
+# In order, each with its rough share of a run, for the progress bar.
+STAGES = {
+    "frame": 0.04,
+    "voxelize": 0.08,
+    "backbone": 0.6,
+    "select": 0.03,
+    "group": 0.06,
+    "refine": 0.14,
+    "flatten": 0.03,
+    "devoxelize": 0.02,
+}
+
+
+class Run:
+    """One pass through the stages. A stage's key is its own settings and those of all before it."""
+
+    def __init__(
+        self, cache: Cache, settings: Settings, progress: Progress, wait: Callable[[], None]
+    ) -> None:
+        self.seconds: dict[str, float] = {}
+        self._cache, self._settings, self._progress, self._wait = cache, settings, progress, wait
+        self._key: tuple[Any, ...] = ()
+
+    def stage(self, name: str, compute: Callable[[Tick], T], keep: bool = True) -> T:
+        self._key += self._settings.of_stage(name)
+        done_before = sum(STAGES[earlier] for earlier in self.seconds)
+        self.seconds[name] = 0.0
+        if name in self._cache and self._cache[name][0] == self._key:
+            cached: T = self._cache[name][1]
+            return cached
+        self._cache.pop(name, None)  # free the old output before making the new one
+        self._progress(name, done_before)
+        start = time.perf_counter()
+        output = compute(lambda done: self._progress(name, done_before + done * STAGES[name]))
+        self._wait()  # for the device, so that the time goes to the right stage
+        self.seconds[name] = time.perf_counter() - start
+        if keep:
+            self._cache[name] = self._key, output
+        return output

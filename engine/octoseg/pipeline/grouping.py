@@ -1,0 +1,72 @@
+"""Search and grouping: each class's votes into proposals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from octoseg.models.spec import ModelSpec
+from octoseg.ops.cells import Cells
+from octoseg.ops.components import brute_components, fused_components, knn_components
+from octoseg.pipeline.selection import ClassVotes
+from octoseg.pipeline.settings import Settings
+from octoseg.progress import Tick, no_tick, part_of
+
+
+@dataclass(frozen=True)
+class Proposals:
+    """Sets of voxels, which may overlap, ordered by class and then by first voxel."""
+
+    voxels: Tensor  # (members,) int32, proposal by proposal
+    starts: Tensor  # (proposals + 1,) int32, into `voxels`
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def proposal_of_member(self) -> Tensor:
+        return torch.repeat_interleave(self.starts.diff().long(), output_size=len(self.voxels))
+
+
+def group(
+    classes: Sequence[ClassVotes], spec: ModelSpec, settings: Settings, tick: Tick = no_tick
+) -> Proposals:
+    members, labels = [], []
+    offset, total = 0, max(sum(len(entry.voxels) for entry in classes), 1)
+    for entry in classes:
+        count, class_spec = len(entry.voxels), spec.classes[entry.class_index]
+        min_size = max(settings.min_size, settings.min_share * class_spec.mean_voxels)
+        own_tick = part_of(tick, offset / total, (offset + count) / total)
+        own_tick(0)
+        if count < min_size:
+            continue
+        radius = settings.radius * entry.level * class_spec.radius_scale
+        component = _components(entry.votes, radius, settings, own_tick).long()
+        if entry.vote_of_voxel is not None:
+            component = component[entry.vote_of_voxel]
+        # A component is known by its first voxel, which every search mode agrees on.
+        place = torch.arange(offset, offset + count, device=component.device)
+        first = torch.empty_like(place).scatter_reduce_(
+            0, component, place, "amin", include_self=False
+        )
+        sizes = torch.zeros_like(place).scatter_add_(0, component, torch.ones_like(place))
+        kept = (sizes[component] >= min_size).nonzero()[:, 0]
+        members.append(entry.voxels[kept])
+        labels.append(first[component[kept]])
+        offset += count
+    if not members:
+        starts = torch.zeros(
+            1, dtype=torch.int32, device=classes[0].votes.device if classes else None
+        )
+        return Proposals(starts[:0], starts)
+    groups = Cells.of_keys(torch.cat(labels))
+    return Proposals(torch.cat(members)[groups.order], groups.starts)
+
+
+def _components(votes: Tensor, radius: float, settings: Settings, tick: Tick) -> Tensor:
+    if settings.search == "knn":
+        return knn_components(votes, radius, settings.k, settings.octree_depth, tick)
+    if settings.search == "brute":
+        return brute_components(votes, radius, tick)
+    return fused_components(votes, radius)

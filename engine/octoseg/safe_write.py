@@ -1,0 +1,32 @@
+"""Writing a file so that it is either whole or as it was before."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from octoseg.errors import OctosegError
+
+
+@contextmanager
+def replacing(path: Path, error_type: type[OctosegError] = OctosegError) -> Iterator[BinaryIO]:
+    """A temporary file that takes the place of `path` if the block ends without an error."""
+    target = path.resolve()  # write through a link, not over it
+    temporary = target.with_name(f".octoseg-{secrets.token_hex(6)}.part")
+    try:
+        stream = temporary.open("x+b")
+        try:
+            with stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.is_file():
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise error_type(f"{path}: cannot be written: {error.strerror or error}") from error

@@ -1,0 +1,1 @@
+"""Reading and writing scans, and their local frame."""

@@ -1,0 +1,72 @@
+"""Labels for a scan's points, and the fields and note that carry them in a file."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from octoseg.scan.frame import Units
+from octoseg.scan.scan import PLY_PREFIX, Scan
+
+LABEL_FIELDS = ("instance", "semantic", "confidence")
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    instance: NDArray[np.int32]  # 0 for none
+    semantic: NDArray[np.int32]  # into `classes`
+    confidence: NDArray[np.float32]  # the instance's, or else the class's probability
+    classes: tuple[str, ...]  # entry 0 is "unlabelled"
+
+    def as_fields(self, prefix: str = "") -> dict[str, NDArray[Any]]:
+        types = (np.int32, np.int32, np.float32)
+        return {
+            prefix + name: np.asarray(getattr(self, name), dtype=kind)
+            for name, kind in zip(LABEL_FIELDS, types, strict=True)
+        }
+
+
+def kept_fields(scan: Scan, reserved: Collection[str]) -> dict[str, str]:
+    """The fields that an export carries over, each with its name there."""
+    names = [name for name in scan.fields if name not in scan.own_fields]
+    return {
+        name: unused_name(name, [*names, *reserved]) if name in reserved else name for name in names
+    }
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    prefix = PLY_PREFIX if name.startswith(PLY_PREFIX) else ""
+    while name in taken:
+        name = f"{prefix}original_{name.removeprefix(prefix)}"
+    return name
+
+
+def write_note(labels: Labels, scan: Scan | None = None) -> str:
+    """One line of ASCII with no spaces. With `scan`, it also says what the coordinates mean."""
+    note: dict[str, Any] = {"classes": labels.classes, "fields": LABEL_FIELDS}
+    if scan is not None:
+        note |= {"metres_per_unit": scan.units, "crs": scan.crs}
+    return json.dumps(note, separators=(",", ":")).replace(" ", "\\u0020")
+
+
+def read_note(text: str | bytes, fields: Collection[str], prefix: str = "") -> dict[str, Any]:
+    """The arguments of `Scan` that a note gives. One that another program has mangled gives none."""
+    try:
+        note = json.loads(text)
+        own_fields = tuple(prefix + name for name in note["fields"] if prefix + name in fields)
+        known: dict[str, Any] = {
+            "classes": tuple(map(str, note["classes"])),
+            "own_fields": own_fields,
+        }
+        if "metres_per_unit" in note:
+            horizontal, vertical = note["metres_per_unit"]
+            known |= {
+                "units": Units(horizontal and float(horizontal), float(vertical)),
+                "crs": note["crs"],
+            }
+    except (ValueError, KeyError, TypeError):
+        return {}
+    return known

@@ -1,0 +1,1 @@
+"""Generated, labelled scans: training data, the demo and test input."""

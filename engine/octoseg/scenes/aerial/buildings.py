@@ -1,0 +1,193 @@
+"""Buildings, centred on the origin. Walls go on below z = 0, so that they stand on any slope."""
+
+import math
+
+import numpy as np
+
+from octoseg.scenes.dice import Dice
+from octoseg.scenes.shapes import Mesh, Points, box, centred, joined, loft, moved, rod, sheet, slab
+
+FOOTING = -8.0
+ROOFS = {
+    "gable": 5,
+    "hip": 3,
+    "flat": 2.5,
+    "shed": 1,
+    "mansard": 0.6,
+    "barrel": 0.25,
+    "sawtooth": 0.15,
+}
+
+
+def wing(dice: Dice, length: float, width: float, eaves: float, roof: str) -> Mesh:
+    """A rectangular body along x, with its roof."""
+    parts = [box(centred(length), centred(width), (FOOTING, eaves))]
+    overhang = dice.between(0, 0.7)
+    long, wide = length + 2 * overhang, width + 2 * overhang
+    rise = min(width / 2 * dice.between(0.25, 1.15), 7)
+    rim = _rectangle(long, wide, eaves)
+    if roof == "flat":
+        rise = 0
+        parts += _flat_roof(dice, length, width, eaves)
+    elif roof in ("gable", "hip"):
+        ridge = long if roof == "gable" else max(long - wide * dice.between(0.5, 1), 0.01)
+        top = _rectangle(ridge, 0.01, eaves + rise) + (
+            0,
+            dice.pick([0, 0, dice.around(width / 5)]),
+            0,
+        )  # noqa: RUF005
+        parts.append(loft([rim, top]))
+    elif roof == "shed":
+        rise *= 0.5
+        parts.append(loft([rim, _rectangle(long, 0.01, eaves + rise) + (0, wide / 2, 0)]))  # noqa: RUF005
+    elif roof == "mansard":
+        rise = 3.2
+        knee = _rectangle(max(long - 2, 1), max(wide - 2, 1), eaves + 2.4)
+        parts.append(loft([rim, knee, _rectangle(max(long - wide, 0.01), 0.01, eaves + rise)]))
+    else:
+        across = np.linspace(-1, 1, 13)
+        profile = (
+            np.sqrt(1 - across**2) * rise * 0.6 if roof == "barrel" else np.arange(13) % 3 * 0.9
+        )
+        parts.append(
+            sheet(
+                np.array(
+                    [
+                        np.stack([np.full(13, x), across * wide / 2, eaves + profile], 1)
+                        for x in centred(long)
+                    ]
+                )
+            )
+        )
+    if width > 5 and roof in ("gable", "hip", "mansard"):
+        parts += _roof_fittings(dice, length, width, eaves, rise)
+    if eaves > 7 and dice.chance(0.4):
+        for z in np.arange(3, eaves - 1, 2.9):
+            parts.append(
+                box(centred(length * 0.8), (-width / 2 - 1.3, 0), (z, z + dice.pick([0.2, 1.0])))
+            )
+    return joined(parts)
+
+
+def house(dice: Dice) -> Mesh:
+    """A main body with wings, a garage or a porch."""
+    length, width = dice.between(8, 19), dice.between(6, 11.5)
+    eaves, roof = dice.pick([dice.between(2.3, 3.6), dice.between(2.3, 7.5)]), dice.weighted(ROOFS)
+    parts = [wing(dice, length, width, eaves, roof)]
+    for _ in range(dice.pick([0, 1, 1, 2, 3])):
+        is_low = dice.chance(0.5)
+        annex = wing(
+            dice,
+            dice.between(4, 10),
+            dice.between(3, width * 0.9),
+            dice.between(2.1, 3) if is_low else eaves,
+            dice.pick(["flat", "shed", "gable"]) if is_low else roof,
+        )
+        x, y = dice.around(length / 2), dice.around(width / 2)
+        x, y = (
+            (math.copysign(length / 2, x), y)
+            if dice.chance(0.4)
+            else (x, math.copysign(width / 2, y))
+        )
+        parts.append(moved(annex, x, y, angle=dice.count(0, 3) * math.pi / 2))
+    return joined(parts)
+
+
+def outbuilding(dice: Dice) -> Mesh:
+    roof = dice.pick(["gable", "shed", "flat"])
+    return wing(dice, dice.between(3, 8), dice.between(2.5, 5), dice.between(2, 2.8), roof)
+
+
+def large_building(dice: Dice) -> Mesh:
+    """A hall, a block of flats or a tower."""
+    kind = dice.weighted({"hall": 4, "flats": 4, "round": 0.6})
+    if kind == "round":
+        side = dice.between(5, 24)
+        return slab(side, side, (FOOTING, dice.between(5, 22)))
+    if kind == "hall":
+        size = dice.between(18, 60), dice.between(12, 38), dice.between(3.5, 11)
+    else:
+        size = dice.between(15, 55), dice.between(9, 16), dice.log_between(7, 32)
+    roof = dice.weighted({**ROOFS, "flat": 9, "sawtooth": 0.8, "barrel": 0.8})
+    parts = [wing(dice, *size, roof)]
+    for _ in range(dice.count(0, 2)):
+        annex = wing(
+            dice,
+            dice.between(10, 30),
+            dice.between(7, 14),
+            size[2] * dice.pick([1, dice.between(0.4, 1.3)]),
+            roof,
+        )
+        parts.append(
+            moved(annex, dice.around(size[0] / 2), dice.around(size[1] / 2), angle=math.pi / 2)
+        )
+    return joined(parts)
+
+
+def terrace(dice: Dice, length: float, depth: float) -> Mesh:
+    """Joined houses along x, with extensions at the back. Together they are one building."""
+    eaves, unevenness, roof = dice.log_between(4.5, 20), dice.between(0, 0.35), dice.weighted(ROOFS)
+    parts, x = [], -length / 2
+    while x < length / 2 - 3:
+        front = min(dice.between(4.5, 14), length / 2 - x)
+        own_eaves, own_depth = eaves * (1 + dice.around(unevenness)), depth * dice.between(0.75, 1)
+        own_roof = roof if dice.chance(0.7) else dice.weighted(ROOFS)
+        if dice.chance(0.3):
+            unit = moved(wing(dice, own_depth, front, own_eaves, own_roof), angle=math.pi / 2)
+        else:
+            unit = wing(dice, front, own_depth, own_eaves, own_roof)
+        parts.append(moved(unit, x + front / 2, (own_depth - depth) / 2))
+        if dice.chance(0.45):
+            back = wing(
+                dice,
+                dice.between(4, 10),
+                front * 0.55,
+                max(own_eaves * dice.between(0.3, 0.9), 2.4),
+                dice.weighted(ROOFS),
+            )
+            parts.append(
+                moved(
+                    back,
+                    x + front * dice.between(0.3, 0.7),
+                    own_depth - depth / 2,
+                    angle=math.pi / 2,
+                )
+            )
+        x += front
+    return joined(parts)
+
+
+def _rectangle(length: float, width: float, z: float) -> Points:
+    return np.array([(-1, -1, 1), (1, -1, 1), (1, 1, 1), (-1, 1, 1)]) * (length / 2, width / 2, z)
+
+
+def _flat_roof(dice: Dice, length: float, width: float, top: float) -> list[Mesh]:
+    parts = []
+    if width > 5 and dice.chance(0.65):
+        rise = (top, top + dice.between(0.2, 1.1))
+        parts += [box(centred(length), centred(0.35, y), rise) for y in centred(width - 0.35)]
+        parts += [box(centred(0.35, x), centred(width), rise) for x in centred(length - 0.35)]
+    for _ in range(int(length * width / 50 * dice.random())):
+        x, y = dice.around(length / 2 - 2), dice.around(width / 2 - 2)
+        plan = centred(dice.log_between(0.6, 4.5), x), centred(dice.log_between(0.6, 3.5), y)
+        parts.append(box(*plan, (top, top + dice.log_between(0.3, 2.8))))
+    return parts
+
+
+def _roof_fittings(
+    dice: Dice, length: float, width: float, eaves: float, rise: float
+) -> list[Mesh]:
+    parts = []
+    for _ in range(dice.count(0, 1 + int(length / 8))):
+        x, y = dice.around(length / 3), dice.around(width / 4)
+        top = eaves + rise + dice.between(-0.3, 1)
+        parts.append(
+            box(centred(dice.between(0.4, 1), x), centred(dice.between(0.4, 1.6), y), (eaves, top))
+        )
+        if dice.chance(0.25):
+            parts.append(rod((x, y, top), (x, y, top + dice.between(1, 2.5)), 0.05))
+    if rise > 2.4 and dice.chance(0.4):
+        reach = centred(width * 0.85) if dice.chance(0.5) else (0, width * 0.42)
+        for x in np.linspace(-length / 4, length / 4, dice.count(1, 1 + int(length / 6))):
+            parts.append(box(centred(1.6, x), reach, (eaves, eaves + rise * 0.62)))
+    return parts

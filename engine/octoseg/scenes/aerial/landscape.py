@@ -1,0 +1,249 @@
+"""Laying out a square of land: roads, buildings, vehicles, hedges and trees."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from octoseg.scenes.aerial import buildings, plants, street
+from octoseg.scenes.aerial.terrain import Terrain
+from octoseg.scenes.catalogue import Catalogue
+from octoseg.scenes.dice import Dice
+from octoseg.scenes.shapes import Mesh, extent, moved, turn
+from octoseg.scenes.world import Part
+
+PLOT = 0.5  # metres a cell of the map of taken ground
+
+
+@dataclass(frozen=True)
+class Style:
+    """Numbers of things are tries per hectare, at most."""
+
+    weight: float
+    steepness: float
+    roads: int
+    forms: tuple[str, ...]
+    trees: float
+    terraces: float = 0
+    large_buildings: float = 0
+    houses: float = 0
+    hedges: float = 0
+    undergrowth: float = 15
+
+
+GARDEN_TREES = ("broadleaf", "broadleaf", "broadleaf", "conifer", "pine", "column")
+STYLES = {
+    "suburb": Style(4, 0.2, 2, GARDEN_TREES, 260, terraces=2, houses=70, hedges=130),
+    "old town": Style(2, 0.25, 3, (*GARDEN_TREES, "palm"), 90, terraces=150, houses=90, hedges=15),
+    "works": Style(1.5, 0.06, 2, GARDEN_TREES, 120, large_buildings=22, houses=5, hedges=15),
+    "parkland": Style(2, 0.3, 1, ("broadleaf",), 260, houses=4, hedges=12, undergrowth=40),
+    "broadleaf wood": Style(
+        1.3, 0.6, 0, ("broadleaf", "broadleaf", "pine"), 2500, houses=1, undergrowth=80
+    ),
+    "conifer stand": Style(1.5, 0.6, 0, ("conifer", "conifer", "pine"), 3500, undergrowth=50),
+    "tropical hill": Style(
+        1, 0.8, 0, ("emergent", "emergent", "broadleaf", "palm"), 2500, houses=5, undergrowth=120
+    ),
+}
+
+
+class Landscape:
+    """A square of side 2 * `half_side`, centred on the origin."""
+
+    def __init__(
+        self, dice: Dice, catalogue: Catalogue, style: Style, terrain: Terrain, half_side: float
+    ) -> None:
+        self.dice, self.catalogue, self.terrain, self.half_side = (
+            dice,
+            catalogue,
+            terrain,
+            half_side,
+        )
+        self.parts = [Part("ground", terrain.mesh(half_side + 12))]
+        self._margin = half_side + 45
+        self._taken = np.zeros([int(2 * self._margin / PLOT)] * 2, dtype=bool)
+        for index in range(dice.count(min(style.roads, 1), style.roads)):
+            self._road(index % 2 * math.pi / 2 + dice.around(0.08), dice.around(half_side))
+        self._build(style)
+        if style.large_buildings or dice.chance(0.15 * style.roads):
+            self._car_park()
+        self._gardens(style)
+        self._trees(style)
+
+    def _tries(self, per_hectare: float) -> range:
+        return range(
+            self.dice.poisson(per_hectare * self.dice.between(0.3, 1) * (self.half_side / 50) ** 2)
+        )
+
+    def _spot(self) -> tuple[float, float]:
+        return self.dice.around(self.half_side), self.dice.around(self.half_side)
+
+    def _claim(
+        self, x: float, y: float, angle: float, length: float, width: float, force: bool = False
+    ) -> bool:
+        """Take a turned rectangle of ground if it is free."""
+        along, across = np.meshgrid(
+            *(np.linspace(-s / 2, s / 2, int(s / 0.35) + 2) for s in (length, width))
+        )
+        spots = np.stack([along.ravel(), across.ravel()], axis=1) @ turn(angle)[:2, :2] + (x, y)
+        cells = tuple(((spots + self._margin) / PLOT).astype(int).clip(0, len(self._taken) - 1).T)
+        if not force and self._taken[cells].any():
+            return False
+        self._taken[cells] = True
+        return True
+
+    def _stand(
+        self, label: str, mesh: Mesh, x: float, y: float, angle: float, gap: float = 0.0
+    ) -> None:
+        """Put something down if there is room for it and `gap` around it."""
+        low, high = extent(mesh)
+        mesh = moved(mesh, *(-(low + high)[:2] / 2))
+        length, width, _ = high - low
+        if not self._claim(x, y, angle, length + gap, width + gap):
+            return
+        mesh = moved(mesh, x, y, angle=angle)
+        if label == "building":  # level, with its eaves clear of the ground uphill
+            ground = self.terrain.height(mesh[:12, :, 0], mesh[:12, :, 1])
+            mesh = moved(mesh, z=max(float(ground.mean()), float(ground.max()) - 1))
+        else:
+            mesh = self.terrain.draped(mesh)
+        self.parts.append(Part(label, mesh, porous=label == "shrub"))
+
+    def _road(self, angle: float, offset: float) -> None:
+        dice, reach, width = self.dice, self.half_side, self.dice.between(3.5, 10)
+
+        def place(along: float, across: float) -> tuple[float, float]:
+            x, y, _ = np.array([along, offset + across, 0]) @ turn(angle)
+            return x, y
+
+        parked = dice.random() ** 2
+        for along in np.arange(-reach, reach, dice.between(5.3, 6.5)):
+            for lane in (-1, 1):
+                if dice.chance(parked * 0.8 + 0.03):
+                    car = street.vehicle(dice, self.catalogue, may_be_long=True)
+                    self._stand(
+                        "vehicle",
+                        car,
+                        *place(along, lane * (width / 2 - 0.6)),
+                        angle + lane * math.pi / 2,
+                    )
+        if dice.chance(0.75):
+            height, wires, last = dice.between(5, 12), dice.pick([0, 0, 1, 2, 3]), None
+            for along in np.arange(-reach - dice.between(0, 10), reach + 12, dice.between(16, 35)):
+                x, y = place(along, -width / 2 - 1)
+                foot = np.array([x, y, float(self.terrain.height(x, y))])
+                self.parts.append(
+                    Part("pole", moved(street.pole(dice, height), *foot, angle=angle))
+                )
+                for index in range(wires if last is not None else 0):
+                    arm = np.array([0, (index - 1) * 0.7, height - 0.2]) @ turn(angle)
+                    self.parts.append(
+                        Part("clutter", street.wire(dice, last + arm, foot + arm), porous=True)
+                    )
+                last = foot
+        self._claim(*place(0, 0), angle, 2 * reach + 20, width, force=True)
+
+    def _build(self, style: Style) -> None:
+        dice, disorder = self.dice, self.dice.pick([0.03, 0.15, 0.8])
+        kinds = (
+            (style.large_buildings, buildings.large_building),
+            (
+                style.terraces,
+                lambda dice: buildings.terrace(dice, dice.log_between(12, 55), dice.between(7, 16)),
+            ),
+            (style.houses, buildings.house),
+            (style.houses * 0.3, buildings.outbuilding),
+        )
+        for per_hectare, make in kinds:
+            for _ in self._tries(per_hectare * 0.6):
+                mesh, before = make(dice), len(self.parts)
+                for _ in range(8):
+                    angle = dice.count(0, 3) * math.pi / 2 + dice.around(disorder)
+                    if len(self.parts) == before:
+                        self._stand(
+                            "building",
+                            mesh,
+                            *self._spot(),
+                            angle,
+                            dice.between(1.2, 2 if style.terraces > 9 else 7),
+                        )
+
+    def _car_park(self) -> None:
+        dice = self.dice
+        (x, y), pitch, share = self._spot(), dice.between(2.35, 2.9), dice.between(0.4, 0.95)
+        for row, bay in np.ndindex(dice.count(1, 4), dice.count(4, 14)):
+            if dice.chance(share):
+                car = street.vehicle(dice, self.catalogue, may_be_long=False)
+                at = x + (bay - 6) * pitch, y + row * 5.5 + row // 2 * 6 + dice.around(0.3)
+                self._stand(
+                    "vehicle", car, *at, dice.pick([0, math.pi]) + dice.around(0.05), gap=-0.6
+                )
+
+    def _gardens(self, style: Style) -> None:
+        dice = self.dice
+        for _ in self._tries(style.hedges):
+            angle, length = dice.count(0, 1) * math.pi / 2 + dice.around(0.1), dice.between(5, 28)
+            label, make = ("shrub", plants.hedge) if dice.chance(0.6) else ("clutter", street.fence)
+            self._stand(label, make(dice, length), *self._spot(), angle, gap=-0.04)
+        for _ in self._tries(style.houses * 0.3):
+            self._stand(
+                "vehicle",
+                street.vehicle(dice, self.catalogue, may_be_long=False),
+                *self._spot(),
+                dice.angle(),
+            )
+        for _ in self._tries(style.houses + style.large_buildings * 4):
+            self._stand("clutter", street.oddment(dice), *self._spot(), dice.angle())
+        for _ in self._tries(style.hedges * 2 + style.undergrowth):
+            self._stand(
+                "shrub", plants.bush(dice, dice.log_between(0.5, 2.2)), *self._spot(), 0, gap=-0.8
+            )
+        for _ in self._tries(style.undergrowth * dice.random()):
+            patch = self.terrain.draped(
+                moved(plants.undergrowth(dice, dice.log_between(1.5, 8)), *self._spot())
+            )
+            self.parts.append(Part("shrub", patch, porous=True, is_instance=False))
+
+    def _trees(self, style: Style) -> None:
+        dice = self.dice
+        is_wood = style.trees > 1000
+        species = [
+            plants.Species.random(dice, dice.pick(style.forms))
+            for _ in range(dice.count(1, 3 if is_wood else 7))
+        ]
+        # Crowns come no closer than this share of their summed radii.
+        spacing, variety, clumping = (
+            dice.between(0.62, 0.95),
+            dice.between(0.1, 0.35),
+            dice.between(0, 0.7),
+        )
+        wanted = [dice.pick(species) for _ in self._tries(style.trees)]
+        radii = [min(kind.radius * math.exp(dice.normal(0, variety)), 12) for kind in wanted]
+        standing = np.empty((0, 3))  # x, y, radius
+        for kind, radius in zip(wanted, radii, strict=True):
+            x, y = self._spot()
+            if len(standing) and dice.chance(clumping):
+                near_x, near_y, near_radius = standing[dice.count(0, len(standing) - 1)]
+                angle, step = (
+                    dice.angle(),
+                    (radius + near_radius) * (spacing + dice.between(0.01, 0.2)),
+                )
+                x, y = near_x + step * math.cos(angle), near_y + step * math.sin(angle)
+            is_crowded = (
+                np.hypot(*(standing[:, :2] - (x, y)).T) < spacing * (standing[:, 2] + radius)
+            ).any()
+            if (
+                is_crowded
+                or max(abs(x), abs(y)) > self.half_side + 2
+                or not self._claim(x, y, 0, radius * 0.4, radius * 0.4)
+            ):
+                continue
+            standing = np.vstack([standing, (x, y, radius)])
+            mesh = moved(
+                plants.tree(dice, kind, radius),
+                x,
+                y,
+                float(self.terrain.height(x, y)),
+                dice.angle(),
+            )
+            self.parts.append(Part("tree", mesh, porous=True))

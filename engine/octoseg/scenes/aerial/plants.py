@@ -1,0 +1,129 @@
+"""Trees and shrubs as clouds of leaves, standing on the origin."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from octoseg.scenes.dice import Dice
+from octoseg.scenes.shapes import Mesh, Points, directions, flakes, joined, rod, waves
+
+
+@dataclass(frozen=True)
+class Species:
+    form: str
+    radius: float  # of a typical crown, metres
+    slenderness: float  # height over crown radius
+    crown_share: float  # of the height
+    leafiness: float  # leaves that a vertical ray meets, about
+
+    @classmethod
+    def random(cls, dice: Dice, form: str) -> "Species":
+        radius, slenderness, crown_share = {
+            "broadleaf": ((1.8, 7.5), (1.7, 4.5), (0.5, 0.88)),
+            "conifer": ((1.4, 4.2), (4, 10), (0.4, 0.92)),
+            "pine": ((1.6, 4.5), (4, 9), (0.25, 0.5)),
+            "emergent": ((3.5, 10), (3, 6.5), (0.2, 0.45)),
+            "column": ((0.9, 2.4), (5, 10), (0.85, 0.97)),
+            "palm": ((2, 3.5), (2.5, 6), (0.2, 0.3)),
+        }[form]
+        leafiness = dice.log_between(1.2, 4.5) if dice.chance(0.88) else dice.between(0.4, 1.2)
+        return cls(
+            form,
+            dice.log_between(*radius),
+            dice.between(*slenderness),
+            dice.between(*crown_share),
+            leafiness,
+        )
+
+
+def tree(dice: Dice, species: Species, radius: float) -> Mesh:
+    # Within a stand, height varies less than crown width.
+    height = species.slenderness * species.radius**0.45 * radius**0.55 * dice.between(0.88, 1.12)
+    height = min(max(height, 3.2), 48)
+    depth = height * species.crown_share
+    leaf = min(0.16 + 0.035 * radius, 0.42)
+    count = (
+        int(species.leafiness * math.pi * radius**2 / (leaf**2 / 2) * dice.between(0.75, 1.25)) + 20
+    )
+    shape = {"conifer": _cone, "palm": _fronds}.get(species.form, _lobes)
+    stretch = dice.between(0.85, 1.18)
+    crown = shape(dice, count) * (radius * stretch, radius / stretch, depth)
+    crown += waves(dice, crown, radius * 2, radius * 0.07)
+    lean = dice.normal(0, 0.025 * height, 2)
+    crown += (*lean, height - depth)
+    fork = (*lean * 0.7, height - depth * 0.8)
+    wood = [rod((0, 0, -1), fork, 0.06 + radius * 0.04)]
+    wood += [rod(fork, (tip + fork) / 2, 0.03 + radius * 0.015) for tip in crown[:4]]
+    return joined([flakes(dice, crown, leaf), *wood])
+
+
+def _lobes(dice: Dice, count: int) -> Points:
+    """Leaves on the outsides of boughs, in a crown of radius 1 and height 1."""
+    boughs, size = dice.count(7, 40), dice.between(0.18, 0.45)
+    centres = directions(dice, boughs)
+    centres[:, 2] = np.where(dice.random(boughs) < 0.75, np.abs(centres[:, 2]), centres[:, 2])
+    centres *= dice.uniform(dice.between(0.6, 0.95), 1.08, (boughs, 1)) * (1 - size)
+    centres[0] = (0, 0, 1 - size)
+    sizes = dice.uniform(0.7, 1.3, boughs) * size
+    owner = dice.integers(boughs, size=count)
+    leaves = (
+        centres[owner]
+        + directions(dice, count) * (sizes[owner] * dice.random(count) ** 0.3)[:, None]
+    )
+    dome = directions(dice, int(count * dice.between(0.15, 0.7)))
+    dome[:, 2] = np.abs(dome[:, 2] + 0.3) - 0.3
+    leaves[: len(dome)] = dome * dice.uniform(0.65, 0.93, (len(dome), 1))
+    widest = dice.between(0.25, 0.5)
+    leaves[:, 2] = widest + leaves[:, 2] * np.where(leaves[:, 2] > 0, 1 - widest, widest)
+    return np.asarray(dice.permutation(leaves), dtype=float)
+
+
+def _cone(dice: Dice, count: int) -> Points:
+    branches = dice.count(40, 140)
+    owner = dice.integers(branches, size=count)
+    below_top = dice.random(branches)[owner] ** 0.65
+    angle = dice.uniform(0, 2 * math.pi, branches)[owner] + dice.normal(0, 0.22, count)
+    out = (
+        below_top ** dice.between(0.55, 1.05)
+        * dice.uniform(0.75, 1.12, branches)[owner]
+        * dice.random(count) ** 0.4
+    )
+    height = 1 - below_top + dice.normal(0, 0.02, count)
+    return np.stack([out * np.cos(angle), out * np.sin(angle), height], axis=1)
+
+
+def _fronds(dice: Dice, count: int) -> Points:
+    fronds = dice.count(10, 24)
+    owner, out = dice.integers(fronds, size=count), dice.random(count)
+    angle = dice.uniform(0, 2 * math.pi, fronds)[owner] + dice.normal(0, 0.08, count)
+    height = 0.6 + out * dice.uniform(0, 1.2, fronds)[owner] - 0.7 * out**2
+    return np.stack([out * np.cos(angle), out * np.sin(angle), height], axis=1)
+
+
+def bush(dice: Dice, radius: float) -> Mesh:
+    height = min(radius * dice.between(0.8, 2), 2.8)
+    leaves = _lobes(dice, int(dice.between(200, 600) * radius**2) + 30) * (radius, radius, height)
+    return flakes(dice, leaves, 0.17)
+
+
+def hedge(dice: Dice, length: float) -> Mesh:
+    """Along x. From clipped and as flat as a wall to overgrown."""
+    width, height = dice.between(0.6, 2.4), dice.log_between(0.9, 3.8)
+    count = int(length * (width + height * 0.6) * dice.between(50, 130))
+    leaves = dice.uniform(-1, 1, (count, 3))
+    leaves[:, 1:] /= np.linalg.norm(leaves[:, 1:], ord=dice.pick([2.5, 8]), axis=1, keepdims=True)
+    leaves[:, 2] = np.abs(leaves[:, 2])
+    leaves *= (length / 2, width / 2, height)
+    return flakes(
+        dice, leaves + waves(dice, leaves, dice.between(2, 6), dice.log_between(0.02, 0.3)), 0.18
+    )
+
+
+def undergrowth(dice: Dice, radius: float) -> Mesh:
+    """A patch of tall grass, crops or brambles."""
+    count = int(radius**2 * dice.log_between(8, 70))
+    leaves = directions(dice, count) * dice.random((count, 1)) ** 0.3 * radius
+    lushness = np.clip(0.7 + waves(dice, leaves * (1, 1, 0), 4, 0.4)[:, 0], 0.1, None)
+    leaves[:, 2] = 0.22 + dice.random(count) * lushness * dice.log_between(0.2, 1.6)
+    return flakes(dice, leaves, 0.2) if count else np.empty((0, 3, 3))

@@ -1,0 +1,85 @@
+"""Simulated airborne sensors."""
+
+import math
+
+import numpy as np
+
+from octoseg.models.spec import ClassSpec
+from octoseg.scenes import reconstruction
+from octoseg.scenes.aerial.landscape import Landscape
+from octoseg.scenes.dice import Dice
+from octoseg.scenes.shapes import Points, turn, waves
+from octoseg.scenes.world import Echoes, Scene, sound
+
+CLASSES = (
+    ClassSpec("ground", is_object=False),
+    ClassSpec("building"),
+    ClassSpec("tree"),
+    ClassSpec("shrub"),
+    ClassSpec("vehicle"),
+    ClassSpec("pole"),
+    ClassSpec("clutter", is_object=False),
+)
+MAX_RETURNS = 6
+
+
+def lidar(dice: Dice, land: Landscape, pulses: int) -> Scene:
+    """Overlapping flight lines of scan lines, with several returns a pulse in foliage."""
+    passes = dice.count(1, 3)
+    targets = [_scan_lines(dice, land.half_side, pulses // passes) for _ in range(passes)]
+    slants = [np.tile(_slant(dice, 0.42), (len(lines), 1)) for lines in targets]
+    echoes = _sound(land, np.concatenate(targets), np.concatenate(slants), MAX_RETURNS)
+
+    distances = echoes.distances
+    recorded = np.zeros(distances.shape, dtype=bool)
+    absorption, dead_zone = dice.between(0.15, 0.7), dice.log_between(0.5, 2.5)
+    is_alive, ready_at = np.ones(len(distances), dtype=bool), np.zeros(len(distances))
+    for hit in range(MAX_RETURNS):
+        recorded[:, hit] = is_alive & (distances[:, hit] > ready_at)
+        ready_at = np.where(recorded[:, hit], distances[:, hit] + dead_zone, ready_at)
+        is_alive &= dice.random(len(distances)) > absorption
+    scene = _cropped(echoes.scene(recorded), land)
+    return reconstruction.noisy(dice, scene, dice.log_between(0.01, 0.07))
+
+
+def photogrammetry(dice: Dice, land: Landscape, rays: int) -> Scene:
+    """First surfaces only, from many angles, melted together and with gaps."""
+    targets = dice.uniform(-land.half_side, land.half_side, (rays, 2))
+    steepest = dice.between(0.2, 0.8)
+    slants = np.repeat([_slant(dice, steepest) for _ in range(12)], rays // 12 + 1, axis=0)[:rays]
+    echoes = _sound(land, targets, slants, 1)
+    scene = _cropped(echoes.scene(np.ones((rays, 1), dtype=bool)), land)
+    for _ in range(dice.count(1, 2)):
+        scene = reconstruction.smoothed(scene, dice.between(0.3, 0.55), dice.count(6, 20))
+    scene = scene.displaced(
+        waves(dice, scene.points, dice.between(1.5, 5), dice.between(0.01, 0.07))
+    )
+    return reconstruction.with_holes(dice, scene, dice.count(0, 12), 4)
+
+
+def _slant(dice: Dice, steepest: float) -> Points:
+    heading, tilt = dice.angle(), dice.between(0, steepest)
+    return np.array(
+        [math.sin(tilt) * math.cos(heading), math.sin(tilt) * math.sin(heading), -math.cos(tilt)]
+    )
+
+
+def _scan_lines(dice: Dice, half_side: float, pulses: int) -> Points:
+    spacing, squeeze = 2 * half_side / math.sqrt(max(pulses, 1)), dice.log_between(1, 2)
+    reach = half_side * 1.6
+    along, across = np.meshgrid(
+        np.arange(-reach, reach, spacing / squeeze), np.arange(-reach, reach, spacing * squeeze)
+    )
+    along += dice.random((len(along), 1)) * spacing
+    spots = np.stack([along.ravel(), across.ravel()], axis=1) @ turn(dice.angle())[:2, :2]
+    spots += dice.normal(0, spacing * dice.between(0.02, 0.3), spots.shape)
+    return np.asarray(spots[(np.abs(spots) < half_side * 1.1).all(axis=1)])
+
+
+def _sound(land: Landscape, targets: Points, slants: Points, returns: int) -> Echoes:
+    aims = np.column_stack([targets, land.terrain.height(0, 0) + targets @ land.terrain.slope])
+    return sound(land.parts, CLASSES, aims - 150 * slants, slants, returns)
+
+
+def _cropped(scene: Scene, land: Landscape) -> Scene:
+    return scene.subset((np.abs(scene.points[:, :2]) < land.half_side).all(axis=1))

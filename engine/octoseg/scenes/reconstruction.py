@@ -1,0 +1,60 @@
+"""What surface reconstruction does to a sensor's raw points."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from octoseg.ops import knn
+from octoseg.ops.cells import voxelize
+from octoseg.scenes.dice import Dice
+from octoseg.scenes.shapes import directions
+from octoseg.scenes.world import Scene
+
+
+def thinned(scene: Scene, spacing: float) -> Scene:
+    """One point from each cube of side `spacing`, which evens the density out."""
+    return scene.subset(voxelize(torch.from_numpy(scene.points), spacing).first_items.numpy())
+
+
+def smoothed(scene: Scene, cell: float, k: int) -> Scene:
+    """Round off corners and melt neighbours together, over about `cell` * sqrt(k / 3)."""
+    centres, cell_of_point = _cell_centres(scene.points, cell)
+    return scene.displaced((_neighbourhoods(centres, k).mean(1) - centres)[cell_of_point].numpy())
+
+
+def without_thin_parts(scene: Scene, among: NDArray[np.bool_], straightness: float) -> Scene:
+    """Drop legs and rails: points whose surroundings lie on a line (1) rather than a plane (0.5)."""
+    centres, cell_of_point = _cell_centres(scene.points[among], 0.04)
+    around = _neighbourhoods(centres, 24)
+    around -= around.mean(1, keepdim=True)
+    covariance = around.transpose(1, 2) @ around
+    is_thin = covariance.square().sum((1, 2)) > straightness * around.square().sum((1, 2)).square()
+    kept = ~among
+    kept[among] = ~is_thin[cell_of_point].numpy()
+    return scene.subset(kept)
+
+
+def with_holes(dice: Dice, scene: Scene, count: int, radius: float) -> Scene:
+    """Lose patches, as to dark or shiny surfaces."""
+    kept = np.ones(len(scene), dtype=bool)
+    axes = np.ascontiguousarray(scene.points.T)
+    for _ in range(count if len(scene) else 0):
+        away = axes - axes[:, dice.count(0, len(scene) - 1), None]
+        squash = (directions(dice, 3) * 0.4 + np.eye(3, dtype=np.float32)) @ away
+        kept &= np.einsum("ij,ij->j", squash, squash) > (radius * dice.between(0.3, 1.5)) ** 2
+    return scene.subset(kept)
+
+
+def noisy(dice: Dice, scene: Scene, deviation: float) -> Scene:
+    return scene.displaced(dice.standard_normal(scene.points.shape, dtype=np.float32) * deviation)
+
+
+def _cell_centres(points: NDArray[np.float32], cell: float) -> tuple[torch.Tensor, torch.Tensor]:
+    grid = voxelize(torch.from_numpy(points), cell)
+    return grid.means(torch.from_numpy(points)), grid.cell_of_item
+
+
+def _neighbourhoods(points: torch.Tensor, k: int) -> torch.Tensor:
+    """(n, k, 3), or fewer than k where there are fewer points."""
+    indices = knn(points, max(min(k, len(points)), 1))[0]
+    return points.index_select(0, indices.flatten()).view(*indices.shape, 3)

@@ -1,0 +1,1 @@
+"""Training a model from generated scenes and labelled scans."""

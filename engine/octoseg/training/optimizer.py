@@ -1,0 +1,62 @@
+"""Muon for the convolutions and AdamW for the rest, with their schedule."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+WARM_UP_STEPS = 100
+DECAY_FROM = 0.3  # of the run; the rate then falls in a straight line
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum, made orthogonal before each step (Jordan and others, 2024).
+
+    torch has one only from 2.9, and only for two-dimensional weights.
+    """
+
+    def __init__(self, weights: list[nn.Parameter], lr: float, weight_decay: float) -> None:
+        super().__init__(weights, {"lr": lr, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        for group in self.param_groups:
+            for weight in group["params"]:
+                if weight.grad is None:
+                    continue
+                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+                momentum.lerp_(weight.grad, 0.1)
+                update = _orthogonal(weight.grad.lerp(momentum, 0.9).flatten(0, 1))
+                weight.mul_(1 - group["lr"] * group["weight_decay"])
+                weight.add_(update.view_as(weight), alpha=-group["lr"])
+
+
+def _orthogonal(matrix: Tensor) -> Tensor:
+    """Newton-Schulz steps that bring every singular value of a tall matrix near 1.
+
+    They are taken on its small Gram matrix, so the tall one is multiplied only twice.
+    """
+    gram = matrix.T @ matrix
+    scale = gram.norm().clamp(min=1e-24)
+    gram, identity = gram / scale, torch.eye(len(gram), device=gram.device)
+    transform = identity * scale.rsqrt()
+    for _ in range(4):
+        factor = torch.addmm(3.4445 * identity - 4.775 * gram, gram, gram, alpha=2.0315)
+        transform, gram = transform @ factor, factor @ gram @ factor
+    return matrix @ transform
+
+
+def make_optimizers(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
+    convolutions = [weight for weight in network.parameters() if weight.ndim == 3]
+    others = [weight for weight in network.parameters() if weight.ndim != 3]
+    return [
+        Muon(convolutions, rate, weight_decay=0.03),
+        torch.optim.AdamW(others, rate / 2, weight_decay=0, fused=True),
+    ]
+
+
+def set_rate(optimizers: list[torch.optim.Optimizer], step: int, done: float) -> None:
+    share = min((step + 1) / WARM_UP_STEPS, 1) * min((1 - done) / (1 - DECAY_FROM) + 0.01, 1)
+    for optimizer in optimizers:
+        for group in optimizer.param_groups:
+            group["lr"] = optimizer.defaults["lr"] * share

@@ -1,0 +1,35 @@
+"""The networks and default settings that new models start from."""
+
+from octoseg.models.spec import ModelSpec
+from octoseg.scenes import aerial, indoor
+
+PRESETS = {
+    "indoor": ModelSpec(
+        name="indoor",
+        classes=indoor.CLASSES,
+        voxel_size=0.05,
+        # No height above the floor: floors slope, and a file may hold several storeys.
+        features=("constant", "place_in_voxel"),
+        settings={
+            "radius": 0.06,
+            "base_size": 0.05,
+            "pyramid_thresholds": [20_000, 200_000],
+            "min_size": 25,
+            "min_share": 0.03,
+        },
+    ),
+    "aerial": ModelSpec(
+        name="aerial",
+        classes=aerial.CLASSES,
+        voxel_size=0.5,
+        features=("constant", "place_in_voxel", "roughness", "heights"),
+        offset_unit=5.0,
+        settings={
+            "radius": 0.5,
+            "base_size": 0.5,
+            "pyramid_thresholds": [100_000, 1_000_000],
+            "min_size": 8,
+            "min_share": 0.01,
+        },
+    ),
+}

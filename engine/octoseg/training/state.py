@@ -1,0 +1,79 @@
+"""Everything that a run needs to go on exactly where it stopped."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import nn
+
+from octoseg.errors import ModelError
+from octoseg.safe_write import replacing
+from octoseg.training.recipe import Recipe
+
+
+@dataclass
+class TrainingState:
+    recipe: Recipe
+    networks: nn.ModuleDict  # "current" and its running "average"
+    optimizers: list[torch.optim.Optimizer]
+    step: int = 0
+    seconds: float = 0.0
+    curve: list[dict[str, float]] = field(default_factory=list)
+
+    @property
+    def done(self) -> float:
+        recipe = self.recipe
+        return min(
+            self.step / recipe.steps if recipe.steps else self.seconds / 60 / recipe.minutes, 1.0
+        )
+
+    def save(self, path: Path) -> None:
+        tensors = dict(self.networks.state_dict())
+        for number, optimizer in enumerate(self.optimizers):
+            for index, values in optimizer.state_dict()["state"].items():
+                tensors |= {
+                    f"optimizer.{number}.{index}.{name}": value for name, value in values.items()
+                }
+        progress = {
+            "recipe": self._recipe_text(),
+            "step": self.step,
+            "seconds": self.seconds,
+            "curve": self.curve,
+        }
+        with replacing(path, ModelError) as stream:
+            stream.write(
+                save(
+                    {k: v.cpu().contiguous() for k, v in tensors.items()},
+                    {"progress": json.dumps(progress)},
+                )
+            )
+
+    def load(self, path: Path) -> None:
+        try:
+            with safe_open(path, "pt") as file:
+                progress = json.loads(file.metadata()["progress"])
+                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        except (SafetensorError, OSError) as error:
+            raise ModelError(f"{path}: cannot resume from it ({error})") from error
+        if progress["recipe"] != self._recipe_text():
+            raise ModelError(
+                f"{path}: belongs to an unfinished run with other options; repeat those, or delete it"
+            )
+        self.step, self.seconds, self.curve = (
+            progress["step"],
+            progress["seconds"],
+            progress["curve"],
+        )
+        states = [{**optimizer.state_dict(), "state": {}} for optimizer in self.optimizers]
+        for key in [key for key in tensors if key.startswith("optimizer.")]:
+            _, number, index, name = key.split(".")
+            states[int(number)]["state"].setdefault(int(index), {})[name] = tensors.pop(key)
+        self.networks.load_state_dict(tensors)
+        for optimizer, state in zip(self.optimizers, states, strict=True):
+            optimizer.load_state_dict(state)
+
+    def _recipe_text(self) -> str:
+        return json.dumps(asdict(self.recipe))

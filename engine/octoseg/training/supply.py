@@ -1,0 +1,68 @@
+"""The batch for each step. It depends only on the seed and the step, so a resumed run sees the same."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import torch.utils.data
+
+from octoseg.models.spec import ModelSpec
+from octoseg.scenes.catalogue import Catalogue
+from octoseg.scenes.dice import Dice
+from octoseg.scenes.generators import GENERATORS
+from octoseg.training.augmentation import augmented
+from octoseg.training.batches import Batch, batch_of, concatenated
+from octoseg.training.examples import Example, allowed_classes
+
+STEP_VOXELS = 45_000  # scenes are added to a batch until it has this many
+MAX_SCENES = 8
+POOL = 96  # generated scenes in use at a time
+STEPS_A_SCENE = 3  # between new scenes: generating one costs about half a step
+SCANS_SHARE = 0.15  # of the examples, where there are generators too
+BATCHES, SCENES, VALIDATION = range(3)  # random streams
+
+
+@dataclass
+class Supply(torch.utils.data.Dataset[Batch]):
+    spec: ModelSpec
+    generators: Sequence[str]
+    scans: Sequence[Example]
+    catalogue: Catalogue
+    seed: int
+    rank: int = 0
+    workers: int = 1  # each takes its turn at the steps and keeps a pool of its own
+    _pool: dict[tuple[int, int], Example] = field(default_factory=dict)
+
+    def __getitem__(self, step: int) -> Batch:
+        dice = Dice(self.seed, BATCHES, self.rank, step)
+        scenes: list[Batch] = []
+        while len(scenes) < 2 or (
+            len(scenes) < MAX_SCENES and sum(len(s.keys) for s in scenes) < STEP_VOXELS
+        ):
+            is_scan = not self.generators or (self.scans and dice.chance(SCANS_SHARE))
+            example = dice.pick(self.scans) if is_scan else self._from_pool(dice, step)
+            scene = augmented(dice, example.scene, self.spec.voxel_size)
+            scenes.append(batch_of(replace(example, scene=scene), self.spec))
+        return concatenated(scenes)
+
+    def unseen(self, count: int) -> list[Example]:
+        """Generated scenes that no step trains on; the same whatever the seed."""
+        return [
+            self._generate(Dice(0, VALIDATION, index))
+            for index in range(count if self.generators else 0)
+        ]
+
+    def _from_pool(self, dice: Dice, step: int) -> Example:
+        oldest = step // self.workers // STEPS_A_SCENE
+        self._pool = {key: example for key, example in self._pool.items() if key[1] >= oldest}
+        key = step % self.workers, oldest + dice.count(0, POOL - 1)
+        if key not in self._pool:
+            self._pool[key] = self._generate(Dice(self.seed, SCENES, self.rank, *key))
+        return self._pool[key]
+
+    def _generate(self, dice: Dice) -> Example:
+        generator = GENERATORS[dice.pick(self.generators)]
+        while len(scene := generator.training_scene(dice, self.catalogue)) < 1000:
+            pass  # a sensor that saw next to nothing
+        return Example(
+            scene, allowed_classes([(), *((entry.name,) for entry in generator.CLASSES)], self.spec)
+        )

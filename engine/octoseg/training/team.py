@@ -1,0 +1,53 @@
+"""Training in several processes, as started by `torchrun`. Alone, all of this does nothing."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+from torch import distributed, nn
+
+
+@dataclass(frozen=True)
+class Team:
+    rank: int
+    size: int
+    device: torch.device
+
+    def average_gradients(self, network: nn.Module) -> None:
+        """By hand, because a process that found no proposal has no gradient for the refinement."""
+        if self.size == 1:
+            return
+        weights = list(network.parameters())
+        flat = torch.cat(
+            [(torch.zeros_like(w) if w.grad is None else w.grad).flatten() for w in weights]
+        )
+        distributed.all_reduce(flat)
+        for weight, gradient in zip(
+            weights, (flat / self.size).split([w.numel() for w in weights]), strict=True
+        ):
+            weight.grad = gradient.view_as(weight)
+
+    def agree_on(self, seconds: float) -> float:
+        """The first process's clock, so that all take the same rate and stop at the same step."""
+        if self.size == 1:
+            return seconds
+        shared = torch.tensor(seconds, dtype=torch.float64, device=self.device)
+        distributed.broadcast(shared, 0)
+        return float(shared)
+
+
+@contextmanager
+def join_team(device: torch.device) -> Iterator[Team]:
+    if "LOCAL_RANK" not in os.environ:
+        yield Team(0, 1, device)
+        return
+    if device.type == "cuda":
+        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield Team(distributed.get_rank(), distributed.get_world_size(), device)
+    finally:
+        distributed.destroy_process_group()

@@ -1,0 +1,37 @@
+"""Scores of a model on labelled examples, through the same `Segmenter` that users run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from octoseg.metrics.classes import class_ious, confusion
+from octoseg.metrics.overlaps import Instances, Overlaps
+from octoseg.metrics.precision import average_precision
+from octoseg.models.softgroup import SoftGroup
+from octoseg.pipeline.segmenter import Segmenter
+from octoseg.scan.scan import Scan
+from octoseg.training.examples import UNKNOWN_INSTANCE, Example
+
+
+def validate(
+    network: SoftGroup, examples: Sequence[Example], backend: str = "auto"
+) -> dict[str, float]:
+    """Mean class IoU, and AP50 pooled over objects."""
+    count = len(network.spec.class_names)
+    counts, overlaps = np.zeros((count, count), dtype=np.int64), []
+    for example in examples:
+        scene = example.scene
+        result = Segmenter(
+            Scan.of_points(scene.points), network, device=network.device.type, backend=backend
+        ).run()
+        allowed = np.pad(example.allowed, [(0, 0), (1, 0)])
+        is_right = allowed[scene.semantic, result.semantic]
+        truth = np.where(is_right, result.semantic, allowed.argmax(axis=1)[scene.semantic])
+        counts += confusion(result.semantic[truth > 0], truth[truth > 0], count)
+        predicted = Instances.of_labels(result.instance, result.semantic, result.confidence)
+        true = Instances.of_labels(scene.instance, truth)
+        overlaps.append(Overlaps.between(predicted, true, scene.instance == UNKNOWN_INSTANCE))
+    return {
+        "mIoU": float(np.nanmean(class_ious(counts))),
+        "AP50": average_precision(overlaps, range(count), 0.5, min_size=50),
+    }
