@@ -5,11 +5,13 @@
 
 namespace octoseg {
 
-// `grid` is a corner's x, y and z, then cells per metre. Points beyond the grid take its edge.
-OCTO_HD void cell_keys(int64 i, const float* points, const double* grid, int64* keys) {
+// Cell 0 begins at (x, y, z). Points beyond the grid take its edge.
+OCTO_HD void cell_keys(int64 i, const float* points, double x, double y, double z,
+                       double cells_per_metre, int64* keys) {
+    const double corner[3] = {x, y, z};
     int32 cell[3];
     for (int axis = 0; axis < 3; ++axis) {
-        const double along = (points[3 * i + axis] - grid[axis]) * grid[3];
+        const double along = (points[3 * i + axis] - corner[axis]) * cells_per_metre;
         cell[axis] = int32(smaller(larger(along, 0.0), double(kLastCell)));
     }
     keys[i] = morton_key(cell[0], cell[1], cell[2]);

@@ -49,7 +49,7 @@ class SoftGroup(nn.Module):
         self.iou_head = _output_layer(width, outcomes)
 
     def predict(
-        self, keys: Tensor, features: Tensor, backend: str = "auto", tick: Tick = no_tick
+        self, keys: Tensor, features: Tensor, backend: str = "native", tick: Tick = no_tick
     ) -> Predictions:
         """Run the backbone on voxels with distinct, sorted Morton `keys`."""
         levels = build_levels(keys, self.spec.levels, backend)
@@ -58,7 +58,7 @@ class SoftGroup(nn.Module):
         return Predictions(features, self.semantic_head(features), offsets)
 
     def refine(
-        self, keys: Tensor, features: Tensor, backend: str = "auto", tick: Tick = no_tick
+        self, keys: Tensor, features: Tensor, backend: str = "native", tick: Tick = no_tick
     ) -> Verdicts:
         """Judge proposals from their cells, whose sorted `keys` follow `PROPOSAL_LEVELS`."""
         features = self.tiny_unet(features, build_levels(keys, 2, backend), tick)
@@ -79,6 +79,7 @@ def _head(width: int, activation: nn.Module, outputs: int) -> nn.Sequential:
 
 def _output_layer(width: int, outputs: int) -> nn.Linear:
     layer = nn.Linear(width, outputs)
-    nn.init.normal_(layer.weight, std=0.01)
+    # The paper's deviation of 0.01. A normal draw would import torch's compiler to load a model.
+    nn.init.uniform_(layer.weight, -0.017, 0.017)
     nn.init.zeros_(layer.bias)
     return layer

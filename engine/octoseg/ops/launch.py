@@ -6,6 +6,8 @@ from types import ModuleType
 import torch
 from torch import Tensor
 
+from octoseg.ops import nvrtc
+
 Argument = Tensor | int | float | None
 
 
@@ -18,8 +20,12 @@ cpu_kernels = load_cpu_kernels(torch.backends.cpu.get_cpu_capability())
 
 
 def launch(kernel: str, count: int, *arguments: Argument) -> None:
-    """Run `kernel` for items 0 to `count`. Tensors are contiguous, on one device, and come first."""
+    """Run `kernel` for items 0 to `count`. Tensors are contiguous, and the first argument is one."""
     if count == 0:
+        return
+    first = arguments[0]
+    if isinstance(first, Tensor) and first.is_cuda:
+        nvrtc.launch(kernel, count, arguments)
         return
     values = [a.detach().numpy() if isinstance(a, Tensor) else a for a in arguments]
     getattr(cpu_kernels, kernel)(torch.get_num_threads(), count, *values)

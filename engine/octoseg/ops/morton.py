@@ -28,9 +28,8 @@ def decode(keys: Tensor) -> Tensor:
 
 def cell_keys(points: Tensor, corner: Tensor, size: float) -> Tensor:
     """The keys of (n, 3) float32 points on a grid of `size` whose cell 0 begins at `corner`."""
-    grid = torch.tensor([*corner.tolist(), 1 / size], dtype=torch.float64, device=points.device)
     keys = points.new_empty(len(points), dtype=torch.int64)
-    launch("cell_keys", len(keys), points, grid, keys)
+    launch("cell_keys", len(keys), points, *corner.tolist(), 1 / size, keys)
     return keys
 
 

@@ -26,7 +26,7 @@ def refine(
     positions: Tensor,
     features: Tensor,
     proposals: Proposals,
-    backend: str = "auto",
+    backend: str = "native",
     tick: Tick = no_tick,
 ) -> Refined:
     grid = _grid_proposals(positions, proposals, network.spec.voxel_size, network.training)

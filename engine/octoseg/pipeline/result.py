@@ -1,22 +1,16 @@
 """What a run returns."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from octoseg.pipeline.settings import Settings
 from octoseg.scan.labels import Labels
 
 
-class Instance(NamedTuple):
-    id: int
-    semantic: int  # into `Result.classes`
-    confidence: float
-    points: int
-
-
 @dataclass(frozen=True, eq=False)
 class Result(Labels):
-    instances: tuple[Instance, ...]  # by id, which counts from 1 by falling confidence
+    """Instance ids count from 1 by falling confidence."""
+
     model: str
     method: str
     device: str

@@ -1,5 +1,6 @@
 """The whole job for one scan."""
 
+import copy
 import os
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,15 @@ import torch
 from octoseg.models.catalogue import choose_model
 from octoseg.models.files import load_model
 from octoseg.models.softgroup import SoftGroup
+from octoseg.ops.placement import choose_placement
 from octoseg.pipeline.cache import Cache, Run
 from octoseg.pipeline.flattening import VoxelLabels, candidate_masks, flatten
 from octoseg.pipeline.grouping import group
 from octoseg.pipeline.refinement import refine
-from octoseg.pipeline.result import Instance, Result
+from octoseg.pipeline.result import Result
 from octoseg.pipeline.selection import select
 from octoseg.pipeline.settings import Settings
+from octoseg.pipeline.tiling import run_backbone
 from octoseg.pipeline.voxels import Voxels, voxelize
 from octoseg.progress import Progress, no_progress
 from octoseg.scan.scan import Scan
@@ -37,20 +40,35 @@ class Segmenter:
             model = choose_model(scan)[0]
         if not isinstance(model, SoftGroup):
             model = load_model(model if isinstance(model, str) else Path(model), method)
-        self.network, self.backend = model, backend
+        self.placement = choose_placement(device, backend)
+        self.network = model
         self.defaults = Settings().changed(model.spec.settings)
         self._cache: Cache = {}
 
-    @torch.inference_mode()
     def run(self, *, progress: Progress = no_progress, **changes: Any) -> Result:
         """Keywords are `Settings`, and hold for this call only."""
-        settings, network, spec = self.defaults.changed(changes), self.network, self.network.spec
-        run = Run(self._cache, settings, progress, lambda: None)
+        settings = self.defaults.changed(changes)
+        while True:
+            try:
+                return self._run(settings, progress)
+            except torch.OutOfMemoryError:
+                self._cache.clear()
+            # Outside the handler, whose traceback still holds the tensors.
+            self.placement = self.placement.with_less_memory()
+
+    @torch.inference_mode()
+    def _run(self, settings: Settings, progress: Progress) -> Result:
+        placement = self.placement
+        if self.network.device != placement.device:  # a copy: the caller may still use the first
+            self.network = copy.deepcopy(self.network).to(placement.device)
+        network, spec, backend = self.network, self.network.spec, placement.backend
+        budget = settings.memory_budget * 2**30 * placement.memory_share
+
+        run = Run(self._cache, settings, progress, placement.wait)
         points = run.stage("frame", lambda _: torch.from_numpy(self.scan.local_points))
-        voxels = run.stage("voxelize", lambda _: voxelize(points.to(network.device), spec))
+        voxels = run.stage("voxelize", lambda _: voxelize(points.to(placement.device), spec))
         out = run.stage(
-            "backbone",
-            lambda tick: network.predict(voxels.keys, voxels.features, self.backend, tick),
+            "backbone", lambda tick: run_backbone(network, voxels, budget, backend, tick)
         )
         votes = run.stage(
             "select", lambda _: select(voxels.positions, out.logits, out.offsets, spec, settings)
@@ -58,9 +76,7 @@ class Segmenter:
         proposals = run.stage("group", lambda tick: group(votes, spec, settings, tick))
         refined = run.stage(
             "refine",
-            lambda tick: refine(
-                network, voxels.positions, out.features, proposals, self.backend, tick
-            ),
+            lambda tick: refine(network, voxels.positions, out.features, proposals, backend, tick),
         )
         labels = run.stage(
             "flatten", lambda _: flatten(candidate_masks(refined, spec, settings), out.logits)
@@ -70,10 +86,9 @@ class Segmenter:
         return Result(
             *arrays,
             classes=spec.class_names,
-            instances=_list_instances(labels, voxels),
             model=spec.name,
             method=spec.method,
-            device=network.device.type,
+            device=str(placement),
             settings=settings,
             seconds=run.seconds,
         )
@@ -85,16 +100,3 @@ def _devoxelize(labels: VoxelLabels, voxels: Voxels) -> tuple[Any, Any, Any]:
         for values in (labels.instance, labels.semantic, labels.confidence)
     )
     return instance, semantic, confidence
-
-
-def _list_instances(labels: VoxelLabels, voxels: Voxels) -> tuple[Instance, ...]:
-    owner = labels.instance.long()
-    count = int(owner.max()) + 1 if len(owner) else 1
-    sizes = voxels.sizes.new_zeros(count).scatter_add_(0, owner, voxels.sizes)
-    # An instance's voxels share its class and confidence, so any one of them will do.
-    classes, confidences = (
-        values.new_zeros(count).scatter_(0, owner, values)
-        for values in (labels.semantic, labels.confidence)
-    )
-    rows = zip(range(count), classes.tolist(), confidences.tolist(), sizes.tolist(), strict=True)
-    return tuple(Instance(*row) for row in rows)[1:]

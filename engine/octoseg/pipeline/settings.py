@@ -24,6 +24,8 @@ def _setting(default: Any, stage: str, allowed: tuple[Any, ...]) -> Any:
 class Settings:
     """Lengths are metres and sizes count voxels. The defaults are the paper's; models bring theirs."""
 
+    memory_budget: float = _setting(4.0, "backbone", (0.01, 1024.0))  # GiB; tiles beyond it
+
     score_threshold: float = _setting(0.2, "select", (0.01, 0.99))
     scaling: str = _setting("pyramid", "select", SCALINGS)
     pyramid_thresholds: tuple[int, ...] = _setting((100_000, 1_000_000), "select", (1, 2**31))

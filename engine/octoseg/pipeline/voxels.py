@@ -18,7 +18,6 @@ class Voxels:
     keys: Tensor  # (voxels,) int64 Morton keys, sorted
     positions: Tensor  # (voxels, 3) float32 metres: the mean of each voxel's points
     features: Tensor  # (voxels, width) float32
-    sizes: Tensor  # (voxels,) int32: how many points each holds
     voxel_of_point: Tensor  # (points,) int32; `len(self)` for a point that takes no part
 
     def __len__(self) -> int:
@@ -43,4 +42,4 @@ def voxelize(points: Tensor, spec: ModelSpec) -> Voxels:
     if usable is not None:
         left_out = voxel_of_point.new_full(usable.shape, len(grid))
         voxel_of_point = left_out.masked_scatter_(usable, voxel_of_point)
-    return Voxels(grid.keys, positions, features, grid.sizes, voxel_of_point)
+    return Voxels(grid.keys, positions, features, voxel_of_point)

@@ -10,6 +10,3 @@ CLASS_NAMES: dict[int, tuple[str, ...]] = {
     5: ("tree", "shrub"),
     BUILDING: ("building",),
 }
-
-# Such files have no instances, so a building is its class's points linked within this many metres.
-BUILDING_GAP = 1.0

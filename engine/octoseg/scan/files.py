@@ -75,3 +75,13 @@ def check_destination(path: Path, source: Path | None = None) -> None:
         raise ScanError(f"{path}: the folder {path.parent} does not exist")
     if source is not None and path.exists() and source.exists() and path.samefile(source):
         raise ScanError(f"{path}: this is the input; choose another name, or ask to overwrite it")
+
+
+def scans_in(path: Path) -> list[Path]:
+    """The scans of a folder, by name; or the file itself."""
+    if not path.is_dir():
+        return [path]
+    scans = sorted(inside for inside in path.iterdir() if inside.suffix.lower() in SUFFIXES)
+    if not scans:
+        raise ScanError(f"{path}: holds no LAS, LAZ or PLY file")
+    return scans

@@ -3,15 +3,24 @@
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from octoseg.scan.frame import Units
-from octoseg.scan.scan import PLY_PREFIX, Scan
+from octoseg.scan.scan import PLY_PREFIX, Scan, plain_name
 
 LABEL_FIELDS = ("instance", "semantic", "confidence")
+MAX_UNUSED_IDS = 10_000_000  # tables are indexed by id
+
+
+class Instance(NamedTuple):
+    id: int
+    semantic: int  # into `Labels.classes`
+    confidence: float
+    points: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +30,38 @@ class Labels:
     confidence: NDArray[np.float32]  # the instance's, or else the class's probability
     classes: tuple[str, ...]  # entry 0 is "unlabelled"
 
+    @cached_property
+    def instances(self) -> tuple[Instance, ...]:
+        """By id."""
+        sizes = np.bincount(self.instance)
+        member = np.zeros(len(sizes), dtype=np.int32)  # any one: they share class and confidence
+        member[self.instance] = np.arange(len(self.instance), dtype=np.int32)
+        ids = np.flatnonzero(sizes[1:]) + 1
+        columns = ids, self.semantic[member[ids]], self.confidence[member[ids]], sizes[ids]
+        return tuple(
+            Instance(*row) for row in zip(*(column.tolist() for column in columns), strict=True)
+        )
+
     def as_fields(self, prefix: str = "") -> dict[str, NDArray[Any]]:
         types = (np.int32, np.int32, np.float32)
         return {
             prefix + name: np.asarray(getattr(self, name), dtype=kind)
             for name, kind in zip(LABEL_FIELDS, types, strict=True)
         }
+
+
+def stored_labels(scan: Scan) -> Labels | None:
+    """The labels of a file that Octoseg wrote, unless another program has since broken them."""
+    stored = {plain_name(name): scan.fields[name] for name in scan.own_fields}
+    if set(stored) != set(LABEL_FIELDS):
+        return None
+    instance, semantic = stored["instance"], stored["semantic"]
+    if not (0 <= semantic.min() <= semantic.max() < len(scan.classes) and instance.min() >= 0):
+        return None
+    if instance.max() > len(scan) + MAX_UNUSED_IDS:
+        return None
+    confidence = stored["confidence"].astype(np.float32)
+    return Labels(instance.astype(np.int32), semantic.astype(np.int32), confidence, scan.classes)
 
 
 def kept_fields(scan: Scan, reserved: Collection[str]) -> dict[str, str]:

@@ -17,6 +17,7 @@ from octoseg.scan.scan import AXES, Scan
 
 NOTE_USER, NOTE_RECORD = "octoseg", 1
 CHUNK_POINTS = 1_000_000
+POINTWISE_COMPRESSOR = 1  # LASzip 1's, on which lazrs panics
 
 
 class LasOriginal(NamedTuple):
@@ -66,6 +67,9 @@ def read_las(path: Path, tick: Tick) -> Scan:
         ):
             held = max(room, 0) // header.point_format.size
             raise ScanError(f"the file is cut off: it holds {held:,} of its {count:,} points")
+        for record in header.vlrs.get("LasZipVlr"):
+            if record.record_data[0] == POINTWISE_COMPRESSOR:
+                reader.laz_backend = laspy.LazBackend.Laszip
         array = np.empty(count, dtype=header.point_format.dtype())
         for begin in range(0, count, CHUNK_POINTS):
             tick(begin / count)

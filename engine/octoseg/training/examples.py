@@ -7,11 +7,12 @@ import torch
 from numpy.typing import NDArray
 
 from octoseg.errors import ModelError
+from octoseg.metrics.buildings import building_instances
 from octoseg.models.spec import ModelSpec
-from octoseg.ops import radius_components
 from octoseg.ops.cells import voxelize
 from octoseg.scan import asprs
-from octoseg.scan.scan import Scan, plain_name
+from octoseg.scan.labels import stored_labels
+from octoseg.scan.scan import Scan
 from octoseg.scenes.world import Scene
 
 UNKNOWN_INSTANCE = -1
@@ -28,26 +29,13 @@ def allowed_classes(labels: list[tuple[str, ...]], spec: ModelSpec) -> NDArray[n
     return np.array([[entry.name in names for entry in spec.classes] for names in labels])
 
 
-def has_own_labels(scan: Scan) -> bool:
-    return {"instance", "semantic"} <= {plain_name(name) for name in scan.own_fields}
-
-
-def own_labels(scan: Scan) -> Scene:
-    """The points and labels of a file that Octoseg wrote."""
-    fields = {
-        plain_name(name): scan.fields[name].astype(np.int32)
-        for name in scan.own_fields
-        if "conf" not in name
-    }
-    if fields["semantic"].min() < 0 or fields["semantic"].max() >= len(scan.classes):
-        raise ModelError(f"{scan.path}: its semantic field goes beyond its class list")
-    return Scene(scan.local_points, fields["semantic"], fields["instance"])
-
-
 def examples_of_scan(scan: Scan, spec: ModelSpec) -> list[Example]:
     """From Octoseg's own labels, or else from the ASPRS classes."""
-    if has_own_labels(scan):
-        scene, labels = own_labels(scan), [(name,) for name in scan.classes]
+    if stored := stored_labels(scan):
+        scene, labels = (
+            Scene(scan.local_points, stored.semantic, stored.instance),
+            [(name,) for name in scan.classes],
+        )
         used = {scan.classes[index] for index in np.unique(scene.semantic)}
         if unknown := sorted(used - set(spec.class_names)):
             raise ModelError(
@@ -72,11 +60,8 @@ def _from_asprs(scan: Scan) -> Scene:
     if field is None:
         raise ModelError(f"{scan.path}: has neither Octoseg's labels nor a classification field")
     codes = scan.fields[field].astype(np.int32).clip(0, 255)
-    instance = np.where(codes == asprs.GROUND, 0, UNKNOWN_INSTANCE).astype(np.int32)
-    is_building = (codes == asprs.BUILDING) & np.isfinite(scan.local_points).all(axis=1)
-    instance[is_building] = 1 + radius_components(
-        scan.local_points[is_building], asprs.BUILDING_GAP
-    )
+    instance = building_instances(scan.local_points, codes).astype(np.int32)
+    instance[(instance == 0) & (codes != asprs.GROUND)] = UNKNOWN_INSTANCE
     return Scene(scan.local_points, codes, instance)
 
 

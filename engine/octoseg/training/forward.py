@@ -19,7 +19,7 @@ def batch_losses(
     batch: Batch,
     class_weights: Tensor,
     with_refinement: bool,
-    backend: str = "auto",
+    backend: str = "native",
 ) -> dict[str, Tensor]:
     out = network.predict(batch.keys, batch.features, backend)
     losses = voxel_losses(out, batch, class_weights, network.spec.voxel_size)

@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -14,12 +13,13 @@ from octoseg.models.catalogue import choose_model
 from octoseg.models.files import load_model
 from octoseg.models.softgroup import SoftGroup
 from octoseg.models.spec import ClassSpec, ModelSpec
-from octoseg.scan.files import SUFFIXES, read
+from octoseg.scan.files import read, scans_in
+from octoseg.scan.labels import stored_labels
 from octoseg.scan.scan import Scan
 from octoseg.scenes.catalogue import Catalogue, read_catalogue
 from octoseg.scenes.generators import GENERATORS
 from octoseg.training.batches import batch_of
-from octoseg.training.examples import Example, examples_of_scan, has_own_labels, own_labels
+from octoseg.training.examples import Example, examples_of_scan
 from octoseg.training.presets import PRESETS
 from octoseg.training.recipe import Recipe
 from octoseg.training.supply import Supply
@@ -76,26 +76,18 @@ def prepare(recipe: Recipe, name: str, rank: int) -> Preparation:
 
 
 def _read_scans(entries: Sequence[str]) -> Iterator[Scan]:
-    for path in map(Path, entries):
-        inside = (
-            sorted(p for p in path.iterdir() if p.suffix.lower() in SUFFIXES)
-            if path.is_dir()
-            else [path]
-        )
-        if not inside:
-            raise ModelError(f"{path}: holds no LAS, LAZ or PLY file")
-        yield from map(read, inside)
+    return (read(path) for entry in entries for path in scans_in(Path(entry)))
 
 
 def _spec_for(scans: Sequence[Scan]) -> ModelSpec:
     """The preset that suits the scans, with their own classes if they have a list."""
     preset = PRESETS[choose_model(scans[0])[0]]
-    if not all(map(has_own_labels, scans)):
-        return preset
     is_object: dict[str, bool] = {}
     for scan in scans:
-        scene = own_labels(scan)
-        with_instances = np.unique(scene.semantic[scene.instance > 0])
+        labels = stored_labels(scan)
+        if labels is None:
+            return preset
+        with_instances = {instance.semantic for instance in labels.instances}
         for index, name in enumerate(scan.classes[1:], start=1):
             is_object[name] = is_object.get(name, False) or index in with_instances
     if not any(is_object.values()):

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 import torch
 from torch import distributed, nn
 
+from octoseg.ops.placement import Placement, choose_placement
+
 
 @dataclass(frozen=True)
 class Team:
     rank: int
     size: int
-    device: torch.device
+    placement: Placement
 
     def average_gradients(self, network: nn.Module) -> None:
         """By hand, because a process that found no proposal has no gradient for the refinement."""
@@ -33,21 +35,21 @@ class Team:
         """The first process's clock, so that all take the same rate and stop at the same step."""
         if self.size == 1:
             return seconds
-        shared = torch.tensor(seconds, dtype=torch.float64, device=self.device)
+        shared = torch.tensor(seconds, dtype=torch.float64, device=self.placement.device)
         distributed.broadcast(shared, 0)
         return float(shared)
 
 
 @contextmanager
-def join_team(device: torch.device) -> Iterator[Team]:
+def join_team(device: str, backend: str) -> Iterator[Team]:
     if "LOCAL_RANK" not in os.environ:
-        yield Team(0, 1, device)
+        yield Team(0, 1, choose_placement(device, backend))
         return
-    if device.type == "cuda":
-        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
-        torch.cuda.set_device(device)
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    if device != "cpu" and torch.cuda.is_available():
+        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+    placement = choose_placement(device, backend)
+    distributed.init_process_group("nccl" if placement.device.type == "cuda" else "gloo")
     try:
-        yield Team(distributed.get_rank(), distributed.get_world_size(), device)
+        yield Team(distributed.get_rank(), distributed.get_world_size(), placement)
     finally:
         distributed.destroy_process_group()

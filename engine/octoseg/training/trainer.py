@@ -42,15 +42,18 @@ def train(
     on_step: Callable[[TrainingState], None] = lambda state: None,
 ) -> TrainingState:
     """Train a model into `output`, going on from where an interrupted run of this recipe stopped."""
+    if output.suffix != ".safetensors":  # which also keeps it from replacing a scan
+        raise ModelError(f"{output}: a model's name must end in .safetensors")
     folder = working_folder(output)
     checkpoint = folder / "checkpoint.safetensors"
     try:
         folder.mkdir(exist_ok=True)
     except OSError as error:
         raise ModelError(f"{output}: cannot be written: {error.strerror}") from error
-    with join_team(torch.device("cpu")) as team:
+    with join_team(device, backend) as team:
+        backend = team.placement.backend
         prepared = prepare(recipe, output.stem, team.rank)
-        network = prepared.network.to(team.device).train()
+        network = prepared.network.to(team.placement.device).train()
         average = copy.deepcopy(network).eval()
         networks = nn.ModuleDict({"current": network, "average": average})
         state = TrainingState(recipe, networks, make_optimizers(network, recipe.rate))
@@ -110,8 +113,8 @@ def _take_step(
     ) and state.step % 2 == 0
     losses = batch_losses(
         network,
-        batch.to(team.device),
-        prepared.class_weights.to(team.device),
+        batch.to(team.placement.device),
+        prepared.class_weights.to(team.placement.device),
         with_refinement,
         backend,
     )

@@ -5,6 +5,9 @@ from typing import Protocol
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
+
+CHANNEL_STEP = 16  # our kernels take widths that are multiples of this
 
 
 class Link(Protocol):
@@ -46,3 +49,11 @@ def activate(features: Tensor, norm: Tensor | None) -> Tensor:
 def finish(sums: Tensor, residual: Tensor | None, after: Tensor | None) -> Tensor:
     """The end of `Link.convolve`, for back ends that cannot fuse it."""
     return activate(sums if residual is None else sums + residual, after)
+
+
+def widened(tensor: Tensor, axes: int = 1) -> Tensor:
+    """Contiguous, with the last `axes` padded with zeros to a multiple of `CHANNEL_STEP`."""
+    padding = [
+        side for size in tensor.shape[: -axes - 1 : -1] for side in (0, -size % CHANNEL_STEP)
+    ]
+    return (pad(tensor, padding) if any(padding) else tensor).contiguous()

@@ -1,12 +1,9 @@
 """The fused CPU kernels of `csrc/cpu/`."""
 
 from torch import Tensor
-from torch.nn.functional import pad
 
-from octoseg.ops.convolution.interface import activate
+from octoseg.ops.convolution.interface import CHANNEL_STEP, activate, widened
 from octoseg.ops.launch import launch
-
-CHANNEL_STEP = 16  # the kernels' output widths are multiples of this
 
 
 def convolve(
@@ -20,25 +17,25 @@ def convolve(
     (taps, count), (_, in_width, out_width) = table.shape, weight.shape
     if before is not None:
         features = norm_relu(features, before)
-    weight = _widened(weight)
+    weight = widened(weight)
     out = features.new_empty(count, weight.shape[2])
     launch(
         "convolve",
         count,
         *(features.contiguous(), in_width, table, taps, weight, weight.shape[2]),
-        *(None if extra is None else _widened(extra) for extra in (residual, after)),
+        *(None if extra is None else widened(extra) for extra in (residual, after)),
         out,
     )
     return out[:, :out_width]
 
 
 def weight_gradient(features: Tensor, gradient: Tensor, table: Tensor) -> Tensor:
-    (taps, count), in_width, widened = table.shape, features.shape[1], _widened(gradient)
-    sums = features.new_zeros(taps, in_width, widened.shape[1])
+    (taps, count), in_width, slopes = table.shape, features.shape[1], widened(gradient)
+    sums = features.new_zeros(taps, in_width, slopes.shape[1])
     launch(
         "weight_gradient",
         count,
-        *(features.contiguous(), in_width, table, taps, widened, widened.shape[1], sums),
+        *(features.contiguous(), in_width, table, taps, slopes, slopes.shape[1], sums),
     )
     return sums[:, :, : gradient.shape[1]]
 
@@ -54,8 +51,3 @@ def norm_relu(features: Tensor, norm: Tensor) -> Tensor:
     out = features.new_empty(features.shape)
     launch("activate", len(features), features.contiguous(), features.shape[1], norm, out)
     return out
-
-
-def _widened(tensor: Tensor) -> Tensor:
-    missing = -tensor.shape[-1] % CHANNEL_STEP
-    return (pad(tensor, (0, missing)) if missing else tensor).contiguous()

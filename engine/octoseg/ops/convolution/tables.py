@@ -29,6 +29,7 @@ class Kernels(Protocol):
 @dataclass(frozen=True)
 class TableLink:
     kernels: Kernels
+    half: bool  # whether inference keeps its features in float16
     table: Tensor
     reverse: Tensor | None = None  # from outputs back to inputs; a 3x3x3 table is its own, mirrored
 
@@ -42,6 +43,7 @@ class TableLink:
         after: Tensor | None = None,
     ) -> Tensor:
         if not torch.is_grad_enabled():
+            features = features.half() if self.half else features
             return self.kernels.convolve(features, weight, self.table, before, residual, after)
         sums = _Convolution.apply(activate(features, before), weight, residual, self)
         return finish(sums, None, after)
@@ -70,16 +72,16 @@ class _Convolution(torch.autograd.Function):
         return to_features, to_weight, gradient if ctx.needs_input_grad[2] else None, None
 
 
-def table_levels(kernels: Kernels, keys: Tensor, count: int) -> list[Level]:
+def table_levels(kernels: Kernels, keys: Tensor, count: int, half: bool = False) -> list[Level]:
     coarsenings = []
     for _ in range(count - 1):
         coarsenings.append(coarsen(keys))
         keys = coarsenings[-1].keys
     table = neighbour_map(keys)
-    levels = [Level(TableLink(kernels, table))]
+    levels = [Level(TableLink(kernels, half, table))]
     for step in reversed(coarsenings):
         table = inherit_map(step, table)
-        down = TableLink(kernels, step.children, step.parents)
-        up = TableLink(kernels, step.parents, step.children)
-        levels.insert(0, Level(TableLink(kernels, table), down, up))
+        down = TableLink(kernels, half, step.children, step.parents)
+        up = TableLink(kernels, half, step.parents, step.children)
+        levels.insert(0, Level(TableLink(kernels, half, table), down, up))
     return levels

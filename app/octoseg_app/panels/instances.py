@@ -1,0 +1,117 @@
+"""The sortable list of instances, linked to the view."""
+
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
+from PySide6.QtWidgets import QTableView
+
+from octoseg.scan.labels import Instance
+from octoseg_app.panels.widgets import style_as_list, swatch
+from octoseg_app.state.appearance import Labelling
+from octoseg_app.state.session import Session
+
+Index = QModelIndex | QPersistentModelIndex
+HEADINGS = ("Id", "Class", "Points", "Confidence")
+FORMATS = ("{}", "{}", "{:,}", "{:.2f}")
+ROOT = QModelIndex()
+
+
+class InstanceModel(QAbstractTableModel):
+    """Sorts by itself: a proxy would call back into Python for every comparison."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[Instance] = []
+        self._labelling: Labelling | None = None
+        self._column, self._order = 0, Qt.SortOrder.AscendingOrder
+
+    def show(self, labelling: Labelling | None) -> None:
+        self._labelling = labelling
+        self.sort(self._column, self._order)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self.beginResetModel()
+        self._column, self._order = column, order
+        instances = self._labelling.labels.instances if self._labelling else ()
+        self.rows = sorted(
+            instances,
+            key=lambda row: self._values(row)[column],
+            reverse=order == Qt.SortOrder.DescendingOrder,
+        )
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        is_heading = (
+            orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        )
+        return HEADINGS[section] if is_heading else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        row, column = self.rows[index.row()], index.column()
+        if role == Qt.ItemDataRole.DisplayRole:
+            return FORMATS[column].format(self._values(row)[column])
+        if role == Qt.ItemDataRole.DecorationRole and column == 0 and self._labelling:
+            return swatch(self._labelling.instance_colors[row.id])
+        if role == Qt.ItemDataRole.TextAlignmentRole and column > 1:
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return None
+
+    def _values(self, row: Instance) -> tuple[Any, ...]:
+        assert self._labelling is not None
+        return row.id, self._labelling.labels.classes[row.semantic], row.points, row.confidence
+
+
+class InstanceList(QTableView):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._instances, self._is_following = session, InstanceModel(), False
+        self.setModel(self._instances)
+        style_as_list(self, stretch_column=1)
+        self.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        self.setToolTip("Click to highlight an instance; double-click to go to it")
+        session.labels_changed.connect(lambda: self._instances.show(session.labelling))
+        session.appearance_changed.connect(self._follow_session)
+        self._instances.modelReset.connect(self._follow_session)
+        self.selectionModel().selectionChanged.connect(self._tell_session)
+        self.activated.connect(session.focus_requested)
+
+    def _selected_ids(self) -> set[int]:
+        spans = ((span.top(), span.bottom() + 1) for span in self.selectionModel().selection())  # type: ignore[attr-defined]
+        return {row.id for top, end in spans for row in self._instances.rows[top:end]}
+
+    def _tell_session(self) -> None:
+        if not self._is_following:
+            self._session.select(self._selected_ids())
+
+    def _follow_session(self) -> None:
+        selected = self._session.appearance.selected if self._session.appearance else frozenset()
+        if selected == self._selected_ids():
+            return
+        indices = [
+            self._instances.index(at, 0)
+            for at, row in enumerate(self._instances.rows)
+            if row.id in selected
+        ]
+        selection, flags = QItemSelection(), QItemSelectionModel.SelectionFlag
+        for index in indices:
+            selection.select(index, index)
+        self._is_following = True
+        self.selectionModel().select(selection, flags.ClearAndSelect | flags.Rows)
+        if indices:
+            self.selectionModel().setCurrentIndex(indices[0], flags.NoUpdate)
+            self.scrollTo(indices[0])
+        self._is_following = False

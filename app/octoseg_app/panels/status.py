@@ -1,0 +1,44 @@
+"""The status bar: what was done last, or the running stage with its progress and Cancel."""
+
+from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
+
+from octoseg_app.state.session import Session
+
+STEPS = 1000
+
+
+class Status(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._remark = session, ""
+        self.bar, self.cancel = (
+            QProgressBar(maximum=STEPS, textVisible=False),
+            QPushButton("Cancel"),
+        )
+        self.bar.setFixedSize(220, 12)
+        self.addPermanentWidget(self.bar)
+        self.addPermanentWidget(self.cancel)
+        # Always as tall as with the button, so that the view keeps its size.
+        self.setFixedHeight(self.sizeHint().height())
+        self.cancel.clicked.connect(lambda: session.worker.cancel())
+        session.worker.progressed.connect(self._show_progress)
+        session.worker.busy_changed.connect(self._follow_worker)
+        session.reported.connect(self._remember)
+        self._follow_worker()
+
+    def _remember(self, remark: str) -> None:
+        self._remark = remark
+        self.showMessage(remark)
+
+    def _show_progress(self, stage: str, done: float) -> None:
+        self.showMessage(f"{stage}…")
+        self.bar.setValue(round(done * STEPS))
+
+    def _follow_worker(self) -> None:
+        is_busy = self._session.worker.is_busy
+        if is_busy and self.bar.isHidden():
+            self._show_progress("Starting", 0)
+        self.bar.setVisible(is_busy)
+        self.cancel.setVisible(is_busy)
+        if not is_busy:
+            self.showMessage(self._remark)

@@ -1,0 +1,50 @@
+"""What the window shows before a scan is open."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+
+from octoseg import resources
+from octoseg_app.panels.widgets import ACCENT_BUTTON
+from octoseg_app.state.session import Session
+
+
+class Welcome(QWidget):
+    open_requested = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAutoFillBackground(True)
+        logo = QLabel(pixmap=QIcon(str(resources.FOLDER / "icon.svg")).pixmap(96))
+        self.open = QPushButton("Open a scan…")
+        self.open.setStyleSheet(ACCENT_BUTTON)
+        self.open.clicked.connect(self.open_requested)
+        self.demos = {
+            "indoor": QPushButton("Segment a demo room"),
+            "aerial": QPushButton("Segment a demo suburb"),
+        }
+        demo_row = QWidget()
+        demo_layout = QHBoxLayout(demo_row)
+        for kind, button in self.demos.items():
+            button.setStyleSheet("padding: 7px 14px")
+            button.clicked.connect(lambda _=False, kind=kind: session.open_demo(kind))
+            demo_layout.addWidget(button)
+
+        layout = QVBoxLayout(self)
+        layout.addStretch(3)
+        for item in (
+            logo,
+            QLabel("<h1>Octoseg</h1>"),
+            QLabel("Finds the separate objects in a 3D scan."),
+            18,
+            self.open,
+            QLabel("or drop a LAS, LAZ or PLY file here"),
+            30,
+            QLabel("No scan at hand?"),
+            demo_row,
+        ):
+            if isinstance(item, int):
+                layout.addSpacing(item)
+            else:
+                layout.addWidget(item, alignment=Qt.AlignmentFlag.AlignHCenter)
+        layout.addStretch(4)

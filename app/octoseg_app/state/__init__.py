@@ -1,0 +1,1 @@
+"""What the window shows, in objects that know no widgets."""

@@ -1,0 +1,74 @@
+"""Colours for classes, and for instances so that neighbours differ."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from octoseg.scan.labels import Labels
+from octoseg_app.state.cloud import Cloud
+
+Colors = NDArray[np.uint8]
+
+
+def rgb(codes: Sequence[str]) -> Colors:
+    return np.array([list(bytes.fromhex(code)) for code in codes], dtype=np.uint8)
+
+
+INSTANCE_COLORS = rgb(
+    "ff4d4d 3d8bff ffd43b 37d67a c05cff ff922b 22d3ee ff6ec7 a9e34b 7467f0 0fae96 b5651d ffb3a7 9ecbff".split()
+)
+CLASS_COLORS = {
+    "unlabelled": "6b7078", "clutter": "9a8fa8",
+    "floor": "a89f91", "wall": "c9d1d9", "ceiling": "e6e0cf", "door": "b5651d", "window": "22d3ee",
+    "chair": "ffd43b", "table": "ff4d4d", "sofa": "c05cff", "bed": "ff6ec7", "cabinet": "3d8bff",
+    "ground": "b8a88a", "building": "ff6b57", "tree": "2fb35a", "shrub": "a9e34b", "vehicle": "3d8bff", "pole": "ffd43b",
+}  # fmt: skip
+PLAINLY_DIFFERENT = 330.0  # in the weighted RGB distance below
+SAMPLE_SIZE = 300_000
+
+
+def class_colors(classes: Sequence[str]) -> Colors:
+    spare = [bytes(color).hex() for color in INSTANCE_COLORS]
+    return rgb(
+        [CLASS_COLORS.get(name, spare[index % len(spare)]) for index, name in enumerate(classes)]
+    )
+
+
+def instance_colors(cloud: Cloud, labels: Labels) -> Colors:
+    """A row an id. Each instance takes a colour unlike its neighbours', and then a little-used one."""
+    count = labels.instances[-1].id + 1 if labels.instances else 1
+    neighbours: list[list[int]] = [[] for _ in range(count)]
+    for later, earlier in neighbour_pairs(cloud, labels).tolist():
+        neighbours[later].append(earlier)
+    weighted = INSTANCE_COLORS * np.sqrt([3, 4, 2])  # about how the eye weighs the channels
+    contrast = np.linalg.norm(weighted[:, None] - weighted, axis=2).clip(max=PLAINLY_DIFFERENT)
+    chosen, uses = np.zeros(count, dtype=int), np.zeros(len(INSTANCE_COLORS))
+    for instance in labels.instances:
+        worst = contrast[chosen[neighbours[instance.id]]].min(axis=0, initial=PLAINLY_DIFFERENT)
+        chosen[instance.id] = (worst - 120 * uses / (uses.max() + 1)).argmax()
+        uses[chosen[instance.id]] += 1
+    return INSTANCE_COLORS[chosen]
+
+
+def neighbour_pairs(cloud: Cloud, labels: Labels) -> NDArray[np.int32]:
+    """(higher id, lower id) of instances that touch, or whose middles are among each other's nearest."""
+    sample = cloud.order[: max(SAMPLE_SIZE, 200 * len(labels.instances))]
+    sample = sample[labels.instance[sample] > 0]
+    points, owners = cloud.points[sample], labels.instance[sample]
+    ids, inverse, sizes = np.unique(owners, return_inverse=True, return_counts=True)
+    if len(ids) < 2:
+        return np.empty((0, 2), dtype=np.int32)
+    middles = np.column_stack([np.bincount(inverse, axis) for axis in points.T]) / sizes[:, None]
+    # Few points from each, so that their nearest neighbours reach across the border.
+    is_kept = (
+        np.random.default_rng(0).random(len(owners)) * sizes[inverse]
+        < 5 + 2 * sizes[inverse] ** 0.5
+    )
+    codes = []
+    for spots, names, k in ((middles, ids, 5), (points[is_kept], owners[is_kept], 7)):
+        others = names[KDTree(spots).query(spots, k=min(k, len(spots)))[1]]
+        high, low = np.maximum(names[:, None], others), np.minimum(names[:, None], others)
+        codes.append((high.astype(np.int64) << 32 | low)[high != low])
+    return np.column_stack(np.divmod(np.unique(np.concatenate(codes)), 2**32)).astype(np.int32)

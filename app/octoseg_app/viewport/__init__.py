@@ -1,0 +1,1 @@
+"""The 3D view. Only the GUI thread comes here."""

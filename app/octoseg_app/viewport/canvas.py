@@ -1,0 +1,138 @@
+"""Draws a session's scan within the point budget."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from pyvistaqt import QtInteractor
+
+from octoseg_app.state.appearance import Appearance, Indices
+from octoseg_app.viewport.detail import Budget, points_in_view
+from octoseg_app.viewport.layer import PointLayer
+from octoseg_app.viewport.orbit import VIEW_ANGLE, Orbit
+
+BACKGROUND = "#1d2127"
+REST_AFTER_MS = 180
+POINT_PIXELS = (1.5, 9.0)
+
+
+class Canvas(QtInteractor):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(multi_samples=0, auto_update=False, lighting="none")
+        self.setAcceptDrops(False)  # the window opens what is dropped, not pyvista
+        self.set_background(BACKGROUND)
+        self.orbit = Orbit(np.zeros(3))
+        self.appearance: Appearance | None = None
+        self.budget = Budget()
+        self._coarse, self._full = PointLayer(), PointLayer()
+        self.layer = self._coarse  # the one on screen
+        self._coarse_budget = 0  # that the coarse layer was filled for; 0 if it is stale
+        self._full_has_everything = False
+        self._search: Iterator[tuple[Indices, float] | None] | None = None
+        self._is_repeat = False  # the next frame uploads nothing, so its time is a fair measure
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._add_detail)
+        for layer in (self._coarse, self._full):
+            self.renderer.AddActor(layer.actor)
+        self.set_eye_dome(True)
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._timer.isActive()
+
+    def show_appearance(self, appearance: Appearance) -> None:
+        before, self.appearance = self.appearance, appearance
+        self._coarse_budget = 0
+        if before is not None and self.is_settled and _shows_the_same_points(before, appearance):
+            self._full.recolor(appearance)
+            self._is_repeat = False
+            self.update()
+        else:
+            self._full_has_everything = False
+            self.look(self.orbit)
+
+    def look(self, orbit: Orbit) -> None:
+        """Move the camera: a coarse picture now, and the full one if it then stays still."""
+        self.orbit = replace(orbit, width=self.width(), height=self.height())
+        if self.appearance is None:
+            return
+        self._is_repeat = self._coarse_budget == self.budget.moving
+        if not self._is_repeat:
+            self._coarse_budget, order = self.budget.moving, self.appearance.cloud.order
+            share = min(self._coarse_budget / max(len(order), 1), 1)
+            self._coarse.fill(
+                self.appearance, self.appearance.shown(order[: self._coarse_budget]), share
+            )
+        self._put_on_screen(self._coarse)
+        self._search = None
+        self._timer.start(REST_AFTER_MS)
+
+    def set_eye_dome(self, is_on: bool) -> None:
+        self.has_eye_dome = is_on
+        self.makeCurrent()  # the pass frees its buffers when it goes
+        if is_on:
+            self.renderer.enable_eye_dome_lighting()
+        else:
+            self.renderer.disable_eye_dome_lighting()
+        self.update()
+
+    def resizeGL(self, width: int, height: int) -> None:
+        super().resizeGL(width, height)
+        self.look(self.orbit)
+
+    def paintGL(self) -> None:
+        start = time.perf_counter()
+        super().paintGL()
+        if self.appearance is not None and (self._is_repeat or self.layer is self._full):
+            self.context().functions().glFinish()
+            self.budget.record(
+                len(self.layer.indices), time.perf_counter() - start, self.layer is self._coarse
+            )
+
+    def close(self) -> None:
+        self._timer.stop()
+        self.appearance = None
+        super().close()
+
+    def _add_detail(self) -> None:
+        assert self.appearance is not None
+        order = self.appearance.cloud.order
+        if not self._full_has_everything and len(order) <= self.budget.resting:
+            self._full.fill(self.appearance, self.appearance.shown(order), 1.0)
+            self._full_has_everything = True
+        if not self._full_has_everything:
+            self._search = self._search or points_in_view(
+                self.appearance, self.orbit, self.budget.resting
+            )
+            if (found := next(self._search)) is None:
+                self._timer.start(0)
+                return
+            self._full.fill(self.appearance, *found)
+        self._put_on_screen(self._full)
+
+    def _put_on_screen(self, layer: PointLayer) -> None:
+        assert self.appearance is not None
+        orbit, cloud, self.layer = self.orbit, self.appearance.cloud, layer
+        for each in (self._coarse, self._full):
+            each.actor.SetVisibility(each is layer)
+        # Just large enough to close the surfaces.
+        pixels = 1.5 * cloud.spacing / layer.share**0.5 / orbit.metres_a_pixel
+        layer.actor.GetProperty().SetPointSize(
+            float(np.clip(pixels, *POINT_PIXELS)) * self.devicePixelRatioF()
+        )
+
+        camera = self.renderer.GetActiveCamera()
+        camera.SetViewAngle(VIEW_ANGLE)
+        camera.SetPosition(*orbit.eye)
+        camera.SetFocalPoint(*orbit.pivot)
+        camera.SetViewUp(*orbit.axes[1])
+        depths = orbit.project(np.array(list(product(*cloud.box.T))))[2]
+        camera.SetClippingRange(orbit.distance / 20, max(float(depths.max()), orbit.distance) * 2)
+        self.update()
+
+
+def _shows_the_same_points(a: Appearance, b: Appearance) -> bool:
+    return (a.cloud, a.labelling, a.hidden_classes) == (b.cloud, b.labelling, b.hidden_classes)

@@ -1,0 +1,44 @@
+"""One actor of coloured points, made once and refilled."""
+
+import numpy as np
+from numpy.typing import NDArray
+from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
+from vtkmodules.vtkCommonCore import vtkPoints
+from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
+from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper
+
+from octoseg_app.state.appearance import Appearance, Indices
+
+
+class PointLayer:
+    def __init__(self) -> None:
+        self.indices: Indices = np.empty(0, dtype=np.int32)
+        self.points: NDArray[np.float32] = np.empty((0, 3), dtype=np.float32)
+        self.share = 1.0  # of the scan's density
+        self._data = vtkPolyData()
+        mapper = vtkPolyDataMapper()
+        mapper.SetInputData(self._data)
+        mapper.SetColorModeToDirectScalars()
+        self.actor = vtkActor()
+        self.actor.SetMapper(mapper)
+        self.actor.GetProperty().LightingOff()
+
+    def fill(self, appearance: Appearance, indices: Indices, share: float) -> None:
+        self.indices, self.share = indices, share
+        self.points = appearance.cloud.points.take(indices, axis=0)
+        points, cells = vtkPoints(), vtkCellArray()
+        points.SetData(numpy_to_vtk(self.points))
+        # One cell for all the points: a cell each takes VTK seconds on a large scan.
+        ends = np.array([0, len(indices)] if len(indices) else [0], dtype=np.int64)
+        members = np.arange(len(indices), dtype=np.int64)
+        cells.SetData(
+            numpy_to_vtkIdTypeArray(ends, deep=True), numpy_to_vtkIdTypeArray(members, deep=True)
+        )
+        self._data.SetPoints(points)
+        self._data.SetVerts(cells)
+        self.recolor(appearance)
+
+    def recolor(self, appearance: Appearance) -> None:
+        self._data.GetPointData().SetScalars(
+            numpy_to_vtk(appearance.colors(self.indices), deep=True)
+        )

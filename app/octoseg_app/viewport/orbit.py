@@ -1,0 +1,98 @@
+"""A camera that circles a pivot with z always up. Screen positions are logical pixels."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.floating[Any]]
+VIEW_ANGLE = 35.0  # degrees, top to bottom
+RADIANS_A_PIXEL = 0.006
+NEAREST, FURTHEST = 0.02, 1e7
+
+
+@dataclass(frozen=True, eq=False)
+class Orbit:
+    pivot: Vectors
+    distance: float = 10.0
+    heading: float = 0.45  # radians; 0 looks north
+    pitch: float = 0.9  # radians below the horizon
+    width: int = 800
+    height: int = 600
+
+    @property
+    def axes(self) -> Vectors:
+        """Rows: right, up and forward."""
+        right = np.array([math.cos(self.heading), math.sin(self.heading), 0])
+        level = np.array([-right[1], right[0], 0])
+        forward = level * math.cos(self.pitch) - (0, 0, math.sin(self.pitch))
+        return np.array([right, np.cross(right, forward), forward])
+
+    @property
+    def eye(self) -> Vectors:
+        return np.asarray(self.pivot - self.axes[2] * self.distance)
+
+    @property
+    def focal_pixels(self) -> float:
+        return max(self.height, 1) / 2 / math.tan(math.radians(VIEW_ANGLE / 2))
+
+    @property
+    def metres_a_pixel(self) -> float:
+        """At the pivot's depth."""
+        return self.distance / self.focal_pixels
+
+    def turned(self, right: float, down: float) -> "Orbit":
+        pitch = min(max(self.pitch + down * RADIANS_A_PIXEL, -math.pi / 2), math.pi / 2)
+        return replace(self, heading=self.heading - right * RADIANS_A_PIXEL, pitch=pitch)
+
+    def panned(self, right: float, down: float) -> "Orbit":
+        return replace(self, pivot=self.pivot + (-right, down, 0) @ self.axes * self.metres_a_pixel)
+
+    def zoomed(self, factor: float, x: float, y: float) -> "Orbit":
+        """Keeps what is under the cursor in place."""
+        distance = min(max(self.distance / factor, NEAREST), FURTHEST)
+        share = distance / self.distance - 1
+        return replace(
+            self.panned((x - self.width / 2) * share, (y - self.height / 2) * share),
+            distance=distance,
+        )
+
+    def about(self, point: Vectors) -> "Orbit":
+        """A new pivot, brought to the middle of the view at its present depth."""
+        return replace(
+            self,
+            pivot=point.astype(float),
+            distance=max(float((point - self.eye) @ self.axes[2]), NEAREST),
+        )
+
+    def framing(self, box: Vectors, margin: float = 1.05) -> "Orbit":
+        middle = box.mean(axis=0)
+        corners = (np.array(list(product(*box.T))) - middle) @ self.axes.T
+        needed = (
+            np.abs(corners[:, :2]) * margin * self.focal_pixels / (self.width / 2, self.height / 2)
+        )
+        return replace(
+            self, pivot=middle, distance=max(float((needed.max(axis=1) - corners[:, 2]).max()), 0.5)
+        )
+
+    def project(self, points: Vectors) -> tuple[Vectors, Vectors, Vectors]:
+        """Pixels from the left and from the top, and depth, which is not positive behind the eye."""
+        axes = self.axes
+        right, up, depth = (
+            axes.astype(np.float32) @ points.T - (axes @ self.eye).astype(np.float32)[:, None]
+        )
+        scale = np.float32(self.focal_pixels) / np.maximum(depth, np.float32(1e-6))
+        return self.width / 2 + right * scale, self.height / 2 - up * scale, depth
+
+    def sees(self, points: Vectors) -> NDArray[np.bool_]:
+        x, y, depth = self.project(points)
+        return (depth > 0) & (x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height)
+
+    def pick(self, points: Vectors, x: float, y: float, reach: float) -> int | None:
+        """The frontmost of the points within `reach` pixels of a position."""
+        xs, ys, depth = self.project(points)
+        near = np.flatnonzero((depth > 0) & (np.abs(xs - x) <= reach) & (np.abs(ys - y) <= reach))
+        return int(near[depth[near].argmin()]) if len(near) else None

@@ -1,0 +1,49 @@
+"""What the commands share: options, progress bars and JSON output."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from octoseg.progress import Progress
+from octoseg.safe_write import replacing
+
+DeviceOption = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where to run.")]
+BackendOption = Annotated[
+    str,
+    typer.Option(metavar="auto|native|triton|spconv|torch", help="The sparse convolution to use."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def tell(message: str) -> None:
+    """Remarks go to stderr, so that stdout holds only results."""
+    typer.echo(message, err=True)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """Drawn only on a terminal, and gone when the work ends."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(title, total=1)
+        yield lambda stage, done: bar.update(task, description=f"{title}: {stage}", completed=done)
+
+
+def write_json(value: Any, path: Path) -> None:
+    with replacing(path) as stream:
+        stream.write(json.dumps(value, indent=2).encode() + b"\n")

@@ -1,0 +1,45 @@
+"""`octoseg info`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from octoseg.cli.common import JsonOption
+
+
+def info(
+    scan: Annotated[Path, typer.Argument(help="A LAS, LAZ or PLY file.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Describe a scan."""
+    from octoseg.models.catalogue import choose_model
+    from octoseg.scan.files import read
+
+    opened = read(scan)
+    low, high = opened.bounds.tolist()
+    if as_json:
+        facts = {
+            "points": len(opened),
+            "min": low,
+            "max": high,
+            "has_color": opened.colors is not None,
+            "metres_per_unit": opened.units,
+            "fields": list(opened.fields),
+            "classes": opened.classes,
+        }
+        typer.echo(json.dumps(facts, indent=2))
+        return
+    horizontal, vertical = opened.units
+    lines = {
+        "Points": f"{len(opened):,}",
+        "Min": " ".join(f"{value:.12g}" for value in low),
+        "Max": " ".join(f"{value:.12g}" for value in high),
+        "Units": f"{f'{horizontal:g} m' if horizontal else 'degrees'} in plan, {vertical:g} m in height",
+        "Colour": "no" if opened.colors is None else "yes",
+        "Fields": ", ".join(opened.fields),
+        "Classes": ", ".join(opened.classes),
+        "Model": "{} ({})".format(*choose_model(opened)),
+    }
+    typer.echo("\n".join(f"{name:8}{text}" for name, text in lines.items() if text))

@@ -1,0 +1,84 @@
+"""`octoseg train`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from octoseg.cli.common import BackendOption, DeviceOption, progress_bar, tell
+from octoseg.training.recipe import Recipe
+
+
+def train(
+    data: Annotated[
+        list[str],
+        typer.Argument(
+            help="`indoor` or `aerial` for generated scenes; labelled scans; folders of them."
+        ),
+    ],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="MODEL.safetensors", help="The model file to write."
+        ),
+    ],
+    start_from: Annotated[
+        str | None, typer.Option("--from", metavar="MODEL", help="Go on from this model.")
+    ] = None,
+    minutes: Annotated[float, typer.Option(min=0.001, help="The time budget.")] = Recipe.minutes,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="A number of steps instead, for a repeatable run.")
+    ] = None,
+    seed: Annotated[
+        int, typer.Option(min=0, help="Chooses the scenes and the first weights.")
+    ] = Recipe.seed,
+    rate: Annotated[
+        float, typer.Option(min=1e-6, max=0.1, help="The peak learning rate.")
+    ] = Recipe.rate,
+    validate: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SCAN", help="Score on this labelled scan or folder. Repeatable."),
+    ] = None,
+    furniture: Annotated[
+        str | None,
+        typer.Option(metavar="FOLDER", help="Sweet Home 3D libraries for the generators."),
+    ] = None,
+    workers: Annotated[
+        int, typer.Option(min=0, help="Processes that prepare batches; for a GPU.")
+    ] = Recipe.workers,
+    device: DeviceOption = "auto",
+    backend: BackendOption = "auto",
+) -> None:
+    """Train a model. Run the same command again to resume after an interruption."""
+    from octoseg.training import trainer
+    from octoseg.training.state import TrainingState
+
+    recipe = Recipe(
+        tuple(data),
+        start_from,
+        minutes,
+        steps,
+        seed,
+        rate,
+        furniture,
+        tuple(validate or ()),
+        workers,
+    )
+    if os.environ.get("RANK", "0") != "0":  # under torchrun, only the first process speaks
+        trainer.train(recipe, output, device, backend)
+        return
+    with progress_bar(output.name) as progress:
+        progress("preparing the data", 0)
+
+        def show(state: TrainingState) -> None:
+            progress(f"step {state.step:,}", state.done)
+            if state.curve and state.curve[-1]["step"] == state.step:
+                tell(
+                    "  ".join(
+                        f"{name} {round(value, 3)}" for name, value in state.curve[-1].items()
+                    )
+                )
+
+        state = trainer.train(recipe, output, device, backend, show)
+    typer.echo(f"{output}: {state.step:,} steps; the curve is in {trainer.working_folder(output)}")

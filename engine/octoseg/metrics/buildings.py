@@ -1,0 +1,17 @@
+"""Building instances for files that have only ASPRS classes."""
+
+import numpy as np
+
+from octoseg.metrics.overlaps import Floats, Ints
+from octoseg.ops import radius_components
+from octoseg.scan.asprs import BUILDING
+
+GAP = 1.0  # metres
+
+
+def building_instances(points: Floats, codes: Ints) -> Ints:
+    """An id for each group of building points linked within `GAP`; 0 elsewhere."""
+    instance = np.zeros(len(points), dtype=np.int32)
+    is_building = (codes == BUILDING) & np.isfinite(points).all(axis=1)
+    instance[is_building] = 1 + radius_components(points[is_building], GAP)
+    return instance

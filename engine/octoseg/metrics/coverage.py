@@ -1,0 +1,38 @@
+"""The S3DIS measures: coverage, precision and recall, averaged over classes."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from octoseg.metrics.overlaps import Floats, Ints, Overlaps
+
+
+def coverage_summary(scenes: Sequence[Overlaps], classes: Collection[int]) -> dict[str, float]:
+    """mCov, mWCov, mPrec and mRec, over the classes that the truth has."""
+    rows = [row for label in classes if (row := _of_class(scenes, label))]
+    means = np.mean(rows, axis=0) if rows else np.full(4, np.nan)
+    return dict(zip(("mCov", "mWCov", "mPrec", "mRec"), means.tolist(), strict=True))
+
+
+def _of_class(scenes: Sequence[Overlaps], label: int) -> list[float]:
+    coverages, correct, predicted, true = [], 0, 0, 0
+    for scene in scenes:
+        is_true, is_predicted = scene.true_classes == label, scene.predicted_classes == label
+        if is_true.any():
+            covered = _best(scene.ious, scene.truths, len(is_true))[is_true]
+            coverages.append(
+                (covered.mean(), np.average(covered, weights=scene.true_sizes[is_true]))
+            )
+        correct += int(
+            (_best(scene.ious, scene.predictions, len(is_predicted))[is_predicted] >= 0.5).sum()
+        )
+        predicted, true = predicted + int(is_predicted.sum()), true + int(is_true.sum())
+    return (
+        [*np.mean(coverages, axis=0), correct / max(predicted, 1), correct / true] if true else []
+    )
+
+
+def _best(ious: Floats, owners: Ints, count: int) -> Floats:
+    best = np.zeros(count)
+    np.maximum.at(best, owners, ious)
+    return best

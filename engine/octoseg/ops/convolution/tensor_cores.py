@@ -1,0 +1,123 @@
+"""The Triton back end: launching `triton_kernels`, and compiling them ahead for a named card."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+import torch
+import triton
+from torch import Tensor
+
+from octoseg.ops.convolution import triton_kernels
+from octoseg.ops.convolution.interface import activate, finish, widened
+
+MAX_SHARES = 64  # programs that split the rows of one tile of a weight's gradient
+OPTIONS = {"num_warps": 4, "num_stages": 3, "enable_fp_fusion": True}
+
+
+def tiles(in_width: int, out_width: int) -> dict[str, int]:
+    """Fixed by the widths alone, with no tuning at run time."""
+    tile_out = min(triton.next_power_of_2(out_width), 128)
+    return {
+        "tile_rows": 128 if tile_out < 128 else 64,
+        "tile_in": 16 if in_width % 32 else 32,
+        "tile_out": tile_out,
+    }
+
+
+def convolve(
+    features: Tensor,
+    weight: Tensor,
+    table: Tensor,
+    before: Tensor | None,
+    residual: Tensor | None,
+    after: Tensor | None,
+) -> Tensor:
+    if features.dtype != torch.float16:  # training keeps float32 between the layers
+        features, unit = _in_half(activate(features, before))
+        sums = convolve(features, weight, table, None, None, None).float().mul_(unit)
+        return finish(sums, residual, after)
+    (taps, count), asked_width = table.shape, weight.shape[2]
+    features, weight = widened(features), widened(weight.half(), axes=2)
+    _, in_width, out_width = weight.shape
+    out, shape = features.new_empty(count, out_width), tiles(in_width, out_width)
+    extras = (None if extra is None else widened(extra) for extra in (before, residual, after))
+    if count:
+        grid = triton.cdiv(count, shape["tile_rows"]), triton.cdiv(out_width, shape["tile_out"])
+        with torch.cuda.device_of(features):
+            triton_kernels.convolve[grid](
+                features,
+                weight,
+                table,
+                *extras,
+                out,
+                count,
+                taps,
+                in_width,
+                out_width,
+                **shape,
+                **OPTIONS,
+            )
+    return out[:, :asked_width]
+
+
+def weight_gradient(features: Tensor, gradient: Tensor, table: Tensor) -> Tensor:
+    (taps, count), asked = table.shape, (features.shape[1], gradient.shape[1])
+    features, feature_unit = _in_half(widened(features))
+    gradient, gradient_unit = _in_half(widened(gradient))
+    in_width, out_width = features.shape[1], gradient.shape[1]
+    shape, shares = tiles(in_width, out_width), min(triton.cdiv(count, 1024), MAX_SHARES)
+    partials = features.new_empty(shares, taps, in_width, out_width, dtype=torch.float32)
+    if count:
+        grid = (
+            in_width // shape["tile_in"] * triton.cdiv(out_width, shape["tile_out"]),
+            taps,
+            shares,
+        )
+        with torch.cuda.device_of(features):
+            triton_kernels.weight_gradient[grid](
+                features, gradient, table, partials, count, in_width, out_width, **shape, **OPTIONS
+            )
+    return partials.sum(0)[:, : asked[0], : asked[1]] * (feature_unit * gradient_unit)
+
+
+def _in_half(values: Tensor) -> tuple[Tensor, Tensor | float]:
+    """As float16 multiples of a unit that is also returned. Unscaled gradients would underflow."""
+    unit = values.abs().max().clamp(min=1e-30) / 16 if values.numel() else 1.0
+    return (values / unit).half(), unit
+
+
+def compile_variants(capability: int) -> Iterator[tuple[str, bytes]]:
+    """The name and cubin of each kernel that a U-Net launches, for a capability such as 90."""
+    for in_width, out_width in product((16, 32), (16, 32, 64, 128)):
+        shape, suffix = tiles(in_width, out_width), f"{in_width}x{out_width}"
+        for extras in [(), ("before",), ("before", "after"), ("before", "residual")]:
+            absent = dict.fromkeys(
+                name for name in ("before", "residual", "after") if name not in extras
+            )
+            name = "-".join(["convolve", *extras, suffix])
+            yield name, _compile(triton_kernels.convolve, shape | absent, capability)
+        yield (
+            f"weight_gradient-{suffix}",
+            _compile(triton_kernels.weight_gradient, shape, capability),
+        )
+
+
+def _compile(kernel: Any, constants: dict[str, Any], capability: int) -> bytes:
+    from triton.backends.compiler import GPUTarget
+    from triton.compiler import ASTSource
+
+    types = {"table": "*i32", "before": "*fp32", "after": "*fp32", "partials": "*fp32"}
+    types |= dict.fromkeys(("count", "taps", "in_width", "out_width"), "i32") | dict.fromkeys(
+        constants, "constexpr"
+    )
+    signature = {name: types.get(name, "*fp16") for name in kernel.arg_names}
+    # What Triton finds out for itself at a launch.
+    aligned = {
+        (index,): [["tt.divisibility", 16]]
+        for index, name in enumerate(kernel.arg_names)
+        if name not in (*constants, "count", "taps")
+    }
+    source = ASTSource(kernel, signature, constants, aligned)
+    compiled = triton.compile(source, target=GPUTarget("cuda", capability, 32), options=OPTIONS)
+    return bytes(compiled.asm["cubin"])
