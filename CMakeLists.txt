@@ -32,3 +32,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     add_kernels(_kernels_avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma)
   endif()
 endif()
+
+# NVRTC compiles the CUDA kernels from these sources on the user's machine.
+install(DIRECTORY resources csrc DESTINATION octoseg PATTERN cpu EXCLUDE)

@@ -26,6 +26,12 @@ OCTO_HD void fit_box(float* box, const float* points, int64 begin, int64 end) {
     for (int side = 0; side < 6; ++side) box[side] = fitted[side];
 }
 
+OCTO_HD bool overlaps(const float* box, const float* low, const float* high) {
+    bool meets = true;
+    for (int axis = 0; axis < 3; ++axis) meets &= box[axis] <= high[axis] && low[axis] <= box[axis + 3];
+    return meets;
+}
+
 OCTO_HD float squared_gap(const float* box, const float* low, const float* high) {
     float gap[3];
     for (int axis = 0; axis < 3; ++axis)

@@ -1,5 +1,6 @@
 // Every kernel that runs on both the CPU and CUDA.
 #pragma once
+#include "box_search.h"
 #include "components.h"
 #include "knn.h"
 #include "neighbours.h"
@@ -22,6 +23,7 @@
     KERNEL(write_nodes, 4096)       \
     KERNEL(fit_nodes, 16384)        \
     KERNEL(nearest_neighbours, 16)  \
+    KERNEL(search_boxes, 16)        \
     KERNEL(join_neighbours, 1024)   \
     KERNEL(find_roots, 16384)       \
     KERNEL(join_all_pairs, 64)      \

@@ -11,7 +11,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from octoseg import resources
+from octoseg.data import RESOURCES
 from octoseg_app.window import MainWindow
 
 
@@ -26,7 +26,7 @@ def run_window(scan: Path | None) -> int:
     application = QApplication(["octoseg"])
     application.setApplicationName("Octoseg")
     application.setStyle("Fusion")
-    application.setWindowIcon(QIcon(str(resources.FOLDER / "icon.svg")))
+    application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     window = MainWindow()
     window.show()
     if scan is not None:

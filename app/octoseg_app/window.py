@@ -25,7 +25,7 @@ class MainWindow(QMainWindow):
         self._is_waiting_to_close = False
         self.setWindowTitle("Octoseg")
         self.setAcceptDrops(True)
-        self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize()))
+        self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize() * 0.94))
 
         self.view, self.sidebar = View(session), Sidebar(session)
         self.welcome, self.banner, self.status = Welcome(session), Banner(session), Status(session)
@@ -36,8 +36,9 @@ class MainWindow(QMainWindow):
         self._pages = QStackedLayout()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self._workspace)
-        self.setCentralWidget(QWidget())
-        column = QVBoxLayout(self.centralWidget(), spacing=0)
+        self.setCentralWidget(centre := QWidget())
+        column = QVBoxLayout(centre)
+        column.setSpacing(0)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.banner)
         column.addLayout(self._pages, stretch=1)
@@ -169,7 +170,7 @@ class MainWindow(QMainWindow):
 
     def _ask_to_open(self) -> None:
         appearance = self.session.appearance
-        if path := dialogs.ask_for_scan(self, appearance and appearance.cloud.scan):
+        if path := dialogs.ask_for_scan(self, appearance.cloud.scan if appearance else None):
             self.session.open(path)
 
     def _ask_to_export(self) -> None:

@@ -13,6 +13,14 @@ class ModelError(OctosegError):
     """A model cannot be found, read or trained."""
 
 
+class AmbiguousModelError(ModelError):
+    """A checkpoint could be one of several `variants`, and the user must say which."""
+
+    def __init__(self, message: str, variants: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.variants = variants
+
+
 class SettingsError(OctosegError, ValueError):
     """A setting is unknown or out of range."""
 

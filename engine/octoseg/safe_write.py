@@ -30,3 +30,10 @@ def replacing(path: Path, error_type: type[OctosegError] = OctosegError) -> Iter
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise error_type(f"{path}: cannot be written: {error.strerror or error}") from error
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OctosegError(f"{path}: cannot be made a folder: {error.strerror}") from error

@@ -1,19 +1,18 @@
 """Scores the models on the real check scans, as they are and disturbed.
 
-    python -m tests.benchmarks.accuracy SCANS [--indoor MODEL] [--aerial MODEL] [--quick]
+    python -m tests.benchmarks.accuracy SCANS [--method METHOD] [--indoor MODEL] [--aerial MODEL]
 
 SCANS holds `indoor/` and `aerial/` with the files that docs/models.md lists.
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 import octoseg
 from octoseg.metrics.buildings import building_instances
-from octoseg.metrics.evaluation import evaluate
+from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.truth import TruthOptions
 from octoseg.scenes.shapes import turn
 
@@ -31,7 +30,7 @@ CONDITIONS = {
 }
 
 
-def score(paths, model, options, condition="as it is", **settings):
+def score(paths, model, options, condition="as it is", method=None, **settings):
     matrix, share = CONDITIONS[condition]
     pairs = []
     for path in paths:
@@ -42,9 +41,8 @@ def score(paths, model, options, condition="as it is", **settings):
         kept = np.random.default_rng(2027).random(len(scan)) < share
         points = scan.local_points[kept] @ matrix
         truth = octoseg.Scan.of_points(points, **{name: v[kept] for name, v in fields.items()})
-        result = octoseg.Segmenter(truth, model).run(**settings)
-        predicted = octoseg.Scan.of_points(points, **result.as_fields())
-        pairs.append((replace(predicted, classes=result.classes), truth))
+        result = octoseg.Segmenter(truth, model, method).run(**settings)
+        pairs.append((Prediction.of(result), truth))
     return evaluate(pairs, options, min_size=round(100 * share))
 
 
@@ -70,12 +68,15 @@ def main():
     parser.add_argument("scans", type=Path)
     parser.add_argument("--indoor", default="indoor")
     parser.add_argument("--aerial", default="aerial")
+    parser.add_argument("--method")
     parser.add_argument("--quick", action="store_true", help="only the scans as they are")
     arguments = parser.parse_args()
     for measure, model in ((indoor_scores, arguments.indoor), (aerial_scores, arguments.aerial)):
         for condition in list(CONDITIONS)[: 1 if arguments.quick else None]:
-            row = measure(arguments.scans, model, condition)
-            print(f"{condition:13}", "  ".join(f"{name} {value:.3f}" for name, value in row.items()))
+            row = measure(arguments.scans, model, condition, method=arguments.method)
+            print(
+                f"{condition:13}", "  ".join(f"{name} {value:.3f}" for name, value in row.items())
+            )
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from octoseg import resources
+from octoseg.data import RESOURCES
 from octoseg_app.panels.widgets import ACCENT_BUTTON
 from octoseg_app.state.session import Session
 
@@ -15,7 +15,7 @@ class Welcome(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setAutoFillBackground(True)
-        logo = QLabel(pixmap=QIcon(str(resources.FOLDER / "icon.svg")).pixmap(96))
+        logo = QLabel(pixmap=QIcon(str(RESOURCES / "icon.svg")).pixmap(96))
         self.open = QPushButton("Open a scan…")
         self.open.setStyleSheet(ACCENT_BUTTON)
         self.open.clicked.connect(self.open_requested)

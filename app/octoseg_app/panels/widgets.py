@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLabel, QTableView
 
 ACCENT_BUTTON = """
-QPushButton { background: #2f6fed; color: white; border: none; border-radius: 4px; padding: 8px 18px; font-weight: bold }
+QPushButton { background: #2f6fed; color: white; border: none; border-radius: 4px; }
+QPushButton { padding: 8px 18px; font-weight: bold }
 QPushButton:hover, QPushButton:focus { background: #1f5bd0 }
 QPushButton:disabled { background: palette(mid) }
 """

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from octoseg.models.catalogue import choose_model
 from octoseg.scan.scan import Scan
@@ -17,8 +16,6 @@ MAX_REACH = 1e7  # metres; points further out, or not finite, are not drawn
 class Cloud:
     scan: Scan
     order: NDArray[np.int32]  # the points that can be drawn, shuffled: any prefix is a fair sample
-    box: NDArray[np.float64]  # (2, 3), without the strays
-    spacing: float  # typical metres between neighbouring points
     model: str  # the shipped model that suits it
     model_reason: str
 
@@ -29,13 +26,8 @@ class Cloud:
         if not -MAX_REACH < points.min() <= points.max() < MAX_REACH:
             order = order[(np.abs(points) < MAX_REACH).all(axis=1)]
         np.random.default_rng(0).shuffle(order)
-        sample = points[order[:SAMPLE_SIZE]] if len(order) else np.zeros((1, 3))
-        box = np.quantile(sample, [0.001, 0.999], axis=0, method="nearest").astype(float)
-        # On a surface, a point's fourth neighbour is about one mean spacing away.
-        fourth = KDTree(sample).query(sample[:2000], k=[min(5, len(sample))])[0]
-        spacing = float(np.median(fourth)) * (len(sample) / max(len(order), 1)) ** 0.5
-        _ = scan.colors, scan.intensity  # worked out here, off the GUI thread
-        return cls(scan, order, box, spacing, *choose_model(scan))
+        _ = scan.colors, scan.intensity, scan.spacing  # worked out here, off the GUI thread
+        return cls(scan, order, *choose_model(scan))
 
     @property
     def points(self) -> NDArray[np.float32]:

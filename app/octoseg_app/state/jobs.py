@@ -38,7 +38,7 @@ class Engine:
         progress(f"Reading {path.name}", 0)
         scan = read(path, lambda done: progress(f"Reading {path.name}", 0.8 * done))
         cloud, labels = self._show(scan, progress), stored_labels(scan)
-        return cloud, labels and Labelling.of(cloud, labels)
+        return cloud, Labelling.of(cloud, labels) if labels else None
 
     def make_demo(self, kind: str, progress: Progress) -> Cloud:
         progress("Making a demo scan", 0)

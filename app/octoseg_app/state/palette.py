@@ -16,14 +16,16 @@ def rgb(codes: Sequence[str]) -> Colors:
     return np.array([list(bytes.fromhex(code)) for code in codes], dtype=np.uint8)
 
 
-INSTANCE_COLORS = rgb(
-    "ff4d4d 3d8bff ffd43b 37d67a c05cff ff922b 22d3ee ff6ec7 a9e34b 7467f0 0fae96 b5651d ffb3a7 9ecbff".split()
-)
+INSTANCE_COLORS = rgb([
+    "ff4d4d", "3d8bff", "ffd43b", "37d67a", "c05cff", "ff922b", "22d3ee",
+    "ff6ec7", "a9e34b", "7467f0", "0fae96", "b5651d", "ffb3a7", "9ecbff",
+])  # fmt: skip
 CLASS_COLORS = {
     "unlabelled": "6b7078", "clutter": "9a8fa8",
     "floor": "a89f91", "wall": "c9d1d9", "ceiling": "e6e0cf", "door": "b5651d", "window": "22d3ee",
     "chair": "ffd43b", "table": "ff4d4d", "sofa": "c05cff", "bed": "ff6ec7", "cabinet": "3d8bff",
-    "ground": "b8a88a", "building": "ff6b57", "tree": "2fb35a", "shrub": "a9e34b", "vehicle": "3d8bff", "pole": "ffd43b",
+    "ground": "b8a88a", "building": "ff6b57", "tree": "2fb35a", "shrub": "a9e34b",
+    "vehicle": "3d8bff", "pole": "ffd43b", "plane": "c9d1d9", "object": "ff922b",
 }  # fmt: skip
 PLAINLY_DIFFERENT = 330.0  # in the weighted RGB distance below
 SAMPLE_SIZE = 300_000
@@ -37,7 +39,7 @@ def class_colors(classes: Sequence[str]) -> Colors:
 
 
 def instance_colors(cloud: Cloud, labels: Labels) -> Colors:
-    """A row an id. Each instance takes a colour unlike its neighbours', and then a little-used one."""
+    """A row an id. Each instance takes a little-used colour unlike its neighbours'."""
     count = labels.instances[-1].id + 1 if labels.instances else 1
     neighbours: list[list[int]] = [[] for _ in range(count)]
     for later, earlier in neighbour_pairs(cloud, labels).tolist():
@@ -53,7 +55,7 @@ def instance_colors(cloud: Cloud, labels: Labels) -> Colors:
 
 
 def neighbour_pairs(cloud: Cloud, labels: Labels) -> NDArray[np.int32]:
-    """(higher id, lower id) of instances that touch, or whose middles are among each other's nearest."""
+    """(higher id, lower id) of instances that touch, or whose middles are near each other."""
     sample = cloud.order[: max(SAMPLE_SIZE, 200 * len(labels.instances))]
     sample = sample[labels.instance[sample] > 0]
     points, owners = cloud.points[sample], labels.instance[sample]

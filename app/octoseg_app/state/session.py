@@ -41,7 +41,7 @@ class Session(QObject):
 
     @property
     def labelling(self) -> Labelling | None:
-        return self.appearance and self.appearance.labelling
+        return self.appearance.labelling if self.appearance else None
 
     @property
     def can_segment(self) -> bool:

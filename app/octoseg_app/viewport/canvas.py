@@ -119,7 +119,7 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         for each in (self._coarse, self._full):
             each.actor.SetVisibility(each is layer)
         # Just large enough to close the surfaces.
-        pixels = 1.5 * cloud.spacing / layer.share**0.5 / orbit.metres_a_pixel
+        pixels = 1.5 * cloud.scan.spacing / layer.share**0.5 / orbit.metres_a_pixel
         layer.actor.GetProperty().SetPointSize(
             float(np.clip(pixels, *POINT_PIXELS)) * self.devicePixelRatioF()
         )
@@ -129,7 +129,7 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         camera.SetPosition(*orbit.eye)
         camera.SetFocalPoint(*orbit.pivot)
         camera.SetViewUp(*orbit.axes[1])
-        depths = orbit.project(np.array(list(product(*cloud.box.T))))[2]
+        depths = orbit.project(np.array(list(product(*cloud.scan.core_box.T))))[2]
         camera.SetClippingRange(orbit.distance / 20, max(float(depths.max()), orbit.distance) * 2)
         self.update()
 

@@ -38,7 +38,7 @@ def _adapted(budget: int, points: int, headroom: float) -> int:
 def points_in_view(
     appearance: Appearance, orbit: Orbit, budget: int
 ) -> Iterator[tuple[Indices, float] | None]:
-    """Yields None while it searches, then a fair sample of the points in view, and its share of them."""
+    """Yields None while it searches, then a fair sample of the points in view and its share."""
     cloud, found, count, searched = appearance.cloud, [], 0, 0
     while searched < len(cloud.order) and count < budget:
         indices = appearance.shown(cloud.order[searched : searched + POINTS_A_STEP])

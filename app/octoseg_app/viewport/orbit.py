@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.floating[Any]]
 VIEW_ANGLE = 35.0  # degrees, top to bottom
 RADIANS_A_PIXEL = 0.006
+STRAYS = 0.002  # the share of points that framing may leave out
 NEAREST, FURTHEST = 0.02, 1e7
 
 
@@ -68,18 +68,19 @@ class Orbit:
             distance=max(float((point - self.eye) @ self.axes[2]), NEAREST),
         )
 
-    def framing(self, box: Vectors, margin: float = 1.05) -> "Orbit":
-        middle = box.mean(axis=0)
-        corners = (np.array(list(product(*box.T))) - middle) @ self.axes.T
+    def framing(self, points: Vectors, margin: float = 1.08) -> "Orbit":
+        """From the same direction, with all but the strays of these points in view."""
+        seen = points @ self.axes.T
+        middle = np.quantile(seen, [STRAYS, 1 - STRAYS], axis=0, method="nearest").mean(axis=0)
+        seen -= middle
         needed = (
-            np.abs(corners[:, :2]) * margin * self.focal_pixels / (self.width / 2, self.height / 2)
+            np.abs(seen[:, :2]) * margin * self.focal_pixels / (self.width / 2, self.height / 2)
         )
-        return replace(
-            self, pivot=middle, distance=max(float((needed.max(axis=1) - corners[:, 2]).max()), 0.5)
-        )
+        distance = np.quantile(needed.max(axis=1) - seen[:, 2], 1 - STRAYS, method="nearest")
+        return replace(self, pivot=middle @ self.axes, distance=max(float(distance), 0.5))
 
     def project(self, points: Vectors) -> tuple[Vectors, Vectors, Vectors]:
-        """Pixels from the left and from the top, and depth, which is not positive behind the eye."""
+        """Pixels from the left and from the top, and depth, which is negative behind the eye."""
         axes = self.axes
         right, up, depth = (
             axes.astype(np.float32) @ points.T - (axes @ self.eye).astype(np.float32)[:, None]

@@ -26,7 +26,7 @@ class View(Canvas):
 
     def frame_all(self) -> None:
         if self.appearance is not None:
-            self.look(self.orbit.framing(self.appearance.cloud.box))
+            self.look(self.orbit.framing(self.appearance.cloud.scan.sample))
 
     def frame_selection(self) -> None:
         appearance = self.appearance
@@ -35,11 +35,7 @@ class View(Canvas):
         members = appearance.cloud.points[
             np.isin(appearance.labelling.labels.instance, list(appearance.selected))
         ]
-        self.look(
-            self.orbit.framing(
-                np.array([np.nanmin(members, axis=0), np.nanmax(members, axis=0)]), margin=2
-            )
-        )
+        self.look(self.orbit.framing(members[:: len(members) // 50_000 + 1], margin=2))
 
     def point_at(self, position: QPointF) -> int | None:
         """The scan's point that is drawn there."""
@@ -96,7 +92,7 @@ class View(Canvas):
         assert self._session.appearance is not None
         self._selected_before_click = frozenset()
         fresh = Orbit(np.zeros(3), width=self.width(), height=self.height())
-        self.orbit = fresh.framing(self._session.appearance.cloud.box)
+        self.orbit = fresh.framing(self._session.appearance.cloud.scan.sample)
 
     def _follow_session(self) -> None:
         assert self._session.appearance is not None

@@ -16,6 +16,17 @@ BackendOption = Annotated[
     str,
     typer.Option(metavar="auto|native|triton|spconv|torch", help="The sparse convolution to use."),
 ]
+MethodOption = Annotated[
+    str | None,
+    typer.Option(metavar="softgroup|dyco3d", help="The kind of network; SoftGroup++ by default."),
+]
+VariantOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="softgroup|softgroup++",
+        help="Which of the published S3DIS checkpoints the model is.",
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

@@ -13,11 +13,11 @@ from typing import Annotated
 import typer
 
 from octoseg.errors import DeviceError, OctosegError
-from octoseg.safe_write import replacing
+from octoseg.safe_write import make_folder, replacing
 
 PACKAGES = (
-    "octoseg", "torch", "numpy", "laspy", "lazrs", "plyfile", "PySide6-Essentials", "pyvista", "vtk",
-    "cuda-core", "triton", "spconv", "spconv-cu118",
+    "octoseg", "torch", "numpy", "laspy", "lazrs", "plyfile", "PySide6-Essentials", "pyvista",
+    "vtk", "cuda-core", "triton", "spconv", "spconv-cu118",
 )  # fmt: skip
 
 
@@ -104,10 +104,7 @@ def _compile(architecture: str, folder: Path | None) -> Iterator[tuple[str, str]
         cubins |= dict(compile_variants(int(match[1])))
         yield "Triton", f"{len(cubins) - 1} convolution kernels compile for {architecture}"
     if folder:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise OctosegError(f"{folder}: cannot be made a folder: {error.strerror}") from error
+        make_folder(folder)
         for name, cubin in cubins.items():
             with replacing(folder / f"{name}-{architecture}.cubin") as stream:
                 stream.write(cubin)

@@ -2,24 +2,32 @@
 
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from octoseg.cli.common import JsonOption
+from octoseg.cli.common import DeviceOption, JsonOption, MethodOption, VariantOption, progress_bar
 from octoseg.errors import OctosegError, ScanError
+from octoseg.progress import Progress
 
+if TYPE_CHECKING:
+    from octoseg.metrics.evaluation import Prediction
+    from octoseg.scan.scan import Scan
+
+MODEL_SUFFIXES = (".safetensors", ".pth", ".pt")
 COLUMNS = ("objects", "IoU", "AP", "AP50", "AP25", "box AP50", "box AP25")
 
 
 def evaluate(
     predicted: Annotated[
-        Path, typer.Argument(help="A scan that Octoseg labelled, or a folder of them.")
+        Path,
+        typer.Argument(help="A scan that Octoseg labelled, a folder of them, or a model to run."),
     ],
     truth: Annotated[
         Path,
-        typer.Argument(help="The same points with true labels, or a folder with the same names."),
+        typer.Argument(help="The same points with true labels, a folder, or a data set."),
     ],
     instance_field: Annotated[
         str | None, typer.Option(metavar="NAME", help="The truth's instance ids.")
@@ -44,21 +52,76 @@ def evaluate(
         typer.Option(metavar="NUMBER", help="Do not score this true class. Repeatable."),
     ] = None,
     min_size: Annotated[
-        int, typer.Option(min=1, help="AP leaves out instances with fewer points.")
-    ] = 100,
+        int | None,
+        typer.Option(min=1, help="AP leaves out instances with fewer points; usually 100."),
+    ] = None,
+    method: MethodOption = None,
+    variant: VariantOption = None,
+    device: DeviceOption = "auto",
     as_json: JsonOption = False,
 ) -> None:
     """Score labels against the truth."""
     from octoseg.metrics import evaluation
     from octoseg.metrics.truth import TruthOptions
-    from octoseg.scan.files import read
+    from octoseg.models.catalogue import SHIPPED
 
     options = TruthOptions(
         instance_field, semantic_field, _parse_classes(classes), instance_class, tuple(void or ())
     )
-    scans = ((read(ours), read(theirs)) for ours, theirs in _pairs(predicted, truth))
-    scores = evaluation.evaluate(scans, options, min_size)
+    is_model = predicted.suffix.lower() in MODEL_SUFFIXES or (
+        str(predicted) in SHIPPED and not predicted.exists()
+    )
+    with progress_bar("Scoring") as progress:
+        pairs = (
+            _run(str(predicted), truth, method, variant, device, progress)
+            if is_model
+            else _read(predicted, truth, progress)
+        )
+        scores = evaluation.evaluate(pairs, options, min_size)
     typer.echo(json.dumps(scores, indent=2) if as_json else _table(scores))
+
+
+def _read(
+    predicted: Path, truth: Path, progress: Progress
+) -> Iterator[tuple["Prediction", "Scan"]]:
+    from octoseg.metrics.evaluation import Prediction
+    from octoseg.metrics.truth import read_labels
+    from octoseg.scan.files import output_name, read, scans_in
+
+    paths, truths = scans_in(predicted), scans_in(truth)
+    by_name = {
+        name: path for path in truths for name in (Path(output_name(path)).stem, output_name(path))
+    }
+    for index, path in enumerate(paths):
+        progress(path.name, index / len(paths))
+        twin = truth if truths == [truth] else by_name.get(path.name) or by_name.get(path.stem)
+        if twin is None:
+            raise ScanError(f"{path}: {truth} has no scan of this name")
+        yield Prediction(read_labels(read(path))), read(twin)
+
+
+def _run(
+    model: str,
+    truth: Path,
+    method: str | None,
+    variant: str | None,
+    device: str,
+    progress: Progress,
+) -> Iterator[tuple["Prediction", "Scan"]]:
+    """On a data set, its validation split is scored as in the papers, with overlapping masks."""
+    from octoseg.metrics.evaluation import Prediction
+    from octoseg.models.catalogue import GENERIC
+    from octoseg.models.files import load_model
+    from octoseg.pipeline.segmenter import Segmenter
+    from octoseg.training.sources import validation_paths, validation_scans
+
+    loaded = model if model == GENERIC else load_model(model, method, variant)
+    paths = validation_paths([str(truth)])
+    for index, path in enumerate(paths):
+        progress(path.name, index / len(paths))
+        for scan in validation_scans([path]):
+            segmenter = Segmenter(scan, loaded, device=device)
+            yield Prediction.of(segmenter.run(), segmenter.masks() if scan.dataset else None), scan
 
 
 def _parse_classes(text: str) -> dict[int, tuple[str, ...]]:
@@ -69,21 +132,6 @@ def _parse_classes(text: str) -> dict[int, tuple[str, ...]]:
             raise OctosegError(f"--classes: {entry!r} is not of the form NUMBER=NAME")
         classes[int(match[1])] = tuple(sorted(name.strip() for name in match[2].split("+")))
     return classes
-
-
-def _pairs(predicted: Path, truth: Path) -> list[tuple[Path, Path]]:
-    from octoseg.scan.files import scans_in
-
-    if not truth.is_dir():
-        return [(predicted, truth)]
-    truths = scans_in(truth)
-    by_name = {path.stem: path for path in truths} | {path.name: path for path in truths}
-    pairs = []
-    for path in scans_in(predicted):
-        if path.stem not in by_name:
-            raise ScanError(f"{path}: {truth} has no scan of this name")
-        pairs.append((path, by_name.get(path.name, by_name[path.stem])))
-    return pairs
 
 
 def _table(scores: dict[str, Any]) -> str:

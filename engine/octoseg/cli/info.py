@@ -32,11 +32,12 @@ def info(
         typer.echo(json.dumps(facts, indent=2))
         return
     horizontal, vertical = opened.units
+    plan = f"{horizontal:g} m" if horizontal else "degrees"
     lines = {
         "Points": f"{len(opened):,}",
         "Min": " ".join(f"{value:.12g}" for value in low),
         "Max": " ".join(f"{value:.12g}" for value in high),
-        "Units": f"{f'{horizontal:g} m' if horizontal else 'degrees'} in plan, {vertical:g} m in height",
+        "Units": f"{plan} in plan, {vertical:g} m in height",
         "Colour": "no" if opened.colors is None else "yes",
         "Fields": ", ".join(opened.fields),
         "Classes": ", ".join(opened.classes),

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from octoseg.cli.common import BackendOption, DeviceOption, progress_bar, tell
+from octoseg.cli.common import BackendOption, DeviceOption, MethodOption, progress_bar, tell
 from octoseg.training.recipe import Recipe
 
 
@@ -14,7 +14,7 @@ def train(
     data: Annotated[
         list[str],
         typer.Argument(
-            help="`indoor` or `aerial` for generated scenes; labelled scans; folders of them."
+            help="`indoor` or `aerial` for generated scenes; labelled scans; folders; data sets."
         ),
     ],
     output: Annotated[
@@ -26,7 +26,18 @@ def train(
     start_from: Annotated[
         str | None, typer.Option("--from", metavar="MODEL", help="Go on from this model.")
     ] = None,
-    minutes: Annotated[float, typer.Option(min=0.001, help="The time budget.")] = Recipe.minutes,
+    method: MethodOption = None,
+    preset: Annotated[
+        str | None,
+        typer.Option(
+            metavar="indoor|aerial|scannet|s3dis|stpls3d",
+            help="The network and schedule. By default the data choose.",
+        ),
+    ] = None,
+    minutes: Annotated[
+        float | None,
+        typer.Option(min=0.001, help="The time budget; by default 60, or a paper's schedule."),
+    ] = None,
     steps: Annotated[
         int | None, typer.Option(min=1, help="A number of steps instead, for a repeatable run.")
     ] = None,
@@ -34,8 +45,11 @@ def train(
         int, typer.Option(min=0, help="Chooses the scenes and the first weights.")
     ] = Recipe.seed,
     rate: Annotated[
-        float, typer.Option(min=1e-6, max=0.1, help="The peak learning rate.")
-    ] = Recipe.rate,
+        float | None, typer.Option(min=1e-6, max=0.1, help="The peak learning rate.")
+    ] = None,
+    decoder_width: Annotated[
+        int | None, typer.Option(min=6, max=64, help="Of DyCo3D's decoder; the paper's is 8.")
+    ] = None,
     validate: Annotated[
         list[str] | None,
         typer.Option(metavar="SCAN", help="Score on this labelled scan or folder. Repeatable."),
@@ -57,10 +71,13 @@ def train(
     recipe = Recipe(
         tuple(data),
         start_from,
+        method,
+        preset,
         minutes,
         steps,
         seed,
         rate,
+        decoder_width,
         furniture,
         tuple(validate or ()),
         workers,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from octoseg.metrics.overlaps import Floats, Instances, Ints
+from octoseg.scan.instances import Floats, Instances, Ints
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from octoseg.metrics.overlaps import Floats, Ints
 from octoseg.ops import radius_components
 from octoseg.scan.asprs import BUILDING
+from octoseg.scan.instances import Floats, Ints
 
 GAP = 1.0  # metres
 

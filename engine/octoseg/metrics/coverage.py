@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from octoseg.metrics.overlaps import Floats, Ints, Overlaps
+from octoseg.metrics.overlaps import Overlaps
+from octoseg.scan.instances import Floats, Ints
 
 
 def coverage_summary(scenes: Sequence[Overlaps], classes: Collection[int]) -> dict[str, float]:

@@ -1,7 +1,8 @@
 """Every metric, for predicted scans against their true labels."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,40 +10,72 @@ from octoseg.errors import ScanError
 from octoseg.metrics.boxes import BoxMatches, box_average_precision
 from octoseg.metrics.classes import class_ious, confusion
 from octoseg.metrics.coverage import coverage_summary
-from octoseg.metrics.overlaps import Instances, Ints, Overlaps
+from octoseg.metrics.overlaps import Overlaps
 from octoseg.metrics.precision import precision_summary
 from octoseg.metrics.truth import ClassGroup, FileLabels, TruthOptions, read_labels
+from octoseg.scan.instances import Instances, Ints
+from octoseg.scan.labels import Labels
 from octoseg.scan.scan import Scan
 
 MAX_GROUPS = 256
+MIN_SIZES = {"stpls3d": 10}  # points; the other benchmarks' is 100
+
+
+class Prediction(NamedTuple):
+    labels: FileLabels
+    masks: Instances | None = None  # scored in place of the labels' instances, where they can be
+
+    @classmethod
+    def of(cls, labels: Labels, masks: Instances | None = None) -> "Prediction":
+        groups = [(), *((name,) for name in labels.classes[1:])]
+        nothing_void = np.zeros(len(labels.instance), dtype=bool)
+        return cls(
+            FileLabels(labels.instance, labels.semantic, groups, nothing_void, labels.confidence),
+            masks,
+        )
 
 
 def evaluate(
-    pairs: Iterable[tuple[Scan, Scan]], options: TruthOptions, min_size: int = 100
+    pairs: Iterable[tuple[Prediction, Scan]], options: TruthOptions, min_size: int | None = None
 ) -> dict[str, Any]:
-    """Scores for (predicted, true) scans: by class, their mean, and pooled over all objects.
+    """Scores of predictions against true scans: by class, their mean, and pooled over all objects.
 
     Classes are matched by name. Instance scores cover the classes in which the truth has instances.
     """
     groups: list[ClassGroup] = [()]
-    overlaps, boxes, counts = [], [], np.zeros((MAX_GROUPS, MAX_GROUPS), dtype=np.int64)
-    for predicted_scan, true_scan in pairs:
-        if len(predicted_scan) != len(true_scan):
+    overlaps, flat_overlaps, boxes = [], [], []
+    counts = np.zeros((MAX_GROUPS, MAX_GROUPS), dtype=np.int64)
+    for (predicted, masks), scan in pairs:
+        if len(predicted.instance) != len(scan):
             raise ScanError(
-                f"{predicted_scan.path}: has {len(predicted_scan):,} points, but {true_scan.path} has {len(true_scan):,}"
+                f"{scan.path}: has {len(scan):,} points, the prediction {len(predicted.instance):,}"
             )
-        predicted, true = read_labels(predicted_scan), read_labels(true_scan, options)
+        true = read_labels(scan, options)
+        min_size = min_size or MIN_SIZES.get(scan.dataset or "", 100)
         groups += [group for group in true.groups if group not in groups]
         if len(groups) > MAX_GROUPS:
-            raise ScanError(f"{true_scan.path}: has more than {MAX_GROUPS - 1} classes")
-        predicted_classes, true_classes = _renumbered(predicted, groups), _renumbered(true, groups)
+            raise ScanError(f"{scan.path}: has more than {MAX_GROUPS - 1} classes")
+        renumbered = _renumbering(predicted, groups)
+        predicted_classes, true_classes = (
+            renumbered[predicted.semantic],
+            _renumbering(true, groups)[true.semantic],
+        )
         counts += confusion(
             predicted_classes[~true.is_void], true_classes[~true.is_void], MAX_GROUPS
         )
-        found = Instances.of_labels(predicted.instance, predicted_classes, predicted.confidence)
+
+        flat = Instances.of_labels(predicted.instance, predicted_classes, predicted.confidence)
+        found = flat if masks is None else replace(masks, classes=renumbered[masks.classes])
         real = Instances.of_labels(true.instance, true_classes)
-        overlaps.append(Overlaps.between(found, real, true.is_void))
-        boxes.append(BoxMatches.between(found, real, true_scan.local_points))
+        # The public benchmarks excuse whatever lies on no true instance.
+        is_void = true.instance == 0 if scan.dataset else true.is_void
+        overlaps.append(Overlaps.between(found, real, is_void))
+        flat_overlaps.append(
+            overlaps[-1] if masks is None else Overlaps.between(flat, real, is_void)
+        )
+        boxes.append(BoxMatches.between(found, real, scan.local_points))
+    if min_size is None or not overlaps:
+        raise ScanError("there is no scan to score")
 
     sizes = np.concatenate([scene.true_sizes for scene in overlaps])
     objects = np.concatenate([scene.true_classes for scene in overlaps])[sizes >= min_size]
@@ -62,7 +95,7 @@ def evaluate(
     return {
         "classes": rows,
         "mean": _means(list(rows.values()))
-        | (coverage_summary(overlaps, object_classes) if object_classes else {}),
+        | (coverage_summary(flat_overlaps, object_classes) if object_classes else {}),
         "pooled": {
             "objects": int((objects > 0).sum()),
             **precision_summary(overlaps, object_classes, min_size),
@@ -72,15 +105,15 @@ def evaluate(
     }
 
 
-def _renumbered(labels: FileLabels, groups: Sequence[ClassGroup]) -> Ints:
-    """Each point's class as an index into `groups`, or 0 where none of them holds it."""
+def _renumbering(labels: FileLabels, groups: Sequence[ClassGroup]) -> Ints:
+    """Each of a file's classes as an index into `groups`, or 0 where none of them holds it."""
     holders = [
         groups.index(own)
         if own in groups
         else next((i for i, g in enumerate(groups) if set(own) <= set(g)), 0)
         for own in labels.groups
     ]
-    return np.array(holders)[labels.semantic]
+    return np.array(holders)
 
 
 def _means(rows: Sequence[dict[str, float]]) -> dict[str, float]:

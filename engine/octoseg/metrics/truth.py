@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
 from octoseg.metrics.buildings import building_instances
-from octoseg.metrics.overlaps import Floats, Ints
 from octoseg.scan import asprs
+from octoseg.scan.instances import Floats, Ints
 from octoseg.scan.scan import Scan
 
 ClassGroup = tuple[str, ...]  # the classes that count as one, such as ("shrub", "tree")
 VEGETATION = ("shrub", "tree")
-ASPRS_GROUPS = {
+ASPRS_GROUPS: dict[int, ClassGroup] = {
     code: names if len(names) == 1 else VEGETATION for code, names in asprs.CLASS_NAMES.items()
 }
 
@@ -37,7 +37,7 @@ class FileLabels:
     confidence: Floats | None
 
 
-def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabels:  # noqa: B008
+def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabels:
     instance = _whole_numbers(scan, options.instance_field, "instance")
     codes = _whole_numbers(scan, options.semantic_field, "semantic")
     classes = dict(options.classes)
@@ -50,7 +50,7 @@ def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabel
         if codes is None:
             raise ScanError(f"{scan.path}: has no semantic or classification field")
         if not classes:
-            classes = ASPRS_GROUPS
+            classes = dict(ASPRS_GROUPS)
             instance = (
                 building_instances(scan.local_points, codes) if instance is None else instance
             )
@@ -65,7 +65,7 @@ def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabel
     semantic = np.zeros(len(scan), dtype=np.int32)
     for code, group in classes.items():
         semantic[codes == code] = groups.index(group)
-    is_void = np.isin(codes, options.void)
+    is_void = np.isin(codes, (0, *options.void) if scan.dataset else options.void)
     instance = np.zeros_like(semantic) if instance is None else instance * ~is_void
     confidence = scan.find("confidence")
     return FileLabels(

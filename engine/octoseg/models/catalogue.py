@@ -4,20 +4,28 @@ from pathlib import Path
 
 import numpy as np
 
-from octoseg import resources
+from octoseg.data import RESOURCES
 from octoseg.errors import ModelError
 from octoseg.scan.scan import Scan
 
-SHIPPED = ("indoor", "aerial")
-METHODS = ("softgroup",)
-SAMPLE_SIZE = 200_000
+TRAINED, GENERIC = ("indoor", "aerial"), "generic"
+SHIPPED = (*TRAINED, GENERIC)
+METHODS = {"softgroup": "SoftGroup++", "dyco3d": "DyCo3D"}
+SUFFIX = ".safetensors"
+MIN_ROOM_WIDTH, MIN_AERIAL_WIDTH = 1.8, 15.0  # metres
 
 
-def model_path(model: str | Path, method: str) -> Path:
-    if method not in METHODS:
+def check_method(method: str | None) -> None:
+    if method is not None and method not in METHODS:
         raise ModelError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
-    if model in SHIPPED:
-        return resources.FOLDER / "models" / f"{model}-{method}.safetensors"
+
+
+def model_path(model: str | Path, method: str | None) -> Path:
+    check_method(method)
+    if model in TRAINED:
+        return RESOURCES / "models" / f"{model}-{method or 'softgroup'}{SUFFIX}"
+    if model == GENERIC:
+        raise ModelError("the generic model has no weights")
     if not Path(model).is_file():
         raise ModelError(
             f"{model}: no such model file; the shipped models are {', '.join(SHIPPED)}"
@@ -26,16 +34,46 @@ def model_path(model: str | Path, method: str) -> Path:
 
 
 def choose_model(scan: Scan) -> tuple[str, str]:
-    """The shipped model that a scan's extent and density point to, and a phrase that says why."""
-    step = max(len(scan) // SAMPLE_SIZE, 1)
-    points = scan.local_points[::step]
-    points = points[np.isfinite(points).all(axis=1)]
-    if len(points) == 0:
-        return "indoor", "no finite points"
-    low, high = np.quantile(points, [0.005, 0.995], axis=0)
-    width = float((high - low)[:2].max())
-    # Only square metres that hold points count, so that a corridor is as dense as a hall.
-    squares = np.floor(points[:, :2]).astype(np.float32).view(np.int64)
-    density = len(points) * step / len(np.unique(squares))
-    is_aerial = width > 15 and (density < 300 or (width > 60 and density < 1500))
-    return "aerial" if is_aerial else "indoor", f"{width:.0f} m across, {density:,.0f} points/m²"
+    """The shipped model that a scan's extent, density and shape point to, and a phrase for why."""
+    points = scan.sample
+    width = float(np.ptp(scan.core_box, axis=0)[:2].max())
+    # Only the ground that holds points counts, so that a corridor is as dense as a hall.
+    side = max(width / 100, 1)
+    columns = np.unique(np.floor(points[:, :2] / side) @ [1, 1e7])
+    density = len(scan) / len(columns) / side**2
+    reason = f"{width:.0f} m across, {density:,.0f} points/m²"
+    if width < MIN_ROOM_WIDTH:
+        return GENERIC, f"{width:.2g} m across, too small for a room"
+    # Rooms are made of upright and level surfaces. From the air, few are upright.
+    upright, level = _facing_shares(points if width < MIN_AERIAL_WIDTH else _patches(scan))
+    if width > MIN_AERIAL_WIDTH and (
+        density < 100 or (upright < 0.1 and (density < 1500 or width > 60))
+    ):
+        return "aerial", reason
+    if upright + level > 0.1:
+        return "indoor", reason
+    return GENERIC, f"{reason}, few flat surfaces"
+
+
+def _patches(scan: Scan) -> np.ndarray:
+    """A few places in detail: a sample of all of a large scan is too sparse to show its walls."""
+    points = scan.local_points[:: len(scan) // 2_000_000 + 1]
+    x, y = np.ascontiguousarray(points[:, :2].T)
+    is_near = np.any(
+        [(np.abs(x - a) < 2.5) & (np.abs(y - b) < 2.5) for a, b, _ in scan.sample[:8]], axis=0
+    )
+    near = np.random.default_rng(0).permutation(np.flatnonzero(is_near & np.isfinite(points[:, 2])))
+    return np.concatenate([scan.sample[:8], points[near[: len(scan.sample)]]])
+
+
+def _facing_shares(points: np.ndarray) -> tuple[float, float]:
+    """The shares of points that lie on upright planes and on level ones."""
+    from scipy.spatial import KDTree
+
+    around = points[
+        KDTree(points).query(points[:2000], k=range(1, min(len(points), 20) + 1))[1]
+    ].astype(float)
+    around -= around.mean(axis=1, keepdims=True)
+    spreads, axes = np.linalg.eigh(around.transpose(0, 2, 1) @ around)
+    is_flat, rise = spreads[:, 0] < 0.1 * spreads[:, 1], np.abs(axes[:, 2, 0])
+    return float((is_flat & (rise < 0.2)).mean()), float((is_flat & (rise > 0.98)).mean())

@@ -1,4 +1,4 @@
-"""The input features that a model can ask for. All come from geometry, which every scan has."""
+"""The input features that a model can ask for. Ours use only geometry, which every scan has."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ Z_BITS = 0x1249249249249249
 @dataclass(frozen=True)
 class Voxelized:
     points: Tensor  # (n, 3) float32 metres
+    colors: Tensor | None  # (n, 3) from 0 to 255
     cells: Cells
     positions: Tensor  # (voxels, 3): the mean of each voxel's points
     size: float
@@ -23,6 +24,11 @@ class Voxelized:
 
 def _constant(scan: Voxelized) -> Tensor:
     return scan.positions.new_ones(len(scan.cells), 1)
+
+
+def _color(scan: Voxelized) -> Tensor:
+    assert scan.colors is not None
+    return scan.cells.means(scan.colors.float()) / 127.5 - 1
 
 
 def _place_in_voxel(scan: Voxelized) -> Tensor:
@@ -63,6 +69,8 @@ def _heights(scan: Voxelized) -> Tensor:
 FEATURES: dict[str, tuple[int, Callable[[Voxelized], Tensor]]] = {
     "constant": (1, _constant),
     "place_in_voxel": (3, _place_in_voxel),
+    "position": (3, lambda scan: scan.positions),
+    "color": (3, _color),
     "roughness": (1, _roughness),
     "heights": (3, _heights),
 }

@@ -9,18 +9,23 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from octoseg.errors import ModelError
-from octoseg.models.catalogue import model_path
+from octoseg.models.base import Network
+from octoseg.models.catalogue import SUFFIX, model_path
+from octoseg.models.checkpoints import load_checkpoint
+from octoseg.models.dyco3d import DyCo3D
 from octoseg.models.softgroup import SoftGroup
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.safe_write import replacing
 
 FORMAT_VERSION = 1
-HALF_PRECISION_FROM = 4096  # values; it halves the file, and small tensors are the sensitive ones
+NETWORKS: dict[str, type[Network]] = {"softgroup": SoftGroup, "dyco3d": DyCo3D}
+HALF_PRECISION_FROM = 2048  # values; it halves the file, and small tensors are the sensitive ones
+MAX_LEVELS, MAX_BLOCKS = 8, 16
 
 
-def save_model(network: SoftGroup, path: Path) -> None:
+def save_model(network: Network, path: Path, compact: bool = True) -> None:
     tensors = {
-        name: (tensor.half() if tensor.numel() >= HALF_PRECISION_FROM else tensor)
+        name: (tensor.half() if compact and tensor.numel() >= HALF_PRECISION_FROM else tensor)
         .cpu()
         .contiguous()
         for name, tensor in network.state_dict().items()
@@ -30,19 +35,29 @@ def save_model(network: SoftGroup, path: Path) -> None:
         stream.write(save(tensors, {"octoseg": header}))
 
 
-def load_model(model: str | Path, method: str = "softgroup") -> SoftGroup:
-    """A shipped model by name, or a model file, on the CPU and ready to evaluate."""
+def load_model(model: str | Path, method: str | None = None, variant: str | None = None) -> Network:
+    """A shipped model by name, a model file or a published checkpoint; on the CPU, ready to run."""
     path = model_path(model, method)
+    network = _read(path) if path.suffix.lower() == SUFFIX else load_checkpoint(path, variant)
+    if method not in (None, network.spec.method):
+        raise ModelError(f"{path}: is a {network.spec.method} model, not a {method} one")
+    for name, tensor in network.state_dict().items():
+        if not tensor.sum().isfinite():
+            raise ModelError(f"{path}: the tensor {name} is not finite")
+    return network
+
+
+def _read(path: Path) -> Network:
     try:
         with safe_open(path, "pt") as file:
             spec = _parse_spec(path, file.metadata() or {})
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         # Built without memory, so that a header cannot ask for more than the file holds.
         with torch.device("meta"):
-            network = SoftGroup(spec)
+            network = NETWORKS[spec.method](spec)
         network.load_state_dict(tensors, assign=True)
     except (SafetensorError, OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
-        cause = " ".join(str(error).split())
+        cause = " ".join(str(error).split())[:300]
         raise ModelError(f"{path}: not a usable Octoseg model ({cause})") from error
     return network.float().eval()
 
@@ -55,4 +70,12 @@ def _parse_spec(path: Path, metadata: dict[str, str]) -> ModelSpec:
         raise ModelError(f"{path}: made by a newer Octoseg; upgrade to use it")
     fields["classes"] = tuple(ClassSpec(**entry) for entry in fields["classes"])
     fields["features"] = tuple(fields["features"])
-    return ModelSpec(**fields)
+    spec = ModelSpec(**fields)
+    if not (
+        1 <= spec.levels <= MAX_LEVELS
+        and 1 <= spec.blocks <= MAX_BLOCKS
+        and spec.voxel_size > 0
+        and spec.grouped_classes
+    ):
+        raise ValueError("its levels, blocks, voxel size or classes are out of range")
+    return spec

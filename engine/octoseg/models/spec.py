@@ -12,6 +12,7 @@ class ClassSpec:
     is_object: bool = True  # False for surfaces such as floors, which get a class and no instances
     mean_voxels: float = 0.0  # of an instance in the training data
     radius_scale: float = 1.0  # multiplies the grouping radius
+    is_whole: bool = False  # not grouped: all of it is one instance, as a floor in S3DIS
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,14 @@ class ModelSpec:
     levels: int = 6
     blocks: int = 1  # residual blocks a level, each way
     offset_unit: float = 1.0  # metres per unit of the offset head's output
+    attention_width: int = 64  # DyCo3D's transformer
+    decoder_width: int = 8  # DyCo3D's mask features and hidden layers
+
+    # How a scan is prepared. The published networks need other values than ours.
+    origin: str = "median"  # or "mean", or "file" for the file's own coordinates
+    rotation: float = 0.0  # radians about z
+    parts: int = 1  # the points are dealt into this many sparser scans for the backbone
+
     settings: dict[str, Any] = field(default_factory=dict)  # defaults for `Settings`
     recipe: dict[str, Any] = field(default_factory=dict)  # how it was trained
 
@@ -37,3 +46,7 @@ class ModelSpec:
     def object_classes(self) -> list[int]:
         """The network's classes that have instances, in the order of the refinement heads."""
         return [index for index, entry in enumerate(self.classes) if entry.is_object]
+
+    @property
+    def grouped_classes(self) -> list[int]:
+        return [index for index in self.object_classes if not self.classes[index].is_whole]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from octoseg.models.attention import Transformer
 from octoseg.ops.batch_norm import NormReLU
 from octoseg.ops.convolution import Level, Link
 from octoseg.progress import Tick, no_tick
@@ -44,8 +45,7 @@ class Block(nn.Module):
             residual = features @ self.shortcut[0].to(features.dtype)
         first, second = self.first, self.second
         if self.training:
-            out: Tensor = second(first(features, link), link, residual)
-            return out
+            return second(first(features, link), link, residual)
         # The middle norm costs nothing at the end of the first convolution.
         middle = link.convolve(
             features, first.weight, before=first.norm.folded(), after=second.norm.folded()
@@ -56,7 +56,7 @@ class Block(nn.Module):
 class UNet(nn.Module):
     """Levels of width C, 2C, 3C..., ending in a norm and ReLU."""
 
-    def __init__(self, channels: int, levels: int, blocks: int) -> None:
+    def __init__(self, channels: int, levels: int, blocks: int, attention_width: int = 0) -> None:
         super().__init__()
         widths = [channels * (level + 1) for level in range(levels)]
         upper = widths[:-1]
@@ -65,6 +65,10 @@ class UNet(nn.Module):
         self.ups = nn.ModuleList(NormConv(8, width + channels, width) for width in upper)
         self.tails = nn.ModuleList(_blocks(2 * width, width, blocks) for width in upper)
         self.norm = NormReLU(channels)
+        attended = range(max(levels - 2, 0), levels) if attention_width else ()
+        self.transformers = nn.ModuleDict(
+            {str(depth): Transformer(widths[depth], attention_width) for depth in attended}
+        )
 
     def forward(self, features: Tensor, levels: Sequence[Level], tick: Tick = no_tick) -> Tensor:
         skips = []
@@ -75,13 +79,19 @@ class UNet(nn.Module):
             if level.down is not None:
                 skips.append(features)
                 features = self.downs[depth](features, level.down)
+        features = self._attend(features, levels, len(levels) - 1)
         for depth, level in reversed(list(enumerate(levels[:-1]))):
             tick(0.5 + 0.5 / 1.6 ** (depth + 1))
             features = torch.cat([skips.pop(), self.ups[depth](features, level.up)], dim=1)
             for block in self.tails[depth].children():
                 features = block(features, level.same)
-        out: Tensor = self.norm(features.float())
-        return out
+            features = self._attend(features, levels, depth)
+        return self.norm(features.float())
+
+    def _attend(self, features: Tensor, levels: Sequence[Level], depth: int) -> Tensor:
+        if str(depth) not in self.transformers:
+            return features
+        return self.transformers[str(depth)](features, levels[depth].keys())
 
 
 def _blocks(in_width: int, width: int, count: int) -> nn.ModuleList:

@@ -20,7 +20,7 @@ cpu_kernels = load_cpu_kernels(torch.backends.cpu.get_cpu_capability())
 
 
 def launch(kernel: str, count: int, *arguments: Argument) -> None:
-    """Run `kernel` for items 0 to `count`. Tensors are contiguous, and the first argument is one."""
+    """Run `kernel` for items 0 to `count`. The first argument is a tensor; all are contiguous."""
     if count == 0:
         return
     first = arguments[0]

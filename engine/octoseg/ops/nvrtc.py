@@ -12,11 +12,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from octoseg import csrc
+from octoseg.data import KERNEL_SOURCES
 from octoseg.errors import DeviceError, OctosegError
 from octoseg.safe_write import replacing
 
-SOURCES = Path(csrc.__file__).parent
 BLOCK_THREADS = 128
 WORDS = 12
 
@@ -31,10 +30,16 @@ def compile_kernels(architecture: str) -> bytes:
         ) from error
     # No fused multiply-add: distances must round as they do on the CPU.
     options = ProgramOptions(
-        name="kernels.cu", arch=architecture, std="c++17", fma=False, include_path=str(SOURCES)
+        name="kernels.cu",
+        arch=architecture,
+        std="c++17",
+        fma=False,
+        include_path=str(KERNEL_SOURCES),
     )
     try:
-        program = Program((SOURCES / "kernels.cu").read_text(encoding="utf-8"), "c++", options)
+        program = Program(
+            (KERNEL_SOURCES / "kernels.cu").read_text(encoding="utf-8"), "c++", options
+        )
         return bytes(program.compile("cubin").code)
     except Exception as error:  # cuda-core's own error types are private
         raise DeviceError(
@@ -43,7 +48,7 @@ def compile_kernels(architecture: str) -> bytes:
 
 
 def cached_kernels(architecture: str) -> bytes:
-    sources = b"".join(path.read_bytes() for path in sorted(SOURCES.glob("*.[hc]*")))
+    sources = b"".join(path.read_bytes() for path in sorted(KERNEL_SOURCES.glob("*.[hc]*")))
     digest = hashlib.sha256(sources + str(torch.version.cuda).encode()).hexdigest()[:16]
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "octoseg"
     path = folder / f"kernels-{digest}-{architecture}.cubin"
@@ -72,7 +77,7 @@ def as_words(arguments: Sequence[Tensor | int | float | None]) -> list[int]:
 
 
 def launch(kernel: str, count: int, arguments: Sequence[Tensor | int | float | None]) -> None:
-    """cuda-core raises if the driver refuses a launch; a fault inside one shows at the next wait."""
+    """cuda-core raises if the driver refuses a launch; a fault in one shows at the next wait."""
     from cuda import core
 
     devices = {argument.device for argument in arguments if isinstance(argument, Tensor)}

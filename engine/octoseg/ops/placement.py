@@ -75,7 +75,7 @@ def _on_cuda(backend: str) -> Placement:
             "no CUDA GPU found" if torch.version.cuda else "this PyTorch build has no CUDA"
         )
     device = torch.device("cuda", torch.cuda.current_device())
-    faults = []
+    faults: list[str] = []
     for name in BACKENDS["cuda"] if backend == "auto" else [backend]:
         fault = _fault(device, name)
         if fault is None:

@@ -1,6 +1,7 @@
-"""The k nearest neighbours within a radius, through the octree."""
+"""Searches through the octree: the k nearest within a radius, and the points in boxes."""
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from octoseg.ops.launch import count_up, empty_indices, lanes, launch
@@ -41,3 +42,16 @@ def _query(
         *(rows, names, neighbours, distances),
     )
     return neighbours, distances
+
+
+def points_in_boxes(points: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
+    """Pairs of a box and a point inside it, by box, for one or more points and (m, 6) boxes."""
+    tree, ends = build_octree(points), boxes.new_zeros(len(boxes), dtype=torch.int64)
+    arguments = boxes.contiguous(), tree.points, tree.nodes, tree.boxes, ends
+    launch("search_boxes", len(boxes), *arguments, None)
+    owners = torch.repeat_interleave(ends)
+    ends.cumsum_(0)
+    places = empty_indices(points, len(owners))
+    if len(places):
+        launch("search_boxes", len(boxes), *arguments, places)
+    return owners, tree.order[places]

@@ -30,11 +30,11 @@ class Run:
         self, cache: Cache, settings: Settings, progress: Progress, wait: Callable[[], None]
     ) -> None:
         self.seconds: dict[str, float] = {}
-        self._cache, self._settings, self._progress, self._wait = cache, settings, progress, wait
+        self._cache, self.settings, self._progress, self._wait = cache, settings, progress, wait
         self._key: tuple[Any, ...] = ()
 
     def stage(self, name: str, compute: Callable[[Tick], T], keep: bool = True) -> T:
-        self._key += self._settings.of_stage(name)
+        self._key += self.settings.of_stage(name)
         done_before = sum(STAGES[earlier] for earlier in self.seconds)
         self.seconds[name] = 0.0
         if name in self._cache and self._cache[name][0] == self._key:

@@ -1,7 +1,6 @@
 """Search and grouping: each class's votes into proposals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -9,30 +8,17 @@ from torch import Tensor
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import Cells
 from octoseg.ops.components import brute_components, fused_components, knn_components
+from octoseg.pipeline.proposals import Proposals
 from octoseg.pipeline.selection import ClassVotes
 from octoseg.pipeline.settings import Settings
 from octoseg.progress import Tick, no_tick, part_of
 
 
-@dataclass(frozen=True)
-class Proposals:
-    """Sets of voxels, which may overlap, ordered by class and then by first voxel."""
-
-    voxels: Tensor  # (members,) int32, proposal by proposal
-    starts: Tensor  # (proposals + 1,) int32, into `voxels`
-
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    @property
-    def proposal_of_member(self) -> Tensor:
-        return torch.repeat_interleave(self.starts.diff().long(), output_size=len(self.voxels))
-
-
 def group(
     classes: Sequence[ClassVotes], spec: ModelSpec, settings: Settings, tick: Tick = no_tick
 ) -> Proposals:
-    members, labels = [], []
+    nothing = classes[0].voxels[:0]
+    members, labels, owners = [nothing], [nothing.long()], [nothing.long()]
     offset, total = 0, max(sum(len(entry.voxels) for entry in classes), 1)
     for entry in classes:
         count, class_spec = len(entry.voxels), spec.classes[entry.class_index]
@@ -54,14 +40,12 @@ def group(
         kept = (sizes[component] >= min_size).nonzero()[:, 0]
         members.append(entry.voxels[kept])
         labels.append(first[component[kept]])
+        owners.append(torch.full_like(kept, entry.class_index))
         offset += count
-    if not members:
-        starts = torch.zeros(
-            1, dtype=torch.int32, device=classes[0].votes.device if classes else None
-        )
-        return Proposals(starts[:0], starts)
     groups = Cells.of_keys(torch.cat(labels))
-    return Proposals(torch.cat(members)[groups.order], groups.starts)
+    return Proposals(
+        torch.cat(members)[groups.order], groups.starts, torch.cat(owners)[groups.first_items]
+    )
 
 
 def _components(votes: Tensor, radius: float, settings: Settings, tick: Tick) -> Tensor:

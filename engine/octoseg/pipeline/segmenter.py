@@ -2,26 +2,31 @@
 
 import copy
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 
-from octoseg.models.catalogue import choose_model
+from octoseg.models.base import Model, Predictions
+from octoseg.models.catalogue import GENERIC, check_method, choose_model
 from octoseg.models.files import load_model
-from octoseg.models.softgroup import SoftGroup
 from octoseg.ops.placement import choose_placement
 from octoseg.pipeline.cache import Cache, Run
-from octoseg.pipeline.flattening import VoxelLabels, candidate_masks, flatten
+from octoseg.pipeline.flattening import flatten
 from octoseg.pipeline.grouping import group
-from octoseg.pipeline.refinement import refine
+from octoseg.pipeline.judging import Judged, candidate_masks, judge
+from octoseg.pipeline.masks import point_masks
 from octoseg.pipeline.result import Result
 from octoseg.pipeline.selection import select
 from octoseg.pipeline.settings import Settings
 from octoseg.pipeline.tiling import run_backbone
-from octoseg.pipeline.voxels import Voxels, voxelize
+from octoseg.pipeline.voxels import Voxels, frame, voxelize
 from octoseg.progress import Progress, no_progress
+from octoseg.scan.instances import Instances
 from octoseg.scan.scan import Scan
+
+T = TypeVar("T")
 
 
 class Segmenter:
@@ -30,73 +35,94 @@ class Segmenter:
     def __init__(
         self,
         scan: Scan,
-        model: str | os.PathLike[str] | SoftGroup | None = None,
-        method: str = "softgroup",
+        model: str | os.PathLike[str] | Model | None = None,
+        method: str | None = None,
         device: str = "auto",
         backend: str = "auto",
+        variant: str | None = None,
     ) -> None:
-        self.scan = scan
+        """`model` is a shipped model's name or a file; by default the scan's shape chooses.
+
+        `method` is "softgroup", the default, or "dyco3d". A file has its own.
+        `variant` tells the two published S3DIS checkpoints apart.
+        """
+        check_method(method)
         if model is None:
             model = choose_model(scan)[0]
-        if not isinstance(model, SoftGroup):
-            model = load_model(model if isinstance(model, str) else Path(model), method)
+        if model == GENERIC:
+            from octoseg.models.generic import Generic
+
+            model = Generic(scan)
+        elif not isinstance(model, Model):
+            model = load_model(model if isinstance(model, str) else Path(model), method, variant)
+        self.scan, self.model = scan, model
         self.placement = choose_placement(device, backend)
-        self.network = model
         self.defaults = Settings().changed(model.spec.settings)
         self._cache: Cache = {}
 
     def run(self, *, progress: Progress = no_progress, **changes: Any) -> Result:
-        """Keywords are `Settings`, and hold for this call only."""
+        """One instance a point. Keywords are `Settings`, and hold for this call only."""
+        return self._attempt(self._label, changes, progress)
+
+    def masks(self, *, progress: Progress = no_progress, **changes: Any) -> Instances:
+        """Every candidate, overlapping and however doubtful, as the benchmarks score them."""
+        return self._attempt(self._list_masks, {"min_confidence": 0, **changes}, progress)
+
+    def _attempt(self, work: Callable[[Run], T], changes: dict[str, Any], progress: Progress) -> T:
         settings = self.defaults.changed(changes)
         while True:
             try:
-                return self._run(settings, progress)
+                if self.model.device != self.placement.device:  # the caller may still use its own
+                    self.model = copy.deepcopy(self.model).to(self.placement.device)
+                with torch.inference_mode():
+                    return work(Run(self._cache, settings, progress, self.placement.wait))
             except torch.OutOfMemoryError:
                 self._cache.clear()
             # Outside the handler, whose traceback still holds the tensors.
             self.placement = self.placement.with_less_memory()
 
-    @torch.inference_mode()
-    def _run(self, settings: Settings, progress: Progress) -> Result:
-        placement = self.placement
-        if self.network.device != placement.device:  # a copy: the caller may still use the first
-            self.network = copy.deepcopy(self.network).to(placement.device)
-        network, spec, backend = self.network, self.network.spec, placement.backend
-        budget = settings.memory_budget * 2**30 * placement.memory_share
-
-        run = Run(self._cache, settings, progress, placement.wait)
-        points = run.stage("frame", lambda _: torch.from_numpy(self.scan.local_points))
-        voxels = run.stage("voxelize", lambda _: voxelize(points.to(placement.device), spec))
-        out = run.stage(
-            "backbone", lambda tick: run_backbone(network, voxels, budget, backend, tick)
-        )
+    def _judge(self, run: Run) -> tuple[Voxels, Predictions, Judged]:
+        model, spec, settings, placement = self.model, self.model.spec, run.settings, self.placement
+        budget, backend = settings.memory_budget * 2**30 * placement.memory_share, placement.backend
+        framed = run.stage("frame", lambda _: frame(self.scan, spec))
+        voxels = run.stage("voxelize", lambda _: voxelize(framed.to(placement.device), spec))
+        positions = voxels.positions
+        out = run.stage("backbone", lambda tick: run_backbone(model, voxels, budget, backend, tick))
         votes = run.stage(
-            "select", lambda _: select(voxels.positions, out.logits, out.offsets, spec, settings)
+            "select", lambda _: select(positions, out.logits, out.offsets, spec, settings)
         )
         proposals = run.stage("group", lambda tick: group(votes, spec, settings, tick))
-        refined = run.stage(
-            "refine",
-            lambda tick: refine(network, voxels.positions, out.features, proposals, backend, tick),
+        judged = run.stage(
+            "refine", lambda tick: judge(model, positions, out, proposals, backend, tick)
         )
+        return voxels, out, judged
+
+    def _label(self, run: Run) -> Result:
+        (voxels, out, judged), spec = self._judge(run), self.model.spec
         labels = run.stage(
-            "flatten", lambda _: flatten(candidate_masks(refined, spec, settings), out.logits)
+            "flatten",
+            lambda _: flatten(candidate_masks(judged, out.logits, spec, run.settings), out.logits),
         )
         # Not kept: the caller owns these arrays and may change them.
-        arrays = run.stage("devoxelize", lambda _: _devoxelize(labels, voxels), keep=False)
+        instance, semantic, confidence = run.stage(
+            "devoxelize",
+            lambda _: [voxels.to_points(values).cpu().numpy() for values in labels],
+            keep=False,
+        )
         return Result(
-            *arrays,
-            classes=spec.class_names,
+            instance,
+            semantic,
+            confidence,
+            spec.class_names,
             model=spec.name,
             method=spec.method,
-            device=str(placement),
-            settings=settings,
+            device=str(self.placement),
+            settings=run.settings,
             seconds=run.seconds,
         )
 
-
-def _devoxelize(labels: VoxelLabels, voxels: Voxels) -> tuple[Any, Any, Any]:
-    instance, semantic, confidence = (
-        voxels.to_points(values).cpu().numpy()
-        for values in (labels.instance, labels.semantic, labels.confidence)
-    )
-    return instance, semantic, confidence
+    def _list_masks(self, run: Run) -> Instances:
+        voxels, out, judged = self._judge(run)
+        return point_masks(
+            candidate_masks(judged, out.logits, self.model.spec, run.settings), voxels
+        )

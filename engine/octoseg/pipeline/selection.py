@@ -26,8 +26,11 @@ def pyramid_level(count: int, thresholds: tuple[int, ...]) -> int:
 def select(
     positions: Tensor, logits: Tensor, offsets: Tensor, spec: ModelSpec, settings: Settings
 ) -> list[ClassVotes]:
-    """One entry for each object class. A voxel votes in every class that it may belong to."""
-    scores = logits.T.contiguous().softmax(dim=0)[spec.object_classes]
+    """An entry a grouped class. A voxel votes in each likely one; in DyCo3D, in its best."""
+    scores = logits.T.contiguous().softmax(dim=0)  # classes down the columns, which is quicker
+    if spec.method == "dyco3d":
+        scores = (scores == scores.amax(dim=0)).float()
+    scores = scores[spec.grouped_classes]
     votes = positions + offsets
     selected = _above(scores, settings.score_threshold)
     levels = [pyramid_level(len(voxels), settings.pyramid_thresholds) for voxels in selected]
@@ -36,7 +39,7 @@ def select(
         return _select_naively(positions, scores, votes, level, spec, settings)
 
     classes = []
-    for class_index, voxels, level in zip(spec.object_classes, selected, levels, strict=True):
+    for class_index, voxels, level in zip(spec.grouped_classes, selected, levels, strict=True):
         own_votes, size = gather_points(votes, voxels), level * settings.base_size
         if settings.scaling == "none":
             classes.append(ClassVotes(class_index, 1, voxels, own_votes, None))
@@ -58,12 +61,12 @@ def _select_naively(
     spec: ModelSpec,
     settings: Settings,
 ) -> list[ClassVotes]:
-    """Average the whole scene on one grid first, which mixes objects' edges with what they touch."""
+    """Average the whole scene on one grid first, which mixes objects with what they touch."""
     grid = voxelize(positions, level * settings.base_size)
     cell_votes = grid.means(votes)
-    is_selected = grid.means(scores.T).T > settings.score_threshold
+    is_selected = settings.score_threshold < grid.means(scores.T).T
     classes = []
-    for class_index, chosen in zip(spec.object_classes, is_selected, strict=True):
+    for class_index, chosen in zip(spec.grouped_classes, is_selected, strict=True):
         voxels = chosen[grid.cell_of_item].nonzero()[:, 0].int()
         vote_of_cell = chosen.cumsum(0, dtype=torch.int32) - 1
         vote_of_voxel = vote_of_cell[grid.cell_of_item[voxels]]

@@ -22,7 +22,7 @@ def _setting(default: Any, stage: str, allowed: tuple[Any, ...]) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """Lengths are metres and sizes count voxels. The defaults are the paper's; models bring theirs."""
+    """Lengths are metres and sizes count voxels. Models replace these defaults, the paper's."""
 
     memory_budget: float = _setting(4.0, "backbone", (0.01, 1024.0))  # GiB; tiles beyond it
 
@@ -41,6 +41,7 @@ class Settings:
 
     mask_threshold: float = _setting(-0.5, "flatten", (-100.0, 100.0))  # on the mask's logit
     min_confidence: float = _setting(0.2, "flatten", (0.0, 1.0))
+    nms_iou: float = _setting(0.3, "flatten", (0.0, 1.0))  # DyCo3D
 
     def __post_init__(self) -> None:
         for entry in fields(self):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
-from octoseg.models.softgroup import Predictions, SoftGroup
+from octoseg.models.base import Model, Predictions
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.morton import decode
 from octoseg.pipeline.voxels import Voxels
@@ -23,12 +23,12 @@ def bytes_a_voxel(spec: ModelSpec) -> int:
 
 
 def run_backbone(
-    network: SoftGroup, voxels: Voxels, budget_bytes: float, backend: str, tick: Tick
+    model: Model, voxels: Voxels, budget_bytes: float, backend: str, tick: Tick
 ) -> Predictions:
-    spec, count = network.spec, len(voxels)
+    spec, count = model.spec, len(voxels)
     limit = budget_bytes / bytes_a_voxel(spec)
     if count <= limit:
-        return network.predict(voxels.keys, voxels.features, backend, tick)
+        return model.predict(voxels.keys, voxels.features, backend, tick)
 
     whole = [
         voxels.positions.new_empty(count, width) for width in (spec.channels, len(spec.classes), 3)
@@ -39,7 +39,7 @@ def run_backbone(
     ):
         own = seen[is_own]
         own_tick = part_of(tick, done / count, (done + len(own)) / count)
-        out = network.predict(voxels.keys[seen], voxels.features[seen], backend, own_tick)
+        out = model.predict(voxels.keys[seen], voxels.features[seen], backend, own_tick)
         for target, values in zip(whole, (out.features, out.logits, out.offsets), strict=True):
             target[own] = values[is_own]
         done += len(own)

@@ -1,16 +1,31 @@
-"""The first and last stage: points to voxels, and labels back to points."""
+"""The first and last stages: a scan to the model's frame, to voxels, and labels back to points."""
 
+import math
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
+from octoseg.errors import ModelError
 from octoseg.models.features import Voxelized, input_features
 from octoseg.models.spec import ModelSpec
 from octoseg.ops import cells
-from octoseg.ops.morton import LAST_CELL
+from octoseg.ops.morton import LAST_CELL, cell_keys
+from octoseg.scan.scan import AXES, Scan
 
 REACH = LAST_CELL // 2 - cells.ALIGNMENT  # voxels from the origin that a key can hold
+SCENE_SHIFT = 54  # scenes that share a pass take a key's top three levels, which keeps them apart
+
+
+@dataclass(frozen=True)
+class Framed:
+    points: Tensor  # (n, 3) float32 metres
+    colors: Tensor | None = None  # (n, 3) from 0 to 255, if the model reads colour
+    grid_points: Tensor | None = None  # where the grid sees the points, if training distorts them
+
+    def to(self, device: torch.device) -> "Framed":
+        colors = None if self.colors is None else self.colors.to(device)
+        return Framed(self.points.to(device), colors)
 
 
 @dataclass(frozen=True)
@@ -28,16 +43,49 @@ class Voxels:
         return torch.cat([values, values.new_zeros(1)]).index_select(0, self.voxel_of_point)
 
 
-def voxelize(points: Tensor, spec: ModelSpec) -> Voxels:
-    """Points in the local frame to voxels, leaving out those that are not finite or out of reach."""
-    reach = REACH * spec.voxel_size
-    usable = None
+def frame(scan: Scan, spec: ModelSpec) -> Framed:
+    """The points as this model was trained to see them."""
+    points, colors = torch.from_numpy(scan.local_points), None
+    if "color" in spec.features:
+        if scan.colors is None:
+            raise ModelError(f"{scan.name}: has no colour, which the {spec.name} model needs")
+        colors = torch.from_numpy(scan.colors)
+    if spec.origin == "file":
+        points = torch.stack(
+            [torch.tensor(scan.fields[axis].astype(float)) for axis in AXES], dim=1
+        )
+        points *= torch.tensor([scan.units.horizontal or math.nan] * 2 + [scan.units.vertical])
+    elif spec.origin == "mean":
+        points = points.double() - points[points.isfinite().all(dim=1)].double().mean(dim=0)
+    if spec.rotation:
+        cos, sin = math.cos(spec.rotation), math.sin(spec.rotation)
+        points = points @ points.new_tensor([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    if spec.origin == "file" and not (points.abs() < 1000).all(dim=1).any():
+        raise ModelError(
+            f"{scan.name}: lies far from its origin, "
+            f"and the {spec.name} model reads coordinates as they are"
+        )
+    return Framed(points.float(), colors)
+
+
+def voxelize(framed: Framed, spec: ModelSpec) -> Voxels:
+    """Points that are not finite, or out of a key's reach, take no part."""
+    points, colors, size = framed.points, framed.colors, spec.voxel_size
+    reach, usable = size * (REACH if spec.parts == 1 else REACH // 16), None
     if len(points) and not (cells.bounds(points).abs() < reach).all():
         usable = (points.abs() < reach).all(dim=1)
-        points = points[usable]
-    grid = cells.voxelize(points, spec.voxel_size)
+        points, colors = points[usable], None if colors is None else colors[usable]
+    # The published networks' grid starts at the lowest point.
+    is_fixed = spec.origin == "median" or len(points) == 0
+    seen = points if framed.grid_points is None else framed.grid_points
+    keys = cell_keys(
+        seen, cells.grid_corner(seen, size) if is_fixed else cells.bounds(seen)[0], size
+    )
+    if spec.parts > 1:
+        keys |= torch.arange(len(keys), device=keys.device) % spec.parts << SCENE_SHIFT
+    grid = cells.Cells.of_keys(keys)
     positions = grid.means(points)
-    features = input_features(Voxelized(points, grid, positions, spec.voxel_size), spec.features)
+    features = input_features(Voxelized(points, colors, grid, positions, size), spec.features)
     voxel_of_point = grid.cell_of_item
     if usable is not None:
         left_out = voxel_of_point.new_full(usable.shape, len(grid))

@@ -6,6 +6,7 @@ from pathlib import Path
 from octoseg.errors import ScanError
 from octoseg.progress import Tick, no_tick
 from octoseg.safe_write import replacing
+from octoseg.scan import datasets
 from octoseg.scan.labels import Labels
 from octoseg.scan.scan import Scan
 
@@ -13,30 +14,34 @@ SUFFIXES = (".las", ".laz", ".ply")
 
 
 def read(path: str | os.PathLike[str], tick: Tick = no_tick) -> Scan:
-    """Read a LAS, LAZ or PLY file. Raises `ScanError`, naming the file and the cause."""
+    """Read a LAS, LAZ or PLY file, or a data set's scene. Raises `ScanError`, naming the cause."""
     path = Path(path)
     try:
-        with path.open("rb") as stream:
-            signature = stream.read(4)
-        if signature == b"LASF":
-            from octoseg.scan.las_reader import read_las
-
-            scan = read_las(path, tick)
-        elif signature.startswith(b"ply"):
-            from octoseg.scan.ply import read_ply
-
-            scan = read_ply(path)
-        else:
-            raise ScanError("not a LAS, LAZ or PLY file" if signature else "the file is empty")
+        layout = datasets.layout_of(path)
+        scan = layout.read_scene(path) if layout else _read_file(path, tick)
         if len(scan) == 0:
             raise ScanError("the file holds no points")
     except ScanError as error:
         raise ScanError(f"{path}: {error}") from error
     except OSError as error:
-        raise ScanError(f"{path}: {error.strerror or error}") from error
+        raise ScanError(f"{error.filename or path}: {error.strerror or error}") from error
     except MemoryError as error:
         raise ScanError(f"{path}: its header promises more than fits in memory") from error
     return scan
+
+
+def _read_file(path: Path, tick: Tick) -> Scan:
+    with path.open("rb") as stream:
+        signature = stream.read(4)
+    if signature == b"LASF":
+        from octoseg.scan.las_reader import read_las
+
+        return read_las(path, tick)
+    if signature.startswith(b"ply"):
+        from octoseg.scan.ply import read_ply
+
+        return read_ply(path)
+    raise ScanError("not a LAS, LAZ or PLY file" if signature else "the file is empty")
 
 
 def write(
@@ -67,21 +72,33 @@ def write(
         tick(1)
 
 
-def check_destination(path: Path, source: Path | None = None) -> None:
+def check_destination(
+    path: Path, source: Path | None = None, suffixes: tuple[str, ...] = SUFFIXES
+) -> None:
     """Refuse now what `write` would refuse after a long run."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise ScanError(f"{path}: the name must end in one of {', '.join(SUFFIXES)}")
+    if path.suffix.lower() not in suffixes:
+        raise ScanError(f"{path}: the name must end in one of {', '.join(suffixes)}")
     if not path.parent.is_dir():
         raise ScanError(f"{path}: the folder {path.parent} does not exist")
     if source is not None and path.exists() and source.exists() and path.samefile(source):
         raise ScanError(f"{path}: this is the input; choose another name, or ask to overwrite it")
 
 
-def scans_in(path: Path) -> list[Path]:
-    """The scans of a folder, by name; or the file itself."""
-    if not path.is_dir():
+def scans_in(path: Path, split: datasets.Split = "all") -> list[Path]:
+    """The scans of a folder or the scenes of a data set, by name; or the one that `path` is."""
+    if not path.is_dir() or datasets.layout_of(path):
         return [path]
-    scans = sorted(inside for inside in path.iterdir() if inside.suffix.lower() in SUFFIXES)
+    scans = datasets.scenes_in(path, split) or sorted(
+        p for p in path.iterdir() if p.suffix.lower() in SUFFIXES
+    )
     if not scans:
-        raise ScanError(f"{path}: holds no LAS, LAZ or PLY file")
+        raise ScanError(
+            f"{path}: holds no LAS, LAZ or PLY file, and no data set that Octoseg knows"
+        )
     return scans
+
+
+def output_name(path: Path) -> str:
+    """The name that a scan's labelled copy takes in a folder."""
+    layout = datasets.layout_of(path)
+    return f"{layout.scene_name(path)}.ply" if layout else path.name

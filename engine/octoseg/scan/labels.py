@@ -88,7 +88,7 @@ def write_note(labels: Labels, scan: Scan | None = None) -> str:
 
 
 def read_note(text: str | bytes, fields: Collection[str], prefix: str = "") -> dict[str, Any]:
-    """The arguments of `Scan` that a note gives. One that another program has mangled gives none."""
+    """The arguments of `Scan` that a note gives. A mangled note gives none."""
     try:
         note = json.loads(text)
         own_fields = tuple(prefix + name for name in note["fields"] if prefix + name in fields)

@@ -11,7 +11,7 @@ METRES_PER_EPSG_UNIT = {9001: 1.0, 9002: 0.3048, 9003: 1200 / 3937}
 
 
 def read_crs(header: LasHeader) -> tuple[str | None, Units]:
-    """WKT, if there is any, and units. Unit keys outrank the CRS, which is often its metric twin."""
+    """WKT, if any, and units. Unit keys outrank the CRS, which is often its metric twin."""
     records = [*header.vlrs, *(header.evlrs or [])]
     if not any(record.user_id == PROJECTION_RECORDS for record in records):
         return None, Units()

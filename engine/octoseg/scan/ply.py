@@ -21,12 +21,13 @@ from octoseg.scan.labels import (
 from octoseg.scan.scan import AXES, CHANNELS, PLY_PREFIX, Scan
 
 NOTE_PREFIX = "octoseg "
+TRIANGLES = {"face": {"vertex_indices": 3}}  # a promise that lets plyfile skip its slow loop
 NOTE_WIDTH = 200  # some readers refuse a long comment
 
 
-def read_ply(path: Path) -> Scan:
+def read_ply(path: Path, is_triangle_mesh: bool = False) -> Scan:
     try:
-        ply = PlyData.read(path)
+        ply = PlyData.read(path, known_list_len=TRIANGLES if is_triangle_mesh else {})
     except (PlyParseError, ValueError, OverflowError) as error:
         problem = "cut off" if "end-of-file" in str(error) else "damaged, or not standard PLY"
         raise ScanError(f"the file is {problem} ({error})") from error
@@ -66,7 +67,7 @@ def write_ply(scan: Scan, labels: Labels, stream: BinaryIO) -> None:
     for name, values in columns.items():
         vertices[name] = values
 
-    before = original["vertex"] if "vertex" in original else None
+    before = next((element for element in original if element.name == "vertex"), None)
     lists = [p for p in (before.properties if before else ()) if isinstance(p, PlyListProperty)]
     vertex = PlyElement.describe(
         vertices,

@@ -14,6 +14,7 @@ from octoseg.scan.frame import Units, local_points
 AXES = ("x", "y", "z")
 CHANNELS = ("red", "green", "blue")
 PLY_PREFIX = "scalar_"  # CloudCompare loads such properties without asking
+SAMPLE_SIZE = 50_000
 Fields = Mapping[str, NDArray[Any]]
 
 
@@ -26,6 +27,7 @@ class Scan:
     crs: str | None = None  # WKT
     classes: tuple[str, ...] = ()  # the class list, if Octoseg labelled this file
     own_fields: tuple[str, ...] = ()  # the fields that Octoseg wrote
+    dataset: str | None = None  # the public data set that this is a scene of
     original: object = None  # the format library's object, for writing everything else back
 
     @classmethod
@@ -58,6 +60,30 @@ class Scan:
     def local_points(self) -> NDArray[np.float32]:
         """(n, 3) metres around the middle of the scan."""
         return local_points((self.fields[axis] for axis in AXES), self.count, self.units)
+
+    @cached_property
+    def sample(self) -> NDArray[np.float32]:
+        """Some of the finite local points, at random but always the same."""
+        chosen = np.random.default_rng(0).choice(
+            self.count, min(self.count, SAMPLE_SIZE), replace=False
+        )
+        points = self.local_points[chosen]
+        points = points[np.isfinite(points).all(axis=1)]
+        return points if len(points) else np.zeros((1, 3), dtype=np.float32)
+
+    @cached_property
+    def core_box(self) -> NDArray[np.float64]:
+        """The corners, (2, 3), of the local points without their strays."""
+        return np.quantile(self.sample, [0.002, 0.998], axis=0, method="nearest").astype(float)
+
+    @cached_property
+    def spacing(self) -> float:
+        """Typical metres between neighbouring points."""
+        from scipy.spatial import KDTree
+
+        # On a surface, a point's fourth neighbour is about one mean spacing away.
+        fourth = KDTree(self.sample).query(self.sample[:2000], k=[min(5, len(self.sample))])[0]
+        return float(np.median(fourth)) * (len(self.sample) / max(self.count, 1)) ** 0.5
 
     def find(self, name: str) -> str | None:
         """The field that goes by `name`, allowing for case and for CloudCompare's prefix."""

@@ -57,7 +57,7 @@ class Catalogue:
     meshes: Mapping[str, list[Mesh]] = field(default_factory=dict)
 
     def draw(self, dice: Dice, kind: str, share: float) -> Mesh | None:
-        """With chance `share`, a mesh of this kind, stretched a little. Otherwise build your own."""
+        """With chance `share`, a mesh of this kind, stretched a little."""
         if kind not in self.meshes or not dice.chance(share):
             return None
         return np.asarray(dice.pick(self.meshes[kind]) * dice.uniform(0.88, 1.12, 3))

@@ -23,7 +23,7 @@ def smoothed(scene: Scene, cell: float, k: int) -> Scene:
 
 
 def without_thin_parts(scene: Scene, among: NDArray[np.bool_], straightness: float) -> Scene:
-    """Drop legs and rails: points whose surroundings lie on a line (1) rather than a plane (0.5)."""
+    """Drop legs and rails: points whose surroundings lie on a line (1), not a plane (0.5)."""
     centres, cell_of_point = _cell_centres(scene.points[among], 0.04)
     around = _neighbourhoods(centres, 24)
     around -= around.mean(1, keepdim=True)

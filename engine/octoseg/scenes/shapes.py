@@ -82,7 +82,8 @@ def cushion(x: Span, y: Span, z: Span, roundness: float = 0.35) -> Mesh:
 
 
 _ROD_RING = outline(2, 2, 0, corners=5)[:, :2]
-_ROD_FACES = sheet(np.arange(10).reshape(2, 5, 1)[:, [0, 1, 2, 3, 4, 0]].repeat(3, axis=2))[..., 0]
+_ROD_FACES = sheet(np.arange(10.0).reshape(2, 5, 1)[:, [0, 1, 2, 3, 4, 0]].repeat(3, axis=2))
+_ROD_CORNERS = _ROD_FACES[..., 0].astype(int)
 
 
 def rod(start: Sequence[float] | Points, end: Sequence[float] | Points, radius: float) -> Mesh:
@@ -90,7 +91,7 @@ def rod(start: Sequence[float] | Points, end: Sequence[float] | Points, radius: 
     heading, pitch = math.atan2(y, x), math.atan2(z, math.hypot(x, y))
     cos, sin, rise = math.cos(heading), math.sin(heading), math.sin(pitch)
     ring = _ROD_RING @ [[-sin, cos, 0], [-rise * cos, -rise * sin, math.cos(pitch)]] * radius
-    return np.asarray(np.concatenate([ring + start, ring + end])[_ROD_FACES])
+    return np.asarray(np.concatenate([ring + start, ring + end])[_ROD_CORNERS])
 
 
 def flakes(dice: Dice, centres: Points, size: float) -> Mesh:
@@ -123,13 +124,17 @@ def moved(
 ) -> Mesh:
     """Turned about an axis through the origin, then shifted."""
     turned = (mesh.reshape(-1, 3) @ turn(angle, axis)).reshape(mesh.shape) if angle else mesh
-    return turned + (x, y, z)  # noqa: RUF005
+    return turned + (x, y, z)
 
 
 def extent(mesh: Mesh) -> Points:
     """The lowest and highest corner, (2, 3)."""
     axes = np.ascontiguousarray(mesh.reshape(-1, 3).T)
     return np.array([axes.min(axis=1), axes.max(axis=1)])
+
+
+def width_of(mesh: Mesh) -> float:
+    return float(np.ptp(mesh[..., 0]))
 
 
 def waves(dice: Dice, points: Points, wavelength: float, height: float) -> Points:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from octoseg.models.spec import ClassSpec
 from octoseg.ops.rays import cast_rays
@@ -37,14 +38,21 @@ class Scene:
     points: NDArray[np.float32]  # (n, 3) metres
     semantic: NDArray[np.int32]  # (n,): 1 + the index of the point's class
     instance: NDArray[np.int32]  # (n,): 0 for none
+    colors: NDArray[Any] | None = None  # (n, 3) from 0 to 255; generated scenes have none
 
     def __len__(self) -> int:
         return len(self.points)
 
-    def subset(self, chosen: NDArray[np.bool_] | NDArray[np.integer]) -> "Scene":
+    def subset(self, chosen: ArrayLike) -> "Scene":
+        """By a mask or by indices."""
+        chosen = np.asarray(chosen)
         indices = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        colors = None if self.colors is None else self.colors[indices]
         return Scene(
-            self.points.take(indices, axis=0), self.semantic[indices], self.instance[indices]
+            self.points.take(indices, axis=0),
+            self.semantic[indices],
+            self.instance[indices],
+            colors,
         )
 
     def displaced(self, offsets: Points) -> "Scene":

@@ -1,7 +1,7 @@
 """Examples voxelized as the pipeline does it, with a target for each voxel."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import accumulate
 
 import torch
@@ -9,10 +9,9 @@ from torch import Tensor
 
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import Cells
-from octoseg.pipeline.voxels import voxelize
+from octoseg.pipeline.voxels import SCENE_SHIFT, Framed, voxelize
+from octoseg.scenes.shapes import Points
 from octoseg.training.examples import UNKNOWN_INSTANCE, Example
-
-SCENE_SHIFT = 54  # a scene's number takes a key's top three levels, which keeps scenes apart
 
 
 @dataclass(frozen=True)
@@ -38,9 +37,12 @@ class Batch:
         return [slice(begin, end) for begin, end in zip([0, *ends], ends, strict=False)]
 
 
-def batch_of(example: Example, spec: ModelSpec) -> Batch:
+def batch_of(example: Example, spec: ModelSpec, grid_points: Points | None = None) -> Batch:
     scene = example.scene
-    voxels = voxelize(torch.from_numpy(scene.points), spec)
+    colors, seen = (
+        None if array is None else torch.from_numpy(array) for array in (scene.colors, grid_points)
+    )
+    voxels = voxelize(Framed(torch.from_numpy(scene.points), colors, seen), replace(spec, parts=1))
     # A voxel takes the labels of its last point.
     point = torch.zeros(len(voxels) + 1, dtype=torch.int64).scatter_reduce_(
         0, voxels.voxel_of_point.long(), torch.arange(len(scene)), "amax"

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 SCORES = ("mIoU", "AP50")
-LOSSES = ("semantic", "offset", "class", "mask", "iou")
+LOSSES = ("semantic", "offset", "direction", "class", "mask", "iou", "dice")
 
 
 def save_curve(curve: Sequence[dict[str, float]], folder: Path) -> None:
@@ -24,10 +24,12 @@ def save_curve(curve: Sequence[dict[str, float]], folder: Path) -> None:
     ):
         for name in names:
             rows = [row for row in curve if name in row]
-            axes.plot(
-                [row["minutes"] for row in rows], [row[name] for row in rows], ".-", label=name
-            )
+            if rows:
+                axes.plot(
+                    [row["minutes"] for row in rows], [row[name] for row in rows], ".-", label=name
+                )
         axes.set(title=title, xlabel="minutes", ylim=(0, None))
         axes.grid(alpha=0.3)
-        axes.legend()
+        if axes.lines:
+            axes.legend()
     figure.savefig(folder / "curve.png")

@@ -10,6 +10,7 @@ from octoseg.errors import ModelError
 from octoseg.metrics.buildings import building_instances
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import voxelize
+from octoseg.pipeline.voxels import REACH, frame
 from octoseg.scan import asprs
 from octoseg.scan.labels import stored_labels
 from octoseg.scan.scan import Scan
@@ -29,40 +30,54 @@ def allowed_classes(labels: list[tuple[str, ...]], spec: ModelSpec) -> NDArray[n
     return np.array([[entry.name in names for entry in spec.classes] for names in labels])
 
 
-def examples_of_scan(scan: Scan, spec: ModelSpec) -> list[Example]:
-    """From Octoseg's own labels, or else from the ASPRS classes."""
+def examples_of_scan(scan: Scan, spec: ModelSpec, cut: bool = True) -> list[Example]:
+    """From Octoseg's own labels, or else from the ASPRS classes. With `cut`, in small pieces."""
+    labels: list[tuple[str, ...]]
     if stored := stored_labels(scan):
-        scene, labels = (
-            Scene(scan.local_points, stored.semantic, stored.instance),
+        semantic, instance, labels = (
+            stored.semantic,
+            stored.instance,
             [(name,) for name in scan.classes],
         )
-        used = {scan.classes[index] for index in np.unique(scene.semantic)}
-        if unknown := sorted(used - set(spec.class_names)):
+        if unknown := sorted(
+            {scan.classes[i] for i in np.unique(semantic)} - set(spec.class_names)
+        ):
             raise ModelError(
                 f"{scan.path}: the {spec.name} model has no class {', '.join(unknown)}"
             )
-        allowed = allowed_classes(list(labels), spec)
     else:
-        scene = _from_asprs(scan)
-        allowed = allowed_classes([asprs.CLASS_NAMES.get(code, ()) for code in range(256)], spec)
-    is_labelled = allowed.any(axis=1)[scene.semantic]
-    if not is_labelled.any():
+        (semantic, instance), labels = (
+            _from_asprs(scan),
+            [asprs.CLASS_NAMES.get(code, ()) for code in range(256)],
+        )
+    allowed = allowed_classes(labels, spec)
+    is_label = np.asarray(allowed.any(axis=1))
+    if not is_label[semantic].any():
         raise ModelError(f"{scan.path}: no point is labelled with a class of the {spec.name} model")
-    scene = replace(
-        scene, instance=np.where(is_labelled, scene.instance, UNKNOWN_INSTANCE).astype(np.int32)
+    # In a data set, what is unlabelled is no object of its classes. Elsewhere nobody has looked.
+    instance = np.where(
+        is_label[semantic], instance, 0 if scan.dataset else UNKNOWN_INSTANCE
+    ).astype(np.int32)
+    framed = frame(scan, replace(spec, rotation=0))
+    scene = Scene(
+        framed.points.numpy(),
+        semantic,
+        instance,
+        None if framed.colors is None else framed.colors.numpy(),
     )
-    pieces = _cut_up(scene.subset(np.isfinite(scene.points).all(axis=1)), spec.voxel_size)
-    return [Example(piece, allowed) for piece in pieces if allowed[piece.semantic].any()]
+    scene = scene.subset((np.abs(scene.points) < REACH * spec.voxel_size / 2).all(axis=1))
+    pieces = _cut_up(scene, spec.voxel_size) if cut else [scene]
+    return [Example(piece, allowed) for piece in pieces if is_label[piece.semantic].any()]
 
 
-def _from_asprs(scan: Scan) -> Scene:
+def _from_asprs(scan: Scan) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     field = scan.find("classification")
     if field is None:
         raise ModelError(f"{scan.path}: has neither Octoseg's labels nor a classification field")
     codes = scan.fields[field].astype(np.int32).clip(0, 255)
     instance = building_instances(scan.local_points, codes).astype(np.int32)
     instance[(instance == 0) & (codes != asprs.GROUND)] = UNKNOWN_INSTANCE
-    return Scene(scan.local_points, codes, instance)
+    return codes, instance
 
 
 def _cut_up(scene: Scene, voxel_size: float) -> list[Scene]:

@@ -3,51 +3,62 @@
 import torch
 from torch import Tensor
 
-from octoseg.models.softgroup import Predictions, SoftGroup
-from octoseg.pipeline.grouping import Proposals, group
-from octoseg.pipeline.refinement import refine
+from octoseg.models.base import Network, Predictions
+from octoseg.pipeline.decoding import Decoded
+from octoseg.pipeline.grouping import group
+from octoseg.pipeline.judging import judge
+from octoseg.pipeline.proposals import Proposals, concatenated
+from octoseg.pipeline.refinement import Refined
 from octoseg.pipeline.selection import select
 from octoseg.pipeline.settings import Settings
+from octoseg.pipeline.voxels import SCENE_SHIFT
 from octoseg.training.batches import Batch
-from octoseg.training.losses import proposal_losses, voxel_losses
-
-MAX_PROPOSALS = 300
+from octoseg.training.losses import decoder_losses, proposal_losses, voxel_losses
+from octoseg.training.schedules import Schedule
 
 
 def batch_losses(
-    network: SoftGroup,
+    network: Network,
     batch: Batch,
     class_weights: Tensor,
-    with_refinement: bool,
+    schedule: Schedule,
+    judges: bool,
     backend: str = "native",
 ) -> dict[str, Tensor]:
     out = network.predict(batch.keys, batch.features, backend)
-    losses = voxel_losses(out, batch, class_weights, network.spec.voxel_size)
-    if with_refinement and len(proposals := _propose(network, out, batch)):
-        refined = refine(network, batch.positions, out.features, proposals, backend)
-        losses |= proposal_losses(refined, batch, network.spec)
+    losses = voxel_losses(out, batch, class_weights, network.spec, schedule)
+    if judges and len(proposals := _propose(network, out, batch, schedule)):
+        judged = judge(
+            network,
+            batch.positions,
+            out,
+            proposals,
+            backend,
+            scene_of_voxel=batch.keys >> SCENE_SHIFT,
+        )
+        if isinstance(judged, Refined):
+            losses |= proposal_losses(judged, batch, network.spec, schedule)
+        elif isinstance(judged, Decoded):
+            losses |= decoder_losses(judged, out, batch, network.spec)
     return losses
 
 
 @torch.no_grad()
-def _propose(network: SoftGroup, out: Predictions, batch: Batch) -> Proposals:
-    spec = network.spec
+def _propose(network: Network, out: Predictions, batch: Batch, schedule: Schedule) -> Proposals:
+    spec, scenes = network.spec, batch.scenes
     settings = Settings().changed(spec.settings)
-    # Users tune the radius, so the refinement should have seen the results of others.
-    settings = settings.changed(
-        {"radius": settings.radius * float(torch.empty(1).uniform_(0.7, 1.35))}
-    )
-    members, sizes = [], []
-    for rows in batch.scenes:
-        found = group(
-            select(batch.positions[rows], out.logits[rows], out.offsets[rows], spec, settings),
-            spec,
-            settings,
+    if not schedule.is_paper:  # users tune the radius, so the network should have seen others
+        settings = settings.changed(
+            {"radius": settings.radius * float(torch.empty(1).uniform_(0.7, 1.35))}
         )
-        members.append(found.voxels + rows.start)
-        sizes.append(found.starts.diff())
-    all_sizes = torch.cat(sizes)
-    # A random few, not the first few, which would starve the last classes.
-    is_kept = (torch.randperm(len(all_sizes)) < MAX_PROPOSALS).to(all_sizes.device)
-    starts = torch.cat([all_sizes.new_zeros(1), all_sizes[is_kept]]).cumsum(0, dtype=torch.int32)
-    return Proposals(torch.cat(members)[is_kept.repeat_interleave(all_sizes)], starts)
+    votes = (
+        select(batch.positions[rows], out.logits[rows], out.offsets[rows], spec, settings)
+        for rows in scenes
+    )
+    proposals = concatenated(
+        [group(classes, spec, settings) for classes in votes], [rows.start for rows in scenes]
+    )
+    # A random few, not the first few, which would starve the last classes and scenes.
+    return proposals.only(
+        (torch.randperm(len(proposals)) < schedule.max_proposals).to(batch.keys.device)
+    )

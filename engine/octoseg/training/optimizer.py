@@ -1,12 +1,9 @@
-"""Muon for the convolutions and AdamW for the rest, with their schedule."""
+"""Muon for the convolutions and AdamW for the rest."""
 
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-
-WARM_UP_STEPS = 100
-DECAY_FROM = 0.3  # of the run; the rate then falls in a straight line
 
 
 class Muon(torch.optim.Optimizer):
@@ -46,7 +43,11 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     return matrix @ transform
 
 
-def make_optimizers(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
+def make_optimizers(
+    network: nn.Module, rate: float, plain_adam: bool
+) -> list[torch.optim.Optimizer]:
+    if plain_adam:
+        return [torch.optim.Adam(network.parameters(), rate, fused=True)]
     convolutions = [weight for weight in network.parameters() if weight.ndim == 3]
     others = [weight for weight in network.parameters() if weight.ndim != 3]
     return [
@@ -55,8 +56,7 @@ def make_optimizers(network: nn.Module, rate: float) -> list[torch.optim.Optimiz
     ]
 
 
-def set_rate(optimizers: list[torch.optim.Optimizer], step: int, done: float) -> None:
-    share = min((step + 1) / WARM_UP_STEPS, 1) * min((1 - done) / (1 - DECAY_FROM) + 0.01, 1)
+def set_rate(optimizers: list[torch.optim.Optimizer], share: float) -> None:
     for optimizer in optimizers:
         for group in optimizer.param_groups:
             group["lr"] = optimizer.defaults["lr"] * share

@@ -1,6 +1,6 @@
 """From a recipe to a network, its supply of batches and its validation examples."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,102 +9,114 @@ import torch
 from torch import Tensor
 
 from octoseg.errors import ModelError
-from octoseg.models.catalogue import choose_model
-from octoseg.models.files import load_model
-from octoseg.models.softgroup import SoftGroup
-from octoseg.models.spec import ClassSpec, ModelSpec
-from octoseg.scan.files import read, scans_in
-from octoseg.scan.labels import stored_labels
-from octoseg.scan.scan import Scan
+from octoseg.models.base import Network
+from octoseg.models.files import NETWORKS
+from octoseg.models.spec import ModelSpec
+from octoseg.scan.files import read
 from octoseg.scenes.catalogue import Catalogue, read_catalogue
 from octoseg.scenes.generators import GENERATORS
+from octoseg.training import sources
 from octoseg.training.batches import batch_of
 from octoseg.training.examples import Example, examples_of_scan
-from octoseg.training.presets import PRESETS
-from octoseg.training.recipe import Recipe
+from octoseg.training.recipe import DEFAULT_MINUTES, Recipe
+from octoseg.training.schedules import Schedule
+from octoseg.training.starting_point import choose_start, load_first_weights
 from octoseg.training.supply import Supply
+from octoseg.training.team import Team
 
 MAX_UNSEEN_SCENES = 24
+STEPS_A_MINUTE = 200  # roughly, on one core
 
 
 @dataclass(frozen=True)
 class Preparation:
-    network: SoftGroup
+    recipe: Recipe  # with its length and rate filled in
+    schedule: Schedule
+    network: Network
     supply: Supply
     validation: list[Example]
     class_weights: Tensor
 
 
-def prepare(recipe: Recipe, name: str, rank: int) -> Preparation:
+def prepare(recipe: Recipe, name: str, team: Team) -> Preparation:
     generators = [entry for entry in recipe.data if entry in GENERATORS]
-    scans = list(_read_scans([entry for entry in recipe.data if entry not in GENERATORS]))
-    base = load_model(recipe.start_from) if recipe.start_from else None
-    spec = base.spec if base else PRESETS[generators[0]] if generators else _spec_for(scans)
+    entries = [entry for entry in recipe.data if entry not in GENERATORS]
+    held_back = sources.validation_paths(recipe.validation)
+    # Naming the validation scans overrides a data set's own split.
+    paths = [p for p in sources.training_paths(entries, bool(held_back)) if p not in held_back]
+    if not paths and not generators:
+        raise ModelError("nothing is left to train on")
+    spec, schedule, base = choose_start(recipe, map(read, paths))
     for generator in generators:
-        if not {entry.name for entry in GENERATORS[generator].CLASSES} <= set(spec.class_names):
+        names = {entry.name for entry in GENERATORS[generator].CLASSES}
+        if "color" in spec.features or not names <= set(spec.class_names):
             raise ModelError(
-                f"the {spec.name} model lacks the classes of the {generator} generator"
+                f"the {spec.name} model cannot learn from the {generator} generator's scenes"
             )
 
-    examples = [example for scan in scans for example in examples_of_scan(scan, spec)]
+    cut = not schedule.is_paper
+    examples = [
+        e for scan in sources.training_scans(paths) for e in examples_of_scan(scan, spec, cut)
+    ]
+    if not examples and not generators:
+        raise ModelError(f"{entries[0]}: no tile has enough points and instances to train on")
+    held_back = held_back or sources.validation_paths(entries, paths)
+    validation = [
+        e
+        for scan in sources.validation_scans(held_back)
+        for e in examples_of_scan(scan, spec, False)
+    ]
+    recipe = _completed(recipe, schedule, len(examples), team.size)
     catalogue = read_catalogue(Path(recipe.furniture)) if recipe.furniture else Catalogue()
     supply = Supply(
-        spec, generators, examples, catalogue, recipe.seed, rank, max(recipe.workers, 1)
+        spec,
+        schedule,
+        generators,
+        examples,
+        catalogue,
+        recipe.seed,
+        team.rank,
+        max(recipe.workers, 1),
     )
     # A short run should not spend its time on validation.
-    steps = recipe.steps or recipe.minutes * 200
+    steps = recipe.steps or (recipe.minutes or 0) * STEPS_A_MINUTE
     unseen = supply.unseen(min(2 + int(steps / 100), MAX_UNSEEN_SCENES))
-    held_out = [
-        example
-        for scan in _read_scans(recipe.validation)
-        for example in examples_of_scan(scan, spec)
-    ]
 
-    mean_sizes, class_weights = _class_statistics(
-        unseen or examples[:: len(examples) // 50 + 1], spec
-    )
-    classes = (
-        replace(entry, mean_voxels=entry.mean_voxels or size)
-        for entry, size in zip(spec.classes, mean_sizes, strict=True)
-    )
-    history = {**_without_folders(recipe), "before": spec.recipe or None}
+    class_weights = torch.tensor(schedule.class_weights or [1.0] * len(spec.classes))
+    if not schedule.is_paper:
+        spec, class_weights = _with_statistics(unseen or examples[:: len(examples) // 50 + 1], spec)
+    history = {**_without_folders(recipe), "before": (base.spec.recipe or None) if base else None}
     torch.manual_seed(recipe.seed)
-    network = SoftGroup(replace(spec, name=name, classes=tuple(classes), recipe=history))
-    if base:
-        network.load_state_dict(base.state_dict())
-    return Preparation(network, supply, held_out or unseen, class_weights)
+    network = NETWORKS[spec.method](replace(spec, name=name, recipe=history))
+    load_first_weights(network, recipe, base)
+    return Preparation(recipe, schedule, network, supply, validation or unseen, class_weights)
 
 
-def _read_scans(entries: Sequence[str]) -> Iterator[Scan]:
-    return (read(path) for entry in entries for path in scans_in(Path(entry)))
+def _completed(recipe: Recipe, schedule: Schedule, examples: int, processes: int) -> Recipe:
+    if recipe.steps is None and recipe.minutes is None:
+        if schedule.is_paper:
+            by_passes = max(schedule.passes * examples // (schedule.batch_scenes * processes), 1)
+            recipe = replace(recipe, steps=schedule.steps or by_passes)
+        else:
+            recipe = replace(recipe, minutes=DEFAULT_MINUTES)
+    return replace(
+        recipe, rate=recipe.rate or schedule.rate * (processes if schedule.passes else 1)
+    )
 
 
-def _spec_for(scans: Sequence[Scan]) -> ModelSpec:
-    """The preset that suits the scans, with their own classes if they have a list."""
-    preset = PRESETS[choose_model(scans[0])[0]]
-    is_object: dict[str, bool] = {}
-    for scan in scans:
-        labels = stored_labels(scan)
-        if labels is None:
-            return preset
-        with_instances = {instance.semantic for instance in labels.instances}
-        for index, name in enumerate(scan.classes[1:], start=1):
-            is_object[name] = is_object.get(name, False) or index in with_instances
-    if not any(is_object.values()):
-        raise ModelError(f"{scans[0].path}: has no instances to learn from")
-    return replace(preset, classes=tuple(ClassSpec(*entry) for entry in is_object.items()))
-
-
-def _class_statistics(examples: Sequence[Example], spec: ModelSpec) -> tuple[list[float], Tensor]:
-    """Each class's mean instance size, and a loss weight that mildly favours the rare ones."""
+def _with_statistics(examples: Sequence[Example], spec: ModelSpec) -> tuple[ModelSpec, Tensor]:
+    """Fills in the classes' mean sizes, and gives loss weights that mildly favour the rare ones."""
     voxels, members, instances = torch.zeros(3, len(spec.classes))
     for batch in (batch_of(example, spec) for example in examples):
         voxels += batch.allowed.sum(dim=0)
         members += batch.allowed[batch.instance > 0].sum(dim=0)
         instances += torch.bincount(batch.instance_classes[1:], minlength=len(spec.classes))
-    return (members / instances.clamp(min=1)).round().tolist(), (
-        voxels / voxels.sum() + 0.01
-    ) ** -0.3
+    sizes = (members / instances.clamp(min=1)).round().tolist()
+    classes = (
+        replace(entry, mean_voxels=entry.mean_voxels or size)
+        for entry, size in zip(spec.classes, sizes, strict=True)
+    )
+    return replace(spec, classes=tuple(classes)), (voxels / voxels.sum() + 0.01) ** -0.3
 
 
 def _without_folders(recipe: Recipe) -> dict[str, Any]:
@@ -114,4 +126,4 @@ def _without_folders(recipe: Recipe) -> dict[str, Any]:
         shared[key] = [Path(entry).name for entry in shared[key]]
     for key in ("start_from", "furniture"):
         shared[key] = shared[key] and Path(shared[key]).name
-    return shared
+    return {key: value for key, value in shared.items() if value}

@@ -1,5 +1,8 @@
 """The networks and default settings that new models start from."""
 
+from typing import Any
+
+from octoseg.models import published
 from octoseg.models.spec import ModelSpec
 from octoseg.scenes import aerial, indoor
 
@@ -32,4 +35,26 @@ PRESETS = {
             "min_share": 0.01,
         },
     ),
+    "scannet": published.SCANNET,
+    "s3dis": published.S3DIS,
+    "stpls3d": published.STPLS3D,
+}
+
+# Where DyCo3D's paper differs from SoftGroup's.
+DYCO3D_CHANGES: dict[str, dict[str, Any]] = {
+    "scannet": {
+        "channels": 16,
+        "settings": {"radius": 0.03, "min_size": 50, "min_share": 0, "scaling": "none"},
+    },
+    "s3dis": {
+        "channels": 16,
+        "voxel_size": 0.05,
+        "settings": {
+            "radius": 0.075,
+            "base_size": 0.05,
+            "min_size": 50,
+            "min_share": 0,
+            "scaling": "none",
+        },
+    },
 }

@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 
+DEFAULT_MINUTES = 60.0
+
 
 @dataclass(frozen=True)
 class Recipe:
-    data: tuple[str, ...]  # generator names, labelled scans and folders of them
+    data: tuple[str, ...]  # generator names, labelled scans, folders of them and data sets
     start_from: str | None = None  # a model's name or file
-    minutes: float = 60.0
+    method: str | None = None  # by default that of `start_from`, or SoftGroup++
+    preset: str | None = None  # a network and its schedule; by default the data choose
+    minutes: float | None = None
     steps: int | None = None  # replaces the time budget, and makes the run repeatable
     seed: int = 0
-    rate: float = 0.01
+    rate: float | None = None  # by default the schedule's
+    decoder_width: int | None = None  # of a new DyCo3D
     furniture: str | None = None  # a folder of Sweet Home 3D libraries
-    validation: tuple[str, ...] = ()  # labelled scans; by default, unseen generated scenes
+    validation: tuple[str, ...] = ()  # labelled scans; by default, what the data hold back
     workers: int = 0  # processes that prepare batches

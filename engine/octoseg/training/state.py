@@ -11,7 +11,7 @@ from torch import nn
 
 from octoseg.errors import ModelError
 from octoseg.safe_write import replacing
-from octoseg.training.recipe import Recipe
+from octoseg.training.recipe import DEFAULT_MINUTES, Recipe
 
 
 @dataclass
@@ -26,9 +26,9 @@ class TrainingState:
     @property
     def done(self) -> float:
         recipe = self.recipe
-        return min(
-            self.step / recipe.steps if recipe.steps else self.seconds / 60 / recipe.minutes, 1.0
-        )
+        if recipe.steps:
+            return min(self.step / recipe.steps, 1.0)
+        return min(self.seconds / 60 / (recipe.minutes or DEFAULT_MINUTES), 1.0)
 
     def save(self, path: Path) -> None:
         tensors = dict(self.networks.state_dict())
@@ -60,7 +60,7 @@ class TrainingState:
             raise ModelError(f"{path}: cannot resume from it ({error})") from error
         if progress["recipe"] != self._recipe_text():
             raise ModelError(
-                f"{path}: belongs to an unfinished run with other options; repeat those, or delete it"
+                f"{path}: is from an unfinished run with other options; repeat them, or delete it"
             )
         self.step, self.seconds, self.curve = (
             progress["step"],

@@ -1,4 +1,4 @@
-"""The batch for each step. It depends only on the seed and the step, so a resumed run sees the same."""
+"""The batches. Each depends only on the seed and the step, so a resumed run sees the same."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +12,8 @@ from octoseg.scenes.generators import GENERATORS
 from octoseg.training.augmentation import augmented
 from octoseg.training.batches import Batch, batch_of, concatenated
 from octoseg.training.examples import Example, allowed_classes
+from octoseg.training.paper_augmentation import augmented_as_published
+from octoseg.training.schedules import Schedule
 
 STEP_VOXELS = 45_000  # scenes are added to a batch until it has this many
 MAX_SCENES = 8
@@ -24,6 +26,7 @@ BATCHES, SCENES, VALIDATION = range(3)  # random streams
 @dataclass
 class Supply(torch.utils.data.Dataset[Batch]):
     spec: ModelSpec
+    schedule: Schedule
     generators: Sequence[str]
     scans: Sequence[Example]
     catalogue: Catalogue
@@ -33,16 +36,27 @@ class Supply(torch.utils.data.Dataset[Batch]):
     _pool: dict[tuple[int, int], Example] = field(default_factory=dict)
 
     def __getitem__(self, step: int) -> Batch:
-        dice = Dice(self.seed, BATCHES, self.rank, step)
+        dice, spec = Dice(self.seed, BATCHES, self.rank, step), self.spec
         scenes: list[Batch] = []
-        while len(scenes) < 2 or (
-            len(scenes) < MAX_SCENES and sum(len(s.keys) for s in scenes) < STEP_VOXELS
-        ):
+        while not self._is_full(scenes):
             is_scan = not self.generators or (self.scans and dice.chance(SCANS_SHARE))
             example = dice.pick(self.scans) if is_scan else self._from_pool(dice, step)
-            scene = augmented(dice, example.scene, self.spec.voxel_size)
-            scenes.append(batch_of(replace(example, scene=scene), self.spec))
+            if self.schedule.is_paper:
+                limit, scales = self.schedule.max_points, spec.method == "softgroup"
+                scene, seen = augmented_as_published(
+                    dice, example.scene, spec.voxel_size, limit, scales
+                )
+            else:
+                scene, seen = augmented(dice, example.scene, spec.voxel_size), None
+            scenes.append(batch_of(replace(example, scene=scene), spec, seen))
         return concatenated(scenes)
+
+    def _is_full(self, scenes: list[Batch]) -> bool:
+        if self.schedule.batch_scenes:
+            return len(scenes) == self.schedule.batch_scenes
+        return len(scenes) == MAX_SCENES or (
+            len(scenes) > 1 and sum(len(s.keys) for s in scenes) >= STEP_VOXELS
+        )
 
     def unseen(self, count: int) -> list[Example]:
         """Generated scenes that no step trains on; the same whatever the seed."""

@@ -21,7 +21,7 @@ class Team:
         """By hand, because a process that found no proposal has no gradient for the refinement."""
         if self.size == 1:
             return
-        weights = list(network.parameters())
+        weights = [weight for weight in network.parameters() if weight.requires_grad]
         flat = torch.cat(
             [(torch.zeros_like(w) if w.grad is None else w.grad).flatten() for w in weights]
         )

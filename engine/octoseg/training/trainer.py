@@ -12,8 +12,10 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from octoseg.errors import ModelError
+from octoseg.models.base import Network
+from octoseg.models.catalogue import SUFFIX
 from octoseg.models.files import save_model
-from octoseg.models.softgroup import SoftGroup
+from octoseg.safe_write import make_folder
 from octoseg.training.batches import Batch
 from octoseg.training.curve import save_curve
 from octoseg.training.forward import batch_losses
@@ -24,9 +26,9 @@ from octoseg.training.state import TrainingState
 from octoseg.training.team import Team, join_team
 from octoseg.training.validation import validate
 
-REFINEMENT_FROM = 0.25  # of a run from scratch; before that the proposals are noise
+WARM_UP_STEPS = 100
 AVERAGE_OVER = 200  # steps
-REPORTS = 20  # a run, but no closer than:
+REPORTS = 20  # in a run, but at least this many steps apart:
 MIN_REPORT_STEPS = 50
 
 
@@ -41,22 +43,22 @@ def train(
     backend: str = "auto",
     on_step: Callable[[TrainingState], None] = lambda state: None,
 ) -> TrainingState:
-    """Train a model into `output`, going on from where an interrupted run of this recipe stopped."""
-    if output.suffix != ".safetensors":  # which also keeps it from replacing a scan
-        raise ModelError(f"{output}: a model's name must end in .safetensors")
+    """Train a model into `output`, going on from where an interrupted run of the recipe stopped."""
+    if output.suffix != SUFFIX:  # which also keeps it from replacing a scan
+        raise ModelError(f"{output}: a model's name must end in {SUFFIX}")
     folder = working_folder(output)
-    checkpoint = folder / "checkpoint.safetensors"
-    try:
-        folder.mkdir(exist_ok=True)
-    except OSError as error:
-        raise ModelError(f"{output}: cannot be written: {error.strerror}") from error
+    checkpoint, latest = folder / f"checkpoint{SUFFIX}", folder / f"latest{SUFFIX}"
     with join_team(device, backend) as team:
-        backend = team.placement.backend
-        prepared = prepare(recipe, output.stem, team.rank)
+        prepared = prepare(recipe, output.stem, team)
+        make_folder(folder)
         network = prepared.network.to(team.placement.device).train()
         average = copy.deepcopy(network).eval()
-        networks = nn.ModuleDict({"current": network, "average": average})
-        state = TrainingState(recipe, networks, make_optimizers(network, recipe.rate))
+        optimizers = make_optimizers(
+            network, prepared.recipe.rate or 0, plain_adam=prepared.schedule.is_paper
+        )
+        state = TrainingState(
+            prepared.recipe, nn.ModuleDict({"current": network, "average": average}), optimizers
+        )
         if checkpoint.exists():
             state.load(checkpoint)
 
@@ -66,13 +68,11 @@ def train(
             state.done,
             time.monotonic() - state.seconds,
         )
-        batches = DataLoader(
-            prepared.supply, None, sampler=count(state.step), num_workers=recipe.workers
+        batches = iter(
+            DataLoader(prepared.supply, None, sampler=count(state.step), num_workers=recipe.workers)
         )
-        for batch in batches:
-            if state.done >= 1:
-                break
-            for name, loss in _take_step(state, prepared, batch, team, backend).items():
+        while state.done < 1:
+            for name, loss in _take_step(state, prepared, next(batches), team).items():
                 recent[name].append(loss.detach())
             _update_average(average, network, state.step)
             state.seconds = team.agree_on(time.monotonic() - start)
@@ -80,49 +80,54 @@ def train(
                 state.done - reported_done >= 1 / REPORTS
                 and state.step - reported_step >= MIN_REPORT_STEPS
             )
-            if team.rank == 0 and (is_due or state.done >= 1):
-                row = {name: float(torch.stack(losses).mean()) for name, losses in recent.items()}
-                scores = (
-                    validate(average, prepared.validation, backend) if prepared.validation else {}
-                )
-                state.curve.append(
-                    {"step": state.step, "minutes": state.seconds / 60, **row, **scores}
-                )
-                state.save(checkpoint)
-                save_model(average, folder / "latest.safetensors")
-                save_curve(state.curve, folder)
+            if is_due or state.done >= 1:
+                if team.rank == 0:
+                    row = {
+                        name: float(torch.stack(losses).mean()) for name, losses in recent.items()
+                    }
+                    row |= validate(average, prepared.validation, team.placement.backend)
+                    state.curve.append({"step": state.step, "minutes": state.seconds / 60, **row})
+                    state.save(checkpoint)
+                    save_model(average, latest)
+                    save_curve(state.curve, folder)
                 reported_step, reported_done = state.step, state.done
-            if is_due:
                 recent.clear()
             on_step(state)
         if team.rank == 0:
             save_model(average, output)
             checkpoint.unlink()
-            (folder / "latest.safetensors").unlink(missing_ok=True)
+            latest.unlink(missing_ok=True)
     return state
 
 
 def _take_step(
-    state: TrainingState, prepared: Preparation, batch: Batch, team: Team, backend: str
+    state: TrainingState, prepared: Preparation, batch: Batch, team: Team
 ) -> dict[str, Tensor]:
-    network, recipe = prepared.network, state.recipe
-    torch.manual_seed(hash((recipe.seed, team.rank, state.step)))
-    # Every other step is enough for the small refinement network, and saves a tenth of the time.
-    with_refinement = (
-        recipe.start_from is not None or state.done >= REFINEMENT_FROM
-    ) and state.step % 2 == 0
+    network, schedule, device = prepared.network, prepared.schedule, team.placement.device
+    torch.manual_seed(hash((state.recipe.seed, team.rank, state.step)))
+    rate_share, judges, is_frozen = schedule.phase(state.done)
+    if is_frozen:
+        network.freeze_backbone()
+    if not schedule.is_paper:
+        rate_share *= min((state.step + 1) / WARM_UP_STEPS, 1)
+        # Every other step is enough for SoftGroup's refinement, and saves a tenth of the time.
+        judges &= state.step % 2 == 0 or network.spec.method == "dyco3d"
     losses = batch_losses(
         network,
-        batch.to(team.placement.device),
-        prepared.class_weights.to(team.placement.device),
-        with_refinement,
-        backend,
+        batch.to(device),
+        prepared.class_weights.to(device),
+        schedule,
+        judges,
+        team.placement.backend,
     )
     network.zero_grad()
-    torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
+    total = torch.stack(list(losses.values())).sum()
+    if total.requires_grad:  # not with a frozen backbone that proposed nothing
+        total.backward()
     team.average_gradients(network)
-    nn.utils.clip_grad_norm_(network.parameters(), 3.0, foreach=True)
-    set_rate(state.optimizers, state.step, state.done)
+    if not schedule.is_paper:
+        nn.utils.clip_grad_norm_(network.parameters(), 3.0, foreach=True)
+    set_rate(state.optimizers, rate_share)
     for optimizer in state.optimizers:
         optimizer.step()
     state.step += 1
@@ -130,7 +135,7 @@ def _take_step(
 
 
 @torch.no_grad()
-def _update_average(average: SoftGroup, network: SoftGroup, steps: int) -> None:
+def _update_average(average: Network, network: Network, steps: int) -> None:
     share = 1 / min(1 + steps / 20, AVERAGE_OVER)
     for mean, value in zip(
         *([*n.parameters(), *n.buffers()] for n in (average, network)), strict=True

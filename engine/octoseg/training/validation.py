@@ -5,24 +5,31 @@ from collections.abc import Sequence
 import numpy as np
 
 from octoseg.metrics.classes import class_ious, confusion
-from octoseg.metrics.overlaps import Instances, Overlaps
+from octoseg.metrics.overlaps import Overlaps
 from octoseg.metrics.precision import average_precision
-from octoseg.models.softgroup import SoftGroup
+from octoseg.models.base import Network
 from octoseg.pipeline.segmenter import Segmenter
-from octoseg.scan.scan import Scan
+from octoseg.scan.instances import Instances
+from octoseg.scan.scan import CHANNELS, Scan
 from octoseg.training.examples import UNKNOWN_INSTANCE, Example
 
 
 def validate(
-    network: SoftGroup, examples: Sequence[Example], backend: str = "auto"
+    network: Network, examples: Sequence[Example], backend: str = "auto"
 ) -> dict[str, float]:
     """Mean class IoU, and AP50 pooled over objects."""
+    if not examples:
+        return {}
     count = len(network.spec.class_names)
     counts, overlaps = np.zeros((count, count), dtype=np.int64), []
     for example in examples:
         scene = example.scene
+        colors = {} if scene.colors is None else dict(zip(CHANNELS, scene.colors.T, strict=True))
         result = Segmenter(
-            Scan.of_points(scene.points), network, device=network.device.type, backend=backend
+            Scan.of_points(scene.points, **colors),
+            network,
+            device=network.device.type,
+            backend=backend,
         ).run()
         allowed = np.pad(example.allowed, [(0, 0), (1, 0)])
         is_right = allowed[scene.semantic, result.semantic]

@@ -1,5 +1,6 @@
 """What a network sees of sparse convolution, whichever back end runs it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -34,6 +35,7 @@ class Link(Protocol):
 class Level:
     """One resolution of a U-Net. The deepest has no way down or up."""
 
+    keys: Callable[[], Tensor]  # in the order of its rows; known once features have come down
     same: Link  # 3x3x3, at occupied cells only
     down: Link | None = None  # 2x2x2, to the next level
     up: Link | None = None  # its inverse

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from octoseg.ops.convolution.interface import Level, activate, finish
-from octoseg.ops.morton import decode
+from octoseg.ops.morton import decode, encode
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,13 @@ def spconv_levels(keys: Tensor, count: int) -> list[Level]:
     tensors = {
         0: spconv.SparseConvTensor(cells.new_empty(len(cells), 0), pad(cells, (1, 0)), shape, 1)
     }
-    levels = [
-        Level(*(SpconvLink(kind, depth, tensors) for kind in ("same", "down", "up")))
-        for depth in range(count)
-    ]
-    return [*levels[:-1], Level(levels[-1].same)]
+
+    def level(depth: int) -> Level:
+        kinds = ("same", "down", "up") if depth < count - 1 else ("same",)
+        links = (SpconvLink(kind, depth, tensors) for kind in kinds)
+        return Level(lambda: encode(tensors[depth].indices[:, 1:]) if len(keys) else keys, *links)
+
+    return [level(depth) for depth in range(count)]
 
 
 @cache

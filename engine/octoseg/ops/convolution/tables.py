@@ -1,6 +1,7 @@
 """Back ends that convolve through our own neighbour maps, and their shared gradient."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import torch
@@ -73,15 +74,14 @@ class _Convolution(torch.autograd.Function):
 
 
 def table_levels(kernels: Kernels, keys: Tensor, count: int, half: bool = False) -> list[Level]:
-    coarsenings = []
+    steps = []
     for _ in range(count - 1):
-        coarsenings.append(coarsen(keys))
-        keys = coarsenings[-1].keys
-    table = neighbour_map(keys)
-    levels = [Level(TableLink(kernels, half, table))]
-    for step in reversed(coarsenings):
+        steps.append((keys, coarsen(keys)))
+        keys = steps[-1][1].keys
+    table, link = neighbour_map(keys), partial(TableLink, kernels, half)
+    levels = [Level(keys.detach, link(table))]
+    for keys, step in reversed(steps):
         table = inherit_map(step, table)
-        down = TableLink(kernels, half, step.children, step.parents)
-        up = TableLink(kernels, half, step.parents, step.children)
-        levels.insert(0, Level(TableLink(kernels, half, table), down, up))
+        down, up = link(step.children, step.parents), link(step.parents, step.children)
+        levels.insert(0, Level(keys.detach, link(table), down, up))
     return levels

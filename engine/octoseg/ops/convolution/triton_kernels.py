@@ -4,10 +4,13 @@ Sizes are arguments, never constants, so a new scan compiles nothing. Widths are
 Features and weights are float16; norms and sums are float32.
 """
 
+from typing import TypeAlias
+
 import triton
 import triton.language as tl
 
-Pointer = Size = tl.tensor
+Pointer: TypeAlias = tl.tensor
+Size: TypeAlias = tl.tensor
 
 
 @triton.jit

@@ -30,7 +30,7 @@ def training_scene(dice: Dice, catalogue: Catalogue) -> Scene:
     terrain = Terrain.random(dice, style.steepness * dice.random() ** 2, half_side)
     land = Landscape(dice, catalogue, style, terrain, half_side)
     area = 4 * half_side**2
-    if density > 8 and dice.chance(0.25):
+    if density > 12 and dice.chance(0.25):
         return sensors.photogrammetry(dice, land, int(area * density))
     scene = sensors.lidar(dice, land, int(area * density))
     if dice.chance(0.3):  # water and dark roofs return nothing

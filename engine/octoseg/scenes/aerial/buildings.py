@@ -35,11 +35,11 @@ def wing(dice: Dice, length: float, width: float, eaves: float, roof: str) -> Me
             0,
             dice.pick([0, 0, dice.around(width / 5)]),
             0,
-        )  # noqa: RUF005
+        )
         parts.append(loft([rim, top]))
     elif roof == "shed":
         rise *= 0.5
-        parts.append(loft([rim, _rectangle(long, 0.01, eaves + rise) + (0, wide / 2, 0)]))  # noqa: RUF005
+        parts.append(loft([rim, _rectangle(long, 0.01, eaves + rise) + (0, wide / 2, 0)]))
     elif roof == "mansard":
         rise = 3.2
         knee = _rectangle(max(long - 2, 1), max(wide - 2, 1), eaves + 2.4)

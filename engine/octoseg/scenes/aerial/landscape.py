@@ -9,7 +9,7 @@ from octoseg.scenes.aerial import buildings, plants, street
 from octoseg.scenes.aerial.terrain import Terrain
 from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.dice import Dice
-from octoseg.scenes.shapes import Mesh, extent, moved, turn
+from octoseg.scenes.shapes import Mesh, box, centred, extent, moved, turn
 from octoseg.scenes.world import Part
 
 PLOT = 0.5  # metres a cell of the map of taken ground
@@ -31,7 +31,16 @@ class Style:
     undergrowth: float = 15
 
 
-GARDEN_TREES = ("broadleaf", "broadleaf", "broadleaf", "conifer", "pine", "column")
+GARDEN_TREES = (
+    "broadleaf",
+    "broadleaf",
+    "broadleaf",
+    "conifer",
+    "pine",
+    "column",
+    "evergreen",
+    "evergreen",
+)
 STYLES = {
     "suburb": Style(4, 0.2, 2, GARDEN_TREES, 260, terraces=2, houses=70, hedges=130),
     "old town": Style(2, 0.25, 3, (*GARDEN_TREES, "palm"), 90, terraces=150, houses=90, hedges=15),
@@ -67,6 +76,9 @@ class Landscape:
         self._build(style)
         if style.large_buildings or dice.chance(0.15 * style.roads):
             self._car_park()
+        if style.hedges > 50:
+            for building in [part for part in self.parts if part.label == "building"]:
+                self._beside(building.mesh)
         self._gardens(style)
         self._trees(style)
 
@@ -93,7 +105,14 @@ class Landscape:
         return True
 
     def _stand(
-        self, label: str, mesh: Mesh, x: float, y: float, angle: float, gap: float = 0.0
+        self,
+        label: str,
+        mesh: Mesh,
+        x: float,
+        y: float,
+        angle: float,
+        gap: float = 0.0,
+        porous: bool = False,
     ) -> None:
         """Put something down if there is room for it and `gap` around it."""
         low, high = extent(mesh)
@@ -107,7 +126,7 @@ class Landscape:
             mesh = moved(mesh, z=max(float(ground.mean()), float(ground.max()) - 1))
         else:
             mesh = self.terrain.draped(mesh)
-        self.parts.append(Part(label, mesh, porous=label == "shrub"))
+        self.parts.append(Part(label, mesh, porous=porous))
 
     def _road(self, angle: float, offset: float) -> None:
         dice, reach, width = self.dice, self.half_side, self.dice.between(3.5, 10)
@@ -133,7 +152,7 @@ class Landscape:
                 x, y = place(along, -width / 2 - 1)
                 foot = np.array([x, y, float(self.terrain.height(x, y))])
                 self.parts.append(
-                    Part("pole", moved(street.pole(dice, height), *foot, angle=angle))
+                    Part("pole", moved(street.pole(dice, height), x, y, foot[2], angle))
                 )
                 for index in range(wires if last is not None else 0):
                     arm = np.array([0, (index - 1) * 0.7, height - 0.2]) @ turn(angle)
@@ -182,9 +201,17 @@ class Landscape:
     def _gardens(self, style: Style) -> None:
         dice = self.dice
         for _ in self._tries(style.hedges):
-            angle, length = dice.count(0, 1) * math.pi / 2 + dice.around(0.1), dice.between(5, 28)
-            label, make = ("shrub", plants.hedge) if dice.chance(0.6) else ("clutter", street.fence)
-            self._stand(label, make(dice, length), *self._spot(), angle, gap=-0.04)
+            angle, length = dice.count(0, 1) * math.pi / 2 + dice.around(0.1), dice.between(4, 28)
+            make = dice.weighted({plants.hedge: 3, plants.dense_hedge: 4, street.fence: 3})
+            label = "clutter" if make is street.fence else "shrub"
+            self._stand(
+                label,
+                make(dice, length),
+                *self._spot(),
+                angle,
+                -0.04 if label == "clutter" else -0.6,
+                make is plants.hedge,
+            )
         for _ in self._tries(style.houses * 0.3):
             self._stand(
                 "vehicle",
@@ -194,15 +221,59 @@ class Landscape:
             )
         for _ in self._tries(style.houses + style.large_buildings * 4):
             self._stand("clutter", street.oddment(dice), *self._spot(), dice.angle())
-        for _ in self._tries(style.hedges * 2 + style.undergrowth):
-            self._stand(
-                "shrub", plants.bush(dice, dice.log_between(0.5, 2.2)), *self._spot(), 0, gap=-0.8
+        for _ in self._tries(style.hedges + style.undergrowth):
+            radius, is_open = dice.log_between(0.5, 2.4), dice.chance(0.6)
+            mesh = (
+                plants.bush(dice, radius)
+                if is_open
+                else plants.dense_crown(dice, radius, 0, min(radius * dice.between(0.8, 2), 3))
             )
+            self._stand("shrub", mesh, *self._spot(), dice.angle(), -0.8, is_open)
         for _ in self._tries(style.undergrowth * dice.random()):
+            grow = dice.weighted({plants.undergrowth: 3, plants.thicket: 1})
             patch = self.terrain.draped(
-                moved(plants.undergrowth(dice, dice.log_between(1.5, 8)), *self._spot())
+                moved(grow(dice, dice.log_between(1.5, 8)), *self._spot(), angle=dice.angle())
             )
-            self.parts.append(Part("shrub", patch, porous=True, is_instance=False))
+            self.parts.append(
+                Part("shrub", patch, porous=grow is plants.undergrowth, is_instance=False)
+            )
+        for _ in self._tries(0 if style.roads > 1 else dice.pick([0, 60])):
+            self._stand("ground", street.boulder(dice), *self._spot(), dice.angle())
+
+    def _beside(self, building: Mesh) -> None:
+        """Planting and a raised terrace, right up against the walls."""
+        dice = self.dice
+        corners = building[:12, :, :2].reshape(-1, 2)
+        for _ in range(dice.count(0, 3)):
+            a, b = corners[dice.integers(len(corners), size=2)]
+            spot, radius = a + (b - a) * dice.random(), dice.between(0.8, 2.2)
+            away = spot - corners.mean(axis=0)
+            x, y = spot + away / (np.linalg.norm(away) + 1e-6) * radius * 0.8
+            if dice.chance(0.25):
+                deck = box(centred(radius * 3), centred(radius * 2), (-3, dice.between(0.2, 1.3)))
+                edge = building[0, 2, :2] - building[0, 0, :2]
+                self.parts.append(
+                    Part(
+                        "ground",
+                        moved(
+                            deck,
+                            x,
+                            y,
+                            float(self.terrain.height(x, y)),
+                            math.atan2(edge[1], edge[0]),
+                        ),
+                    )
+                )
+            else:
+                is_open = dice.chance(0.5)
+                mesh = (
+                    plants.bush(dice, radius)
+                    if is_open
+                    else plants.dense_crown(dice, radius, 0, dice.between(1, 3))
+                )
+                self.parts.append(
+                    Part("shrub", self.terrain.draped(moved(mesh, x, y)), porous=is_open)
+                )
 
     def _trees(self, style: Style) -> None:
         dice = self.dice
@@ -246,4 +317,4 @@ class Landscape:
                 float(self.terrain.height(x, y)),
                 dice.angle(),
             )
-            self.parts.append(Part("tree", mesh, porous=True))
+            self.parts.append(Part("tree", mesh, porous=kind.form != "evergreen"))

@@ -6,7 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from octoseg.scenes.dice import Dice
-from octoseg.scenes.shapes import Mesh, Points, directions, flakes, joined, rod, waves
+from octoseg.scenes.shapes import (
+    Mesh,
+    Points,
+    crumpled,
+    directions,
+    flakes,
+    joined,
+    rod,
+    sheet,
+    waves,
+)
 
 
 @dataclass(frozen=True)
@@ -20,14 +30,15 @@ class Species:
     @classmethod
     def random(cls, dice: Dice, form: str) -> "Species":
         radius, slenderness, crown_share = {
-            "broadleaf": ((1.8, 7.5), (1.7, 4.5), (0.5, 0.88)),
-            "conifer": ((1.4, 4.2), (4, 10), (0.4, 0.92)),
-            "pine": ((1.6, 4.5), (4, 9), (0.25, 0.5)),
+            "broadleaf": ((2.2, 7.5), (1.5, 4.5), (0.5, 0.92)),
+            "evergreen": ((1.4, 4), (1.2, 3.5), (0.8, 1)),
+            "conifer": ((1.6, 4.4), (4, 10), (0.4, 0.92)),
+            "pine": ((1.9, 4.6), (4, 9), (0.25, 0.5)),
             "emergent": ((3.5, 10), (3, 6.5), (0.2, 0.45)),
             "column": ((0.9, 2.4), (5, 10), (0.85, 0.97)),
             "palm": ((2, 3.5), (2.5, 6), (0.2, 0.3)),
         }[form]
-        leafiness = dice.log_between(1.2, 4.5) if dice.chance(0.88) else dice.between(0.4, 1.2)
+        leafiness = dice.log_between(1.2, 5.5) if dice.chance(0.88) else dice.between(0.4, 1.2)
         return cls(
             form,
             dice.log_between(*radius),
@@ -42,6 +53,8 @@ def tree(dice: Dice, species: Species, radius: float) -> Mesh:
     height = species.slenderness * species.radius**0.45 * radius**0.55 * dice.between(0.88, 1.12)
     height = min(max(height, 3.2), 48)
     depth = height * species.crown_share
+    if species.form == "evergreen":
+        return dense_crown(dice, radius, height - depth, height)
     leaf = min(0.16 + 0.035 * radius, 0.42)
     count = (
         int(species.leafiness * math.pi * radius**2 / (leaf**2 / 2) * dice.between(0.75, 1.25)) + 20
@@ -102,9 +115,64 @@ def _fronds(dice: Dice, count: int) -> Points:
 
 
 def bush(dice: Dice, radius: float) -> Mesh:
-    height = min(radius * dice.between(0.8, 2), 2.8)
+    height = min(radius * dice.between(0.8, 2), 3)
     leaves = _lobes(dice, int(dice.between(200, 600) * radius**2) + 30) * (radius, radius, height)
     return flakes(dice, leaves, 0.17)
+
+
+def dense_crown(dice: Dice, radius: float, bottom: float, top: float) -> Mesh:
+    """An evergreen or clipped crown that no pulse enters: a ball, a dome or a cone."""
+    up, around = np.meshgrid(np.linspace(0, 1, 14), np.linspace(0, 2 * math.pi, 25))
+    widest, fullness = dice.between(0.05, 0.5), dice.between(1.1, 3.2)
+    from_widest = np.abs(up - widest) / np.where(up > widest, 1 - widest, widest * 1.3)
+    out = radius * (1 - from_widest**fullness).clip(0) ** (1 / fullness)
+    grid = np.stack(
+        [
+            out * np.cos(around),
+            out * np.sin(around) * dice.between(0.75, 1),
+            bottom + up * (top - bottom),
+        ],
+        2,
+    )
+    return _foliage_skin(dice, sheet(grid), radius)
+
+
+def dense_hedge(dice: Dice, length: float) -> Mesh:
+    """Along x, clipped square or rounded."""
+    width, height, squareness = (
+        dice.between(0.9, 4),
+        dice.log_between(1, 4.8),
+        dice.between(0.15, 0.9),
+    )
+    x, angle = np.meshgrid(
+        np.linspace(-length / 2, length / 2, int(length * 2)), np.linspace(0, math.pi, 14)
+    )
+    ends = np.minimum((length / 2 - np.abs(x)) * 2 + 0.02, 1) ** 0.4
+    y = np.sign(np.cos(angle)) * np.abs(np.cos(angle)) ** squareness * width / 2
+    bend = dice.pick([0, 0, dice.around(0.35)]) * np.abs(x)
+    z = np.abs(np.sin(angle)) ** squareness * height * ends
+    return _foliage_skin(
+        dice, sheet(np.stack([x, y + bend, z], axis=2)), width * dice.between(0.2, 0.7)
+    )
+
+
+def thicket(dice: Dice, radius: float) -> Mesh:
+    """Brambles or scrub: a low, closed mound."""
+    mound = dense_crown(dice, radius, -0.2, radius) * (
+        1,
+        dice.between(0.3, 1),
+        dice.between(0.6, 2) / radius,
+    )
+    return crumpled(dice, mound, dice.between(0.8, 2), dice.between(0.06, 0.2))
+
+
+def _foliage_skin(dice: Dice, mesh: Mesh, size: float) -> Mesh:
+    mesh = crumpled(dice, mesh, size * 1.6 + 1, size * dice.log_between(0.02, 0.14))
+    mesh = crumpled(dice, mesh, dice.between(0.5, 1.2), dice.log_between(0.025, 0.16))
+    sprigs = mesh.mean(axis=1)[dice.random(len(mesh)) < dice.random()]
+    return joined(
+        [mesh, flakes(dice, sprigs + dice.normal(0, 0.1, sprigs.shape), dice.between(0.08, 0.22))]
+    )
 
 
 def hedge(dice: Dice, length: float) -> Mesh:

@@ -32,7 +32,7 @@ def lidar(dice: Dice, land: Landscape, pulses: int) -> Scene:
 
     distances = echoes.distances
     recorded = np.zeros(distances.shape, dtype=bool)
-    absorption, dead_zone = dice.between(0.15, 0.7), dice.log_between(0.5, 2.5)
+    absorption, dead_zone = dice.between(0.15, 0.85), dice.log_between(0.5, 2.5)
     is_alive, ready_at = np.ones(len(distances), dtype=bool), np.zeros(len(distances))
     for hit in range(MAX_RETURNS):
         recorded[:, hit] = is_alive & (distances[:, hit] > ready_at)
@@ -50,7 +50,9 @@ def photogrammetry(dice: Dice, land: Landscape, rays: int) -> Scene:
     echoes = _sound(land, targets, slants, 1)
     scene = _cropped(echoes.scene(np.ones((rays, 1), dtype=bool)), land)
     for _ in range(dice.count(1, 2)):
-        scene = reconstruction.smoothed(scene, dice.between(0.3, 0.55), dice.count(6, 20))
+        melted = reconstruction.smoothed(scene, dice.between(0.25, 0.5), dice.count(5, 16))
+        # Mostly up and down: sideways, the points would gather into strings.
+        scene = scene.displaced((melted.points - scene.points) * (0.25, 0.25, 1))
     scene = scene.displaced(
         waves(dice, scene.points, dice.between(1.5, 5), dice.between(0.01, 0.07))
     )

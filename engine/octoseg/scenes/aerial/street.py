@@ -11,6 +11,7 @@ from octoseg.scenes.shapes import (
     Points,
     box,
     centred,
+    crumpled,
     cushion,
     joined,
     loft,
@@ -87,3 +88,14 @@ def oddment(dice: Dice) -> Mesh:
         return cushion(centred(0.55), centred(0.4), (0, 1.75), 0.8)
     side = dice.between(1, 3)
     return moved(slab(side, side * 0.7, (0, 0.1), dice.random()), z=0.7 if kind == "table" else 2.1)
+
+
+def boulder(dice: Dice) -> Mesh:
+    side = dice.log_between(0.8, 5)
+    rock = cushion(
+        centred(side),
+        centred(side * dice.between(0.5, 1)),
+        centred(side * dice.between(0.3, 0.6)),
+        0.7,
+    )
+    return crumpled(dice, rock, side, side * 0.05)

@@ -22,8 +22,8 @@ def table(dice: Dice, width: float, depth: float, height: float, roundness: floa
     support = dice.weighted(
         {legs: 5, sled: 1.5, panels: 1.5, pedestal: 3 if width < 1.5 * depth else 0}
     )
-    if dice.chance(0.15 if is_low else 0.03):
-        share = dice.between(0.45, 0.95 if is_low else 0.6)
+    if dice.chance(0.22 if is_low else 0.03):
+        share = dice.between(0.45, 1.0 if is_low else 0.6)
         parts.append(
             slab(
                 width * share,
@@ -87,6 +87,20 @@ def closed_cabinet(dice: Dice, width: float, depth: float, height: float) -> Mes
                 handle = centred(0.14, (left + right) / 2), (-depth / 2 - 0.03, 0)
                 parts.append(box(*handle, centred(0.02, (low + high) / 2)))
     return joined(parts)
+
+
+def counter(dice: Dice, width: float, depth: float, height: float) -> Mesh:
+    """Kitchen units under a worktop, perhaps with a sink let into it."""
+    mesh = closed_cabinet(dice, width, depth, height)
+    if width < 1.2 or dice.chance(0.6):
+        return mesh
+    left = dice.between(0.1, width - 0.8) - width / 2
+    sink, rim = (left, left + dice.between(0.4, 0.7)), (height - 0.18, height)
+    worktop = [
+        box(span, centred(depth), rim) for span in ((-width / 2, sink[0]), (sink[1], width / 2))
+    ]
+    worktop += [box(sink, centred(0.09, y), rim) for y in centred(depth - 0.09)]
+    return joined([mesh * (1, 1, rim[0] / height), *worktop])
 
 
 def shelves(dice: Dice, width: float, depth: float, height: float) -> Mesh:

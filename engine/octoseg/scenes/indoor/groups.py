@@ -45,7 +45,7 @@ class Furnisher:
         desk = self._draw("table", 0.15)
         if desk is None or extent(desk)[1, 2] < 0.65:
             desk = cases.desk(dice, dice.log_between(0.9, 3.2), dice.between(0.5, 0.9))
-        (left, _, _), (right, back, top) = extent(desk)
+        left, (right, back, top) = extent(desk)[0, 0], extent(desk)[1]
         parts, chair = [Part("table", desk)], self._chair(dice.chance(0.7))
         for x in _spread(right - left, dice.between(1.1, 1.7)):
             if dice.chance(0.85):
@@ -83,7 +83,7 @@ class Furnisher:
     def chair_row(self) -> list[Part]:
         dice = self.dice
         chair = self._armchair() if dice.chance(0.25) else self._chair(dice.chance(0.3))
-        pitch = np.ptp(extent(chair)[:, 0]) + dice.log_between(0.02, 0.3)
+        pitch = shapes.width_of(chair) + dice.log_between(0.02, 0.3)
         return [
             Part(
                 "chair",
@@ -95,7 +95,14 @@ class Furnisher:
     def lone_seat(self) -> list[Part]:
         kind = self.dice.weighted({"chair": 4, "armchair": 4, "bench": 1.2})
         if kind == "bench":
-            return [Part("chair", _either(self._draw("bench"), seating.bench(self.dice)))]
+            return [
+                Part(
+                    "chair",
+                    _either(
+                        self._draw("bench"), seating.bench(self.dice, self.dice.between(0.9, 2.6))
+                    ),
+                )
+            ]
         seat = self._armchair() if kind == "armchair" else self._chair(self.dice.chance(0.4))
         return [Part("chair", moved(seat, angle=self.dice.around(0.6)))]
 
@@ -121,7 +128,11 @@ class Furnisher:
         dice = self.dice
         size = dice.log_between(0.45, 1.8), dice.between(0.35, 0.8), dice.between(0.55, 0.9)
         table = dice.pick([self._low_table(), self._side_table(), cases.table(dice, *size)])
-        return [Part("table", _either(self._draw("table"), table))]
+        table = _either(self._draw("table"), table)
+        pitch = shapes.width_of(table) + dice.log_between(0.01, 0.2)
+        return [
+            Part("table", moved(table, n * pitch)) for n in range(dice.pick([1, 1, 1, 1, 1, 2]))
+        ]
 
     def storage(self) -> list[Part]:
         dice = self.dice
@@ -129,6 +140,8 @@ class Furnisher:
             [dice.between(0.4, 0.7), dice.between(0.7, 1.4), dice.between(1.5, 2.25)]
         )
         width = dice.log_between(0.4, 2.4)
+        if dice.chance(0.08):  # built in, along a whole wall
+            width, height = dice.between(2.2, 4.8), dice.between(1.9, 3)
         if dice.chance(0.4):
             cabinet = cases.shelves(dice, width, dice.between(0.24, 0.45), height)
         else:
@@ -151,8 +164,15 @@ class Furnisher:
             dice.between(0.56, 0.66),
             dice.between(0.84, 0.95),
         )
-        parts = [Part("cabinet", cases.closed_cabinet(dice, length, depth, height))]
-        if dice.chance(0.75):
+        counter = [cases.counter(dice, length, depth, height)]
+        if dice.chance(0.35):  # round a corner, or out into the room
+            reach = dice.between(0.6, 1.8)
+            wing = cases.counter(dice, reach, depth, height)
+            counter.append(
+                moved(wing, (length - depth) / 2, -(depth + reach) / 2, angle=-math.pi / 2)
+            )
+        parts = [Part("cabinet", shapes.joined(counter))]
+        if dice.chance(0.7):
             reach, span = dice.between(0.3, 0.4), length * dice.pick([1, dice.between(0.5, 1)])
             upper = cases.closed_cabinet(dice, span, reach, dice.between(0.55, 0.95))
             parts.append(
@@ -168,6 +188,26 @@ class Furnisher:
             )
             parts.append(Part("clutter", moved(fridge, -(length + width) / 2 - 0.03)))
         return parts
+
+    def island(self) -> list[Part]:
+        dice = self.dice
+        length, depth, height = (
+            dice.between(1.1, 2.6),
+            dice.between(0.6, 1),
+            dice.between(0.86, 0.95),
+        )
+        meshes = [cases.counter(dice, length, depth, height)]
+        if dice.chance(0.5):
+            bar = dice.pick([height, dice.between(1, 1.15)])
+            meshes.append(box(centred(length), (depth / 2 - 0.1, depth / 2), (0, bar)))
+            meshes.append(
+                box(centred(length), (depth / 2 - 0.12, depth / 2 + 0.25), (bar - 0.04, bar))
+            )
+        stool = self._chair(is_office=False)
+        stools = [
+            self._seat(stool, x, depth / 2 + 0.25, 0) for x in _spread(length, 0.6)
+        ] * dice.chance(0.4)
+        return [Part("cabinet", shapes.joined(meshes)), *stools]
 
     def fitting(self) -> list[Part]:
         return [Part("clutter", clutter.fitting(self.dice, self.catalogue))]
@@ -239,9 +279,19 @@ class Furnisher:
         dice = self.dice
         right, back, _ = extent(table)[1]
         pitch, share = (
-            np.ptp(extent(chair)[:, 0]) + dice.between(0.06, 0.35),
+            shapes.width_of(chair) + dice.between(0.06, 0.35),
             dice.between(0.6, 1.1),
         )
+        if right > 1.3 * back and dice.chance(0.2):
+            bench = seating.bench(dice, 2 * right * dice.between(0.7, 1))
+            chairs = [
+                self._seat(chair, x, -back, math.pi) for x in _spread(2 * right - 0.15, pitch)
+            ]
+            return [
+                Part("table", table),
+                Part("chair", moved(bench, 0, back + dice.between(-0.05, 0.3))),
+                *chairs,
+            ]
         sides = [(back, 0.0)] * dice.chance(0.85) + [(-back, math.pi)]
         places = [(x, y, angle) for y, angle in sides for x in _spread(2 * right - 0.15, pitch)]
         if dice.chance(0.55):

@@ -1,39 +1,84 @@
 """Kinds of room, and furnishing them."""
 
 import math
-from collections.abc import Callable
 
 from octoseg.scenes import world
 from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.dice import Dice
-from octoseg.scenes.indoor.groups import Furnisher as F
+from octoseg.scenes.indoor.groups import Furnisher
 from octoseg.scenes.indoor.shell import Room, empty_room
 from octoseg.scenes.world import Part
 
-Group = Callable[[F], list[Part]]
-
 # How often each kind is drawn, the groups that it always has, and those that fill the rest.
-KINDS: dict[str, tuple[float, list[Group], dict[Group, float]]] = {
-    "living room": (3, [F.lounge], {F.lounge: 1, F.dining_set: 4, F.storage: 3, F.lone_seat: 3, F.lone_table: 1.5}),
-    "bedroom": (2.5, [F.sleeping_place], {F.storage: 5, F.workplace: 2, F.lone_seat: 2, F.lone_table: 1, F.lounge: 0.7, F.sleeping_place: 0.6}),
-    "office": (2.5, [F.workplace], {F.workplace: 4, F.storage: 4, F.lone_seat: 1.5, F.dining_set: 0.7, F.lounge: 0.5}),
-    "dining room": (1.2, [F.dining_set], {F.dining_set: 3, F.storage: 2, F.lone_seat: 1.5, F.lounge: 1}),
-    "meeting room": (1, [F.meeting_table], {F.chair_row: 2, F.storage: 1.5, F.lone_table: 1, F.lone_seat: 1}),
-    "classroom": (0.6, [F.desk_rows], {F.desk_rows: 2, F.workplace: 1, F.storage: 2, F.chair_row: 1}),
-    "kitchen": (1.3, [F.kitchen_run], {F.kitchen_run: 2, F.dining_set: 3, F.storage: 2, F.lone_seat: 0.5}),
-    "lobby": (0.8, [F.lone_seat], {F.lounge: 2, F.lone_seat: 3, F.chair_row: 1.5, F.lone_table: 2, F.dining_set: 2}),
-    "bathroom": (0.4, [F.fitting, F.fitting], {F.fitting: 2, F.storage: 2}),
-}  # fmt: skip
+# A group is a method of `Furnisher`.
+KINDS: dict[str, tuple[float, list[str], dict[str, float]]] = {
+    "living room": (
+        3,
+        ["lounge"],
+        {
+            "lounge": 1,
+            "dining_set": 4,
+            "storage": 3,
+            "lone_seat": 3,
+            "lone_table": 2,
+            "island": 0.3,
+        },
+    ),
+    "bedroom": (
+        3,
+        ["sleeping_place"],
+        {
+            "storage": 5,
+            "workplace": 2,
+            "lone_seat": 2,
+            "lone_table": 1,
+            "lounge": 0.7,
+            "sleeping_place": 0.6,
+        },
+    ),
+    "office": (
+        2.5,
+        ["workplace"],
+        {"workplace": 4, "storage": 4, "lone_seat": 1.5, "dining_set": 0.7, "lounge": 0.5},
+    ),
+    "dining room": (
+        1.2,
+        ["dining_set"],
+        {"dining_set": 3, "storage": 2, "lone_seat": 1.5, "lounge": 1},
+    ),
+    "meeting room": (
+        1,
+        ["meeting_table"],
+        {"chair_row": 2, "storage": 1.5, "lone_table": 1, "lone_seat": 1},
+    ),
+    "classroom": (
+        0.6,
+        ["desk_rows"],
+        {"desk_rows": 2, "workplace": 1, "storage": 2, "chair_row": 1},
+    ),
+    "kitchen": (
+        1.3,
+        ["kitchen_run"],
+        {"kitchen_run": 2, "island": 1.5, "dining_set": 3, "storage": 2, "lone_seat": 0.5},
+    ),
+    "lobby": (
+        0.8,
+        ["lone_seat"],
+        {"lounge": 2, "lone_seat": 3, "chair_row": 1.5, "lone_table": 2, "dining_set": 2},
+    ),
+    "bathroom": (0.4, ["fitting", "fitting"], {"fitting": 2, "storage": 2}),
+}
 # The chance that a group stands against a wall. Those not listed nearly always do.
-AGAINST_WALL: dict[Group, float] = {
-    F.dining_set: 0.15,
-    F.meeting_table: 0,
-    F.desk_rows: 0,
-    F.lone_seat: 0.55,
-    F.lone_table: 0.6,
-    F.lounge: 0.75,
-    F.workplace: 0.8,
-    F.floor_thing: 0.65,
+AGAINST_WALL: dict[str, float] = {
+    "dining_set": 0.15,
+    "island": 0.1,
+    "meeting_table": 0,
+    "desk_rows": 0,
+    "lone_seat": 0.55,
+    "lone_table": 0.6,
+    "lounge": 0.75,
+    "workplace": 0.8,
+    "floor_thing": 0.65,
 }
 
 
@@ -53,7 +98,7 @@ def furnished_room(
     dice: Dice, catalogue: Catalogue, kind: str, size: tuple[float, float, float]
 ) -> Room:
     room = empty_room(dice, *size)
-    furnisher = F(dice, catalogue, disorder=dice.random())
+    furnisher = Furnisher(dice, catalogue, disorder=dice.random())
     _, essentials, extras = KINDS[kind]
     area = room.width * room.depth
     for group in essentials:
@@ -61,15 +106,15 @@ def furnished_room(
     for _ in range(round(area * dice.between(0.25, 0.7)) + 1):
         _place(dice, room, furnisher, dice.weighted(extras))
     for _ in range(round(area * furnisher.disorder * dice.between(0.1, 0.6))):
-        _place(dice, room, furnisher, F.floor_thing)
+        _place(dice, room, furnisher, "floor_thing")
     room.parts += [
         thing for part in room.parts if part.label != "wall" for thing in furnisher.things_on(part)
     ]
     return room
 
 
-def _place(dice: Dice, room: Room, furnisher: F, group: Group) -> bool:
-    parts = group(furnisher)
+def _place(dice: Dice, room: Room, furnisher: Furnisher, group: str) -> bool:
+    parts: list[Part] = getattr(furnisher, group)()
     (x0, y0, _), (x1, y1, top) = world.extent(parts)
     if top > room.height:
         return False

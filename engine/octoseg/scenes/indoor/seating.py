@@ -78,14 +78,14 @@ def _arms(dice: Dice, width: float, depth: float, seat: float) -> Mesh:
     return joined([*arm, joined(arm) * (-1, 1, 1)])
 
 
-def bench(dice: Dice) -> Mesh:
-    width, depth, height = dice.between(0.9, 2.6), dice.between(0.32, 0.55), dice.between(0.4, 0.5)
+def bench(dice: Dice, width: float) -> Mesh:
+    depth, height = dice.between(0.32, 0.55), dice.between(0.4, 0.5)
     seat = (height - dice.between(0.03, 0.12), height)
     parts = [
         box(centred(width), centred(depth), seat),
         dice.pick([legs, sled])(dice, width, depth, seat[0]),
     ]
-    if dice.chance(0.6):
+    if dice.chance(0.45):
         back = _back(dice, width, dice.between(0.3, 0.5))
         parts.append(moved(back, 0, depth / 2, height, -dice.between(0, 0.25), axis=0))
     return joined(parts)

@@ -1,6 +1,7 @@
 """Simulated indoor sensors. Each sees only first hits, so a scan is one thin shell."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -10,11 +11,12 @@ from octoseg.ops.cells import voxelize
 from octoseg.scenes import reconstruction
 from octoseg.scenes.dice import Dice
 from octoseg.scenes.indoor.shell import Room
-from octoseg.scenes.shapes import Points, directions, waves
-from octoseg.scenes.world import Scene, sound
+from octoseg.scenes.shapes import Points, box, centred, directions, waves
+from octoseg.scenes.world import Part, Scene, sound
 
 SURFACES = ("floor", "wall", "ceiling", "clutter")
 OBJECTS = ("door", "window", "chair", "table", "sofa", "bed", "cabinet")
+STRUCTURE = ("floor", "wall", "ceiling", "door", "window")
 CLASSES = (*(ClassSpec(name, is_object=False) for name in SURFACES), *map(ClassSpec, OBJECTS))
 
 
@@ -42,6 +44,12 @@ def depth_camera(dice: Dice, room: Room) -> Scene:
     if dice.chance(0.75):
         scene = reconstruction.smoothed(scene, dice.between(0.025, 0.04), dice.count(4, 10))
     scene = reconstruction.with_holes(dice, scene, dice.count(0, 14), 0.3)
+    if dice.chance(0.3):  # floor that the camera never pointed at
+        unseen = waves(dice, scene.points, dice.between(3, 6), 1)[:, 0] > dice.between(0, 1)
+        scene = scene.subset(~unseen | (scene.points[:, 2] > dice.between(0.05, 0.6)))
+    if dice.chance(0.3):  # drift: part of the walk lands beside the rest, and surfaces double
+        is_late = waves(dice, scene.points, 4, 1)[:, 0] + dice.normal(0, 0.25, len(scene)) > 0.3
+        scene = scene.displaced(is_late[:, None] * dice.normal(0, dice.log_between(0.01, 0.05), 3))
     scene = scene.displaced(
         waves(dice, scene.points, dice.between(0.2, 0.6), dice.between(0.001, 0.007))
     )
@@ -49,11 +57,13 @@ def depth_camera(dice: Dice, room: Room) -> Scene:
 
 
 def headset(dice: Dice, room: Room) -> Scene:
-    """A coarse, closed mesh: complete, rounded and without thin parts."""
+    """A coarse, closed mesh: complete, rounded, without thin parts and often swollen."""
+    is_swollen = dice.chance(0.7)
+    seen = _swollen(dice, room) if is_swollen else room
     scene = reconstruction.thinned(
-        walk_through(dice, room, _rays_for(room) * 5 // 4, dice.count(8, 50)), 0.022
+        walk_through(dice, seen, _rays_for(room) * 5 // 4, dice.count(8, 50)), 0.022
     )
-    if dice.chance(0.85):
+    if not is_swollen and dice.chance(0.85):
         scene = _without_legs(dice, scene)
     for _ in range(dice.count(1, 2)):
         scene = reconstruction.smoothed(scene, dice.between(0.04, 0.06), dice.count(8, 22))
@@ -62,6 +72,25 @@ def headset(dice: Dice, room: Room) -> Scene:
     return scene.displaced(
         lumps * np.where(scene.semantic <= 3, dice.pick([0.2, 1.0]), 1.0)[:, None]
     )
+
+
+def _swollen(dice: Dice, room: Room) -> Room:
+    """The furniture rebuilt from coarse blocks, which hang down into unseen space."""
+    parts = [part for part in room.parts if part.label in STRUCTURE]
+    scene = walk_through(dice, room, _rays_for(room) // 3, 20)
+    scene = scene.subset(
+        np.isin(scene.semantic, [n for n, c in enumerate(CLASSES, 1) if c.name not in STRUCTURE])
+    )
+    if dice.chance(0.9):
+        scene = _without_legs(dice, scene)
+    side = dice.between(0.06, 0.09)
+    scene = reconstruction.thinned(scene, side * 0.8)
+    block = box(centred(side), centred(side), (-dice.log_between(0.05, 0.22), 0.015))
+    owners = scene.instance * len(CLASSES) + scene.semantic - 1
+    for owner in np.unique(owners):
+        blocks = block + scene.points[owners == owner][:, None, None]
+        parts.append(Part(CLASSES[owner % len(CLASSES)].name, blocks.reshape(-1, 3, 3)))
+    return replace(room, parts=parts)
 
 
 def laser_stations(dice: Dice, room: Room) -> Scene:

@@ -182,10 +182,10 @@ def _hanging(dice: Dice, span: Span) -> list[Part]:
 
 
 def _add_masonry(dice: Dice, room: Room) -> None:
-    """A chimney breast, a corner taken out of the room, a slanted corner, a stub wall or a column."""
+    """A chimney breast, a cut-out or slanted corner, a stub wall or a column."""
     side, rise = dice.count(0, 3), (0, room.height)
     length = room.wall_length(side)
-    kind = dice.weighted({"breast": 3, "corner": 3, "slant": 1, "stub": 1.5, "column": 0.7})
+    kind = dice.weighted({"breast": 3, "corner": 3, "slant": 1.6, "stub": 1.5, "column": 0.7})
     if kind == "breast":
         mesh = box(
             centred(dice.between(0.3, 1.6), dice.around(length / 2)),
@@ -197,7 +197,7 @@ def _add_masonry(dice: Dice, room: Room) -> None:
             (length * dice.between(0.15, 0.42), length / 2), (-dice.between(0.3, 1.5), 0), rise
         )
     elif kind == "slant":
-        reach = dice.between(0.6, 1.4)
+        reach = dice.between(0.6, 2)
         mesh = moved(
             box(centred(reach), centred(reach), rise), length / 2, angle=dice.between(0.5, 1.1)
         )

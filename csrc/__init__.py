@@ -1,1 +1,0 @@
-"""The kernels' sources, installed as `octoseg.csrc` so that NVRTC can compile them."""

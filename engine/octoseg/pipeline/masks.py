@@ -1,0 +1,79 @@
+"""Candidate instances, which may overlap: what every method hands to the flattening."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from octoseg.pipeline.voxels import Voxels
+from octoseg.scan.instances import Instances
+
+
+@dataclass(frozen=True)
+class Masks:
+    """By falling confidence, as (mask, voxel) pairs. A mask without pairs has been dropped."""
+
+    classes: Tensor  # (masks,) int64, the network's classes
+    confidences: Tensor  # (masks,) float32
+    mask_of_pair: Tensor  # (pairs,) int64
+    voxel_of_pair: Tensor  # (pairs,) int64
+
+    @classmethod
+    def ranked(
+        cls, classes: Tensor, confidences: Tensor, mask_of_pair: Tensor, voxel_of_pair: Tensor
+    ) -> "Masks":
+        confidences, order = confidences.sort(descending=True, stable=True)
+        return cls(classes[order], confidences, order.argsort()[mask_of_pair], voxel_of_pair)
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    @property
+    def sizes(self) -> Tensor:
+        return sum_by(self.mask_of_pair, torch.ones_like(self.mask_of_pair), len(self))
+
+    def only(self, is_kept: Tensor) -> "Masks":
+        pairs = is_kept[self.mask_of_pair].nonzero()[:, 0]
+        return Masks(
+            self.classes, self.confidences, self.mask_of_pair[pairs], self.voxel_of_pair[pairs]
+        )
+
+    def with_whole_class(self, class_index: int, logits: Tensor) -> "Masks":
+        """Put all the voxels of a class first, as one certain instance."""
+        voxels = (logits.argmax(dim=1) == class_index).nonzero()[:, 0]
+        return Masks(
+            torch.cat([self.classes.new_tensor([class_index]), self.classes]),
+            torch.cat([self.confidences.new_ones(1), self.confidences]),
+            torch.cat([torch.zeros_like(voxels), self.mask_of_pair + 1]),
+            torch.cat([voxels, self.voxel_of_pair]),
+        )
+
+
+def sum_by(owners: Tensor, values: Tensor, count: int) -> Tensor:
+    """Each of `count` owners' sum of (pairs,) values; truth values are counted."""
+    values = values.long() if values.dtype == torch.bool else values
+    return values.new_zeros(count).scatter_add(0, owners, values)
+
+
+def point_masks(masks: Masks, voxels: Voxels) -> Instances:
+    """The masks that were not dropped, as sets of points, with classes as in `class_names`."""
+    is_used = (masks.sizes > 0).cpu().numpy()
+    owners, members, of_point = (
+        v.cpu().numpy() for v in (masks.mask_of_pair, masks.voxel_of_pair, voxels.voxel_of_point)
+    )
+    by_voxel = csr_array(
+        (np.ones(len(owners), bool), (owners, members)), shape=(len(masks), len(voxels) + 1)
+    )
+    points = csr_array(
+        (np.ones(len(of_point), bool), (of_point, np.arange(len(of_point)))),
+        shape=(len(voxels) + 1, len(of_point)),
+    )
+    pairs = (by_voxel[is_used] @ points).tocoo()
+    return Instances(
+        pairs.row,
+        pairs.col,
+        masks.classes.cpu().numpy()[is_used] + 1,
+        masks.confidences.cpu().numpy()[is_used],
+    )

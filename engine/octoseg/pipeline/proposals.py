@@ -1,0 +1,74 @@
+"""The groups that come out of the grouping stage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from octoseg.models.base import PROPOSAL_LEVELS
+from octoseg.models.spec import ModelSpec
+from octoseg.ops.cells import Cells, fit_boxes, gather_points
+from octoseg.ops.morton import encode
+from octoseg.pipeline.masks import Masks
+from octoseg.pipeline.settings import Settings
+
+
+@dataclass(frozen=True)
+class Proposals:
+    """Sets of voxels, which may overlap, ordered by class and then by first voxel."""
+
+    voxels: Tensor  # (members,) int32, proposal by proposal
+    starts: Tensor  # (proposals + 1,) int32, into `voxels`
+    classes: Tensor  # (proposals,) int64: the class that each was grouped in
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    @cached_property
+    def proposal_of_member(self) -> Tensor:
+        return torch.repeat_interleave(self.starts.diff().long(), output_size=len(self.voxels))
+
+    def only(self, is_kept: Tensor) -> "Proposals":
+        sizes = torch.cat([self.starts[:1], self.starts.diff()[is_kept]])
+        return Proposals(
+            self.voxels[is_kept[self.proposal_of_member]],
+            sizes.cumsum(0, dtype=torch.int32),
+            self.classes[is_kept],
+        )
+
+    def means(self, values: Tensor) -> Tensor:
+        """(voxels, width) to (proposals, width), without gradients."""
+        return Cells(self.classes, self.starts, self.voxels).means(values.detach())
+
+    def masks(self, spec: ModelSpec, settings: Settings) -> Masks:
+        """The groups just as they are, largest first."""
+        sizes = self.starts.diff()
+        confidences = sizes / (sizes + settings.min_size)
+        masks = Masks.ranked(self.classes, confidences, self.proposal_of_member, self.voxels.long())
+        return masks.only(masks.confidences >= settings.min_confidence)
+
+    def grid(self, positions: Tensor, side: int, voxel_size: float, jitter: bool) -> Cells:
+        """The members' cells, with each proposal shrunk into its own cube of `side` cells."""
+        points, owner = gather_points(positions, self.voxels), self.proposal_of_member
+        low, high = fit_boxes(points, self.starts).split(3, dim=1)
+        longest = (high - low).amax(dim=1, keepdim=True)
+        # The paper's margin of 0.01 would swallow the whole scale of a proposal kilometres long.
+        scale = torch.maximum(side / longest - 0.01, (side - 1) / longest).clamp(max=1 / voxel_size)
+        cells = (points - low.index_select(0, owner)) * scale.index_select(0, owner)
+        if jitter:
+            room = (side - scale * (high - low) - 0.001).clamp(min=0)
+            cells += (room * torch.rand(3).to(room.device)).index_select(0, owner)
+        return Cells.of_keys(encode(cells) | owner << 3 * PROPOSAL_LEVELS)
+
+
+def concatenated(parts: Sequence[Proposals], first_voxels: Sequence[int]) -> Proposals:
+    """The proposals of several scenes, whose voxels begin at these rows of one batch."""
+    sizes = torch.cat([parts[0].starts[:1], *(part.starts.diff() for part in parts)])
+    voxels = torch.cat(
+        [part.voxels + first for part, first in zip(parts, first_voxels, strict=True)]
+    )
+    return Proposals(
+        voxels, sizes.cumsum(0, dtype=torch.int32), torch.cat([part.classes for part in parts])
+    )

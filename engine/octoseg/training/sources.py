@@ -1,0 +1,31 @@
+"""The labelled scans behind a recipe's entries."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from octoseg.scan.datasets import Split, stpls3d
+from octoseg.scan.files import read, scans_in
+from octoseg.scan.scan import Scan
+from octoseg.training.stpls3d_tiles import training_tiles
+
+
+def training_paths(entries: Sequence[str], ignore_split: bool) -> list[Path]:
+    split: Split = "all" if ignore_split else "train"
+    return [path.resolve() for entry in entries for path in scans_in(Path(entry), split)]
+
+
+def validation_paths(entries: Sequence[str], training: Sequence[Path] = ()) -> list[Path]:
+    paths = (path.resolve() for entry in entries for path in scans_in(Path(entry), "validation"))
+    return [path for path in paths if path not in training]
+
+
+def training_scans(paths: Sequence[Path]) -> Iterator[Scan]:
+    for scan in map(read, paths):
+        yield from training_tiles(scan) if scan.dataset == "stpls3d" else [scan]
+
+
+def validation_scans(paths: Sequence[Path]) -> Iterator[Scan]:
+    for scan in map(read, paths):
+        yield from (
+            stpls3d.tiles(scan, stpls3d.VALIDATION_TILE) if scan.dataset == "stpls3d" else [scan]
+        )

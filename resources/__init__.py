@@ -1,5 +1,0 @@
-"""Files that ship with Octoseg; installed as `octoseg.resources`."""
-
-from pathlib import Path
-
-FOLDER = Path(__file__).parent
