@@ -118,6 +118,11 @@ OCTO_HD void nearest_neighbours(int64 i, const float* points, const int32* node_
     }
 
     for (int lane = 0; lane < used; ++lane) {
+        // A point comes first in its own list, even among its duplicates.
+        const int32 own = int32(first_query + begin + lane), displaced = slot_places[lane];
+        for (int64 slot = 1; slot < k && displaced != own; ++slot)
+            if (slot_places[slot * kLanes + lane] == own) slot_places[slot * kLanes + lane] = displaced;
+        slot_places[lane] = own;
         const int64 row = rows[begin + lane] * k;
         for (int64 slot = 0; slot < k; ++slot) {
             const int32 place = slot_places[slot * kLanes + lane];

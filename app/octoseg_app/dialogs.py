@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from octoseg.scan.files import SUFFIXES
 from octoseg.scan.scan import Scan
@@ -18,6 +18,20 @@ def ask_for_scan(parent: QWidget, current: Scan | None) -> Path | None:
         parent, "Open a scan", folder, f"Scans ({patterns});;All files (*)"
     )
     return Path(name) if name else None
+
+
+def ask_for_model(parent: QWidget) -> Path | None:
+    kinds = "Octoseg models and SoftGroup checkpoints (*.safetensors *.pth *.pt);;All files (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, "Add a model", "", kinds)
+    return Path(name) if name else None
+
+
+def ask_for_variant(parent: QWidget, variants: list[str]) -> str | None:
+    question = "Two checkpoints are published for S3DIS, and they look alike. Which is this?"
+    variant, is_chosen = QInputDialog.getItem(
+        parent, "Add a model", question, variants, editable=False
+    )
+    return variant if is_chosen else None
 
 
 def ask_for_export(parent: QWidget, scan: Scan) -> Path | None:

@@ -89,6 +89,7 @@ class MainWindow(QMainWindow):
                 icon="mdi6.export",
                 on_toolbar=True,
             ),
+            Command("add model", "&File", "Add &model…", "", self.sidebar.controls.ask_for_model),
             Command(
                 "demo room",
                 "&File",

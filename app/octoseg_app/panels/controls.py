@@ -1,59 +1,77 @@
-"""Choosing a model and a device, and starting a run."""
+"""Choosing a model, a method and a device, and starting a run."""
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QPushButton, QWidget
 
-from octoseg.models.catalogue import SHIPPED
+from octoseg.models.catalogue import METHODS, SHIPPED
+from octoseg_app import dialogs
 from octoseg_app.panels.widgets import ACCENT_BUTTON, plain_label
+from octoseg_app.state.library import added_models
 from octoseg_app.state.session import Session
 
-DEVICES = {"Automatic": "auto", "CPU": "cpu", "CUDA GPU": "cuda"}
+DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "CUDA GPU"}
 
 
 class Controls(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.model, self.device = QComboBox(), QComboBox()
+        self.model, self.method, self.device = QComboBox(), QComboBox(), QComboBox()
         self.model.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.model.addItem("Automatic", None)
-        for name in SHIPPED:
-            self.model.addItem(name.capitalize(), name)
-        self.model.addItem("From a file…")
-        for title, device in DEVICES.items():
-            self.device.addItem(title, device)
+        self._list_models()
+        for box, titles in ((self.method, METHODS), (self.device, DEVICES)):
+            for value, title in titles.items():
+                box.addItem(title, value)
         self.model_note, self.device_note = plain_label(is_faint=True), plain_label(is_faint=True)
         self.segment = QPushButton("Segment")
         self.segment.setStyleSheet(ACCENT_BUTTON)
         self.segment.setToolTip("Find the instances in this scan (Ctrl+R)")
 
-        layout = QFormLayout(self, verticalSpacing=3)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addRow("Model", self.model)
-        layout.addRow("", self.model_note)
-        layout.addRow("Device", self.device)
-        layout.addRow("", self.device_note)
-        layout.addRow(self.segment)
+        self._form = QFormLayout(self, verticalSpacing=3)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.addRow("Model", self.model)
+        self._form.addRow("", self.model_note)
+        self._form.addRow("Method", self.method)
+        self._form.addRow("Device", self.device)
+        self._form.addRow("", self.device_note)
+        self._form.addRow(self.segment)
 
         self.model.activated.connect(self._choose_model)
+        self.method.activated.connect(lambda: session.choose_method(self.method.currentData()))
         self.device.activated.connect(lambda: session.choose_device(self.device.currentData()))
         self.segment.clicked.connect(session.segment)
+        session.models_changed.connect(self._list_models)
+        session.variant_needed.connect(self._ask_for_variant)
         session.choices_changed.connect(self._follow_session)
         session.worker.busy_changed.connect(self._follow_session)
+
+    def ask_for_model(self) -> None:
+        if path := dialogs.ask_for_model(self):
+            self._session.add_model(path)
+
+    def _ask_for_variant(self, path: Path, variants: list[str]) -> None:
+        if variant := dialogs.ask_for_variant(self, variants):
+            self._session.add_model(path, variant)
+
+    def _list_models(self) -> None:
+        self.model.clear()
+        self.model.addItem("Automatic", None)
+        for name in SHIPPED:
+            self.model.addItem(name.capitalize(), name)
+        for path in added_models():
+            self.model.addItem(path.stem, str(path))
+        self.model.insertSeparator(self.model.count())
+        self.model.addItem("Add model…")
 
     def _choose_model(self, index: int) -> None:
         if index < self.model.count() - 1:
             self._session.choose_model(self.model.itemData(index))
-            return
-        path, _ = QFileDialog.getOpenFileName(
-            self, "Choose a model", "", "Octoseg models (*.safetensors)"
-        )
-        if path and self.model.findData(path) < 0:
-            self.model.insertItem(index, Path(path).stem, path)
-        self._session.choose_model(path or self._session.model)
+        else:
+            self._follow_session()
+            self.ask_for_model()
 
     def _follow_session(self) -> None:
         session = self._session
@@ -62,8 +80,9 @@ class Controls(QWidget):
             self.model_note.setText(session.appearance.cloud.model_reason)
         if not self.model.view().isVisible():
             self.model.setCurrentIndex(self.model.findData(session.model) if session.model else 0)
+        self._form.setRowVisible(self.method, session.has_methods)
+        is_checking = session.worker.is_doing("device")
         self.device_note.setText(
-            session.device_in_use
-            or ("Checking…" if session.worker.is_doing("device") else "Not available")
+            session.device_in_use or ("Checking…" if is_checking else "Not available")
         )
         self.segment.setEnabled(session.can_segment)

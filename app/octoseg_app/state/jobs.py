@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from octoseg.progress import Progress
 from octoseg.scan.files import read, write
@@ -28,11 +28,17 @@ STAGE_TITLES = {
 }
 
 
+class Choice(NamedTuple):
+    model: str
+    method: str | None
+    device: str
+
+
 class Engine:
     """Keeps the last segmenter, and with it the cache. Only the worker thread uses it."""
 
     def __init__(self) -> None:
-        self._last: tuple[tuple[Scan, str, str], Segmenter] | None = None
+        self._last: tuple[tuple[Scan, Choice], Segmenter] | None = None
 
     def open(self, path: Path, progress: Progress) -> tuple[Cloud, Labelling | None]:
         progress(f"Reading {path.name}", 0)
@@ -47,14 +53,17 @@ class Engine:
         return self._show(generate(kind, seed=DEMO_SEEDS[kind])[0], progress)
 
     def segment(
-        self, cloud: Cloud, model: str, device: str, progress: Progress
+        self, cloud: Cloud, choice: Choice, progress: Progress
     ) -> tuple["Result", Labelling]:
         progress("Loading the model", 0)
         from octoseg.pipeline.segmenter import Segmenter
 
-        if self._last is None or self._last[0] != (cloud.scan, model, device):
+        if self._last is None or self._last[0] != (cloud.scan, choice):
             self._last = None  # frees its memory first
-            self._last = (cloud.scan, model, device), Segmenter(cloud.scan, model, device=device)
+            self._last = (
+                (cloud.scan, choice),
+                Segmenter(cloud.scan, choice.model, choice.method, choice.device),
+            )
         result = self._last[1].run(progress=lambda stage, done: progress(STAGE_TITLES[stage], done))
         progress("Choosing colours", 1)
         return result, Labelling.of(cloud, result)

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from octoseg_app.state import jobs
+from octoseg.errors import AmbiguousModelError
+from octoseg.models.catalogue import TRAINED
+from octoseg_app.state import jobs, library
 from octoseg_app.state.appearance import Appearance, ColorMode, Labelling
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.worker import Job, Worker
@@ -24,6 +26,8 @@ class Session(QObject):
     labels_changed = Signal()
     appearance_changed = Signal()
     choices_changed = Signal()
+    models_changed = Signal()
+    variant_needed = Signal(Path, list)
     focus_requested = Signal()
     reported = Signal(str)  # a passing remark
     hinted = Signal(str)
@@ -33,6 +37,7 @@ class Session(QObject):
         super().__init__()
         self.appearance: Appearance | None = None
         self.model: str | None = None  # None: whichever suits the scan
+        self.method = "softgroup"
         self.device = "auto"
         self.device_in_use = ""
         self.worker = Worker()
@@ -42,6 +47,15 @@ class Session(QObject):
     @property
     def labelling(self) -> Labelling | None:
         return self.appearance.labelling if self.appearance else None
+
+    @property
+    def model_in_use(self) -> str:
+        return self.model or (self.appearance.cloud.model if self.appearance else "")
+
+    @property
+    def has_methods(self) -> bool:
+        """A model file has only its own, and the generic model none."""
+        return self.model_in_use in TRAINED
 
     @property
     def can_segment(self) -> bool:
@@ -67,8 +81,10 @@ class Session(QObject):
     def segment(self) -> None:
         if self.appearance is None or not self.can_segment:
             return
-        cloud = self.appearance.cloud
-        work = partial(self._engine.segment, cloud, self.model or cloud.model, self.device)
+        choice = jobs.Choice(
+            self.model_in_use, self.method if self.has_methods else None, self.device
+        )
+        work = partial(self._engine.segment, self.appearance.cloud, choice)
         self.worker.submit(Job("segment", work, lambda found: self._take_result(*found)))
 
     def export(self, path: Path) -> None:
@@ -87,6 +103,21 @@ class Session(QObject):
     def choose_model(self, model: str | None) -> None:
         self.model = model
         self.choices_changed.emit()
+
+    def choose_method(self, method: str) -> None:
+        self.method = method
+        self.choices_changed.emit()
+
+    def add_model(self, source: Path, variant: str | None = None) -> None:
+        def take(outcome: Path | AmbiguousModelError) -> None:
+            if isinstance(outcome, AmbiguousModelError):
+                self.variant_needed.emit(source, list(outcome.variants))
+                return
+            self.models_changed.emit()
+            self.choose_model(str(outcome))
+            self.reported.emit(f"Added the model {outcome.stem}")
+
+        self.worker.submit(Job("model", partial(library.add_model, source, variant), take))
 
     def choose_device(self, device: str) -> None:
         self.device = device

@@ -7,7 +7,6 @@ from torch import Tensor
 from octoseg.models import geometry
 from octoseg.models.base import Model, Predictions
 from octoseg.models.spec import ClassSpec, ModelSpec
-from octoseg.ops import knn
 from octoseg.progress import Tick, no_tick
 from octoseg.scan.scan import Scan
 
@@ -17,7 +16,6 @@ CLASSES = (
     ClassSpec("object"),
 )
 GROUND, PLANE, OBJECT = range(3)
-NEIGHBOURS = 16
 SURE = 20.0  # a logit
 
 
@@ -46,20 +44,10 @@ class Generic(Model):
             classes[heights < 1.5 * size] = GROUND
             tick(0.2)
             rest = np.flatnonzero(classes == OBJECT)
-            classes[
-                rest[
-                    geometry.on_large_planes(
-                        points[rest], knn(points[rest], NEIGHBOURS, 4 * size)[0], size
-                    )
-                ]
-            ] = PLANE
+            classes[rest[geometry.on_large_planes(points[rest], size)]] = PLANE
             tick(0.6)
             rest = np.flatnonzero(classes == OBJECT)
-            votes[rest] = points[
-                rest[
-                    geometry.supports(*knn(points[rest], NEIGHBOURS // 2, 4 * size), heights[rest])
-                ]
-            ]
+            votes[rest] = points[rest[geometry.supports(points[rest], heights[rest], size)]]
         logits = self.get_buffer("sure")[torch.from_numpy(classes).to(keys.device)]
         return Predictions(
             features.new_zeros(len(keys), self.spec.channels),

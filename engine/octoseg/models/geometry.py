@@ -6,6 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.sparse import coo_array, csgraph
+from scipy.spatial import KDTree
+
+from octoseg.ops import knn
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
@@ -26,7 +29,9 @@ def heights_above_ground(points: Floats, size: float) -> Floats:
     np.minimum.at(lowest, columns, points[:, 2])
     # A lone false return under the ground would sink everything around it.
     third_lowest = ndimage.rank_filter(lowest, 2, size=3, mode="constant", cval=np.inf)
-    is_supported = third_lowest - lowest < 2 * cell
+    company = np.zeros(lowest.shape, dtype=int)
+    np.add.at(company, columns, points[:, 2] < lowest[columns] + 2 * cell)
+    is_supported = (third_lowest < lowest + 2 * cell) | (company > 2)
     envelope = np.where(is_supported, lowest, np.inf) if is_supported.any() else lowest
     trusted = np.isfinite(envelope)
     for axis in (0, 1):  # the highest surface below them all that is nowhere too steep
@@ -46,9 +51,9 @@ def heights_above_ground(points: Floats, size: float) -> Floats:
     return points[:, 2] - ndimage.map_coordinates(ground, at.T - 0.5, order=1, mode="nearest")
 
 
-def on_large_planes(points: Floats, neighbours: Indices, size: float) -> NDArray[np.bool_]:
+def on_large_planes(points: Floats, size: float) -> NDArray[np.bool_]:
     """Flat voxels that face the same way make regions; large flat ones count, with their rims."""
-    own = np.arange(len(points))[:, None]
+    own, neighbours = np.arange(len(points))[:, None], knn(points, 16, 4 * size)[0]
     neighbours = np.where(neighbours < 0, own, neighbours)
     around = points[neighbours] - points[:, None]
     centred = around - around.mean(axis=1, keepdims=True)
@@ -75,16 +80,24 @@ def on_large_planes(points: Floats, neighbours: Indices, size: float) -> NDArray
     return is_plane
 
 
-def supports(neighbours: Indices, distances: Floats, heights: Floats) -> Indices:
+def supports(points: Floats, heights: Floats, size: float) -> Indices:
     """For each voxel, the low voxel that the shortest path down from it reaches; else itself."""
-    own, feet = np.arange(len(heights)), np.flatnonzero(heights < FOOT_HEIGHT)
+    own, feet = np.arange(len(points)), np.flatnonzero(heights < FOOT_HEIGHT)
     if len(feet) == 0:
         return own
+    neighbours, distances = knn(points, 8, 4 * size)
     # Squared steps make paths follow solid wood rather than jump between twigs.
     links = _graph(neighbours, distances**2 + 1e-9, neighbours >= 0)
     sources = csgraph.dijkstra(
         links, directed=False, indices=feet, min_only=True, return_predecessors=True
     )[2]
+    # What seems to float, such as a half-hidden tree top, goes with whatever is close to it.
+    held, floating = np.flatnonzero(sources >= 0), np.flatnonzero(sources < 0)
+    gaps, nearest = KDTree(points[held], balanced_tree=False).query(
+        points[floating], distance_upper_bound=30 * size
+    )
+    is_close = np.isfinite(gaps)
+    sources[floating[is_close]] = sources[held[nearest[is_close]]]
     return np.where(sources < 0, own, sources)
 
 

@@ -1,0 +1,48 @@
+import os
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings
+
+from octoseg.scenes.generators import generate
+
+# Before any window test loads Mesa, as the app does.
+if find_spec("triton"):
+    import_module("triton")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(os.environ.get("OCTOSEG_TEST_DATA", Path(__file__).parents[2] / "shared"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the real scans and recorded outputs; set OCTOSEG_TEST_DATA")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def room():
+    return generate("indoor", 150_000)
+
+
+@pytest.fixture(scope="session")
+def suburb():
+    return generate("aerial", 100_000)
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+
+
+@pytest.fixture
+def set_threads():
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)

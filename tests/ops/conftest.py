@@ -1,0 +1,63 @@
+import ctypes
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import torch
+
+from octoseg.data import KERNEL_SOURCES
+from octoseg.ops import launch, nvrtc
+
+BUILDS = {"AVX512": ["AVX512", "AVX2"], "AVX2": ["AVX2"]}.get(
+    torch.backends.cpu.get_cpu_capability(), []
+)
+
+
+@pytest.fixture(params=[*BUILDS, "portable"])
+def cpu_build(request, monkeypatch):
+    monkeypatch.setattr(launch, "cpu_kernels", launch.load_cpu_kernels(request.param))
+
+
+class CudaOnCpu:
+    """Stands in for the CPU extension, and runs the CUDA entry points with CUDA's arguments."""
+
+    LANES = 1
+
+    def __init__(self, library):
+        self._library = ctypes.CDLL(library)
+
+    def __getattr__(self, kernel):
+        def run(threads, count, *values):
+            tensors = [torch.from_numpy(v) if hasattr(v, "shape") else v for v in values]
+            words = (ctypes.c_longlong * nvrtc.WORDS)(*nvrtc.as_words(tensors))
+            sizes = (-(-count // nvrtc.BLOCK_THREADS), nvrtc.BLOCK_THREADS, count)
+            self._library.launch(
+                self._library[f"octoseg_{kernel}"], *map(ctypes.c_longlong, sizes), words
+            )
+
+        return run
+
+
+@pytest.fixture(scope="session")
+def cuda_on_cpu(tmp_path_factory):
+    if not shutil.which("g++"):
+        pytest.skip("needs g++ to run the CUDA source on the CPU")
+    library = tmp_path_factory.mktemp("cuda") / "kernels.so"
+    flags = "-std=c++20 -O1 -fopenmp -ffp-contract=off -shared -fPIC -x c++ -include".split()  # noqa: SIM905
+    header = Path(__file__).with_name("cuda_on_cpu.h")
+    subprocess.run(
+        ["g++", *flags, header, KERNEL_SOURCES / "kernels.cu", "-o", library], check=True
+    )
+    return CudaOnCpu(library)
+
+
+@pytest.fixture(params=[*BUILDS, "portable", "CUDA source on the CPU"])
+def every_build(request, monkeypatch):
+    is_cuda = request.param.startswith("CUDA")
+    kernels = (
+        request.getfixturevalue("cuda_on_cpu")
+        if is_cuda
+        else launch.load_cpu_kernels(request.param)
+    )
+    monkeypatch.setattr(launch, "cpu_kernels", kernels)

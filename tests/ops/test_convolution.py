@@ -1,0 +1,46 @@
+import pytest
+import torch
+
+from octoseg.ops.batch_norm import NormReLU
+from tests.ops.convolution_checks import check
+
+KINDS = ["same", "down", "up"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("widths", [(3, 16), (16, 32), (32, 48), (48, 80), (21, 112), (16, 7)])
+def test_native_equals_dense_with_gradients(cpu_build, kind, widths):
+    check("native", kind, *widths)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("count", [0, 1, 700])
+@pytest.mark.parametrize("backend", ["native", "torch"])
+def test_any_number_of_voxels(backend, kind, count):
+    check(backend, kind, 16, 32, count)
+
+
+def test_fused_batch_norm_equals_torch(cpu_build):
+    torch.manual_seed(0)
+    ours, theirs = NormReLU(48), torch.nn.BatchNorm1d(48, eps=1e-4).double()
+    ours.weight.data.normal_(), ours.bias.data.normal_()
+    theirs.load_state_dict(ours.state_dict())
+    features, slope = (torch.randn(1000, 48) * 2 + 30).requires_grad_(), torch.randn(1000, 48)
+    found, expected = ours(features), theirs(features.double()).relu().float()
+    outputs = [
+        [
+            out,
+            norm.running_mean,
+            norm.running_var,
+            *torch.autograd.grad(out, [features, *norm.parameters()], slope),
+        ]
+        for out, norm in ((found, ours), (expected, theirs))
+    ]
+    torch.testing.assert_close(*outputs, atol=2e-4, rtol=1e-4, check_dtype=False)
+    with torch.no_grad():
+        torch.testing.assert_close(
+            ours.eval()(features),
+            theirs.eval()(features.double()).relu().float(),
+            atol=1e-4,
+            rtol=1e-4,
+        )

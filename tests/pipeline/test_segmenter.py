@@ -1,0 +1,203 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from octoseg import Scan, Segmenter
+from octoseg.errors import Cancelled, SettingsError
+from octoseg.metrics.evaluation import Prediction, evaluate
+from octoseg.metrics.truth import TruthOptions
+from octoseg.models.catalogue import choose_model
+from octoseg.pipeline import segmenter as segmenter_module
+from octoseg.pipeline.settings import read_settings
+from octoseg.scan.frame import Units
+from tests.pipeline.agreement import agreement
+
+METHODS = ["softgroup", "dyco3d"]
+
+
+def assert_same(a, b, order=slice(None)):
+    np.testing.assert_array_equal(a.instance, b.instance[order])
+    np.testing.assert_array_equal(a.semantic, b.semantic[order])
+
+
+def pooled_ap50(result, scan, labels):
+    truth = replace(scan, fields={**scan.fields, **labels.as_fields()}, classes=labels.classes)
+    return evaluate([(Prediction.of(result), truth)], TruthOptions())["pooled"]["AP50"]
+
+
+@pytest.fixture(scope="module")
+def segmenter(room):
+    return Segmenter(room[0], "indoor", device="cpu")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_shipped_models_find_the_generated_objects(room, suburb, method):
+    for (scan, labels), model in ((room, "indoor"), (suburb, "aerial")):
+        assert choose_model(scan)[0] == model
+        result = Segmenter(scan, method=method).run()
+        assert (result.model, result.method) == (model, method)
+        assert pooled_ap50(result, scan, labels) > 0.65
+        assert [entry.id for entry in result.instances] == list(range(1, result.instance.max() + 1))
+        assert (result.instance.dtype, result.semantic.dtype, result.confidence.dtype) == (
+            np.int32,
+            np.int32,
+            np.float32,
+        )
+
+
+@pytest.mark.parametrize(
+    ("changes", "first_stage"),
+    [
+        ({"min_confidence": 0.5}, "flatten"),
+        ({"radius": 0.09}, "group"),
+        ({"scaling": "naive"}, "select"),
+    ],
+)
+def test_a_change_reruns_only_the_later_stages_and_only_for_that_call(
+    segmenter, changes, first_stage
+):
+    before = segmenter.run()
+    changed = segmenter.run(**changes)
+    stages = list(changed.seconds)
+    assert [name for name in stages if changed.seconds[name]] == stages[stages.index(first_stage) :]
+    assert_same(changed, Segmenter(segmenter.scan, "indoor", device="cpu").run(**changes))
+    assert_same(segmenter.run(), before)
+
+
+def test_changing_a_result_does_not_change_the_next(segmenter):
+    segmenter.run().instance[:] = 0
+    assert segmenter.run().instance.any()
+
+
+def test_search_modes_give_the_same_labels(segmenter):
+    assert_same(segmenter.run(search="brute"), segmenter.run())
+    assert_same(segmenter.run(search="knn", k=4096, octree_depth=3), segmenter.run())
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_labels_ignore_order_threads_place_and_unit(room, set_threads, method):
+    points = room[0].local_points.astype(float).round(3)
+    order = np.random.default_rng(0).permutation(len(points))
+    set_threads(1)
+    expected = Segmenter(Scan.of_points(points), "indoor", method).run()
+    set_threads(3)
+    moved = Scan.of_points((points[order] + (500_000, 6_000_000, 300)) / 0.3048)
+    assert_same(
+        Segmenter(replace(moved, units=Units(0.3048, 0.3048)), "indoor", method).run(),
+        expected,
+        order,
+    )
+
+
+def test_broken_and_stray_points_spoil_nothing(segmenter):
+    odd = [[np.nan, 0, 0], [0, np.inf, 0], [-3e7, 0, 0], [0, 4000, 0]]
+    result = Segmenter(
+        Scan.of_points(np.vstack([segmenter.scan.local_points, odd])), "indoor"
+    ).run()
+    assert result.semantic[-4:-1].tolist() == [0, 0, 0] and not result.instance[-4:].any()
+    rest = replace(result, instance=result.instance[:-4], semantic=result.semantic[:-4])
+    assert agreement(rest, segmenter.run()) > 0.98
+
+
+@pytest.mark.parametrize(
+    ("model", "method"),
+    [("indoor", "softgroup"), ("aerial", "softgroup"), ("aerial", "dyco3d"), ("generic", None)],
+)
+@pytest.mark.parametrize(
+    "points",
+    [np.zeros((0, 3)), np.ones((1, 3)), np.ones((500, 3)), np.full((5, 3), np.nan)],
+    ids=len,
+)
+def test_finding_nothing_gives_a_hint(model, method, points):
+    result = Segmenter(Scan.of_points(points), model, method).run(scaling="naive")
+    assert (
+        len(result.instance) == len(points)
+        and not result.instances
+        and "No instances" in result.hint
+    )
+
+
+def test_cancelling_at_any_stage_leaves_the_segmenter_usable(segmenter):
+    fresh = Segmenter(segmenter.scan, "indoor", device="cpu")
+    for stage in segmenter.run().seconds:
+
+        def progress(name, done, stage=stage):
+            assert 0 <= done <= 1
+            if name == stage:
+                raise Cancelled
+
+        with pytest.raises(Cancelled):
+            fresh.run(progress=progress)
+    assert_same(fresh.run(), segmenter.run())
+
+
+def test_tiles_agree_with_one_pass(suburb, monkeypatch):
+    row = Scan.of_points(
+        np.vstack([suburb[0].local_points + (75 * step, 0, 0) for step in range(4)])
+    )
+    segmenter = Segmenter(row, "aerial")
+    whole, passes, predict = segmenter.run(), [], segmenter.model.predict
+    monkeypatch.setattr(
+        segmenter.model, "predict", lambda *a: passes.append(len(a[0])) or predict(*a)
+    )
+    assert agreement(segmenter.run(memory_budget=0.07), whole) > 0.995
+    assert len(passes) > 1
+
+
+@pytest.mark.parametrize(("failures", "outcome"), [(1, "in tiles"), (3, "ran out of memory")])
+def test_running_out_of_gpu_memory_falls_back(segmenter, monkeypatch, failures, outcome):
+    expected, budgets, real = segmenter.run(), [], segmenter_module.run_backbone
+
+    def run_backbone(model, voxels, budget, *rest):
+        budgets.append(budget / 2**30)
+        if len(budgets) <= failures:
+            raise torch.OutOfMemoryError
+        return real(model, voxels, budget, *rest)
+
+    monkeypatch.setattr(segmenter_module, "run_backbone", run_backbone)
+    result = Segmenter(segmenter.scan, "indoor", device="cpu").run()
+    assert budgets == [4, 1, 0.25, 4][: failures + 1] and outcome in result.device
+    assert_same(result, expected)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("backend", ["torch", "spconv"])
+def test_back_ends_agree(suburb, method, backend):
+    pytest.importorskip(backend)
+    results = [
+        Segmenter(suburb[0], "aerial", method, "cpu", name).run() for name in (backend, "native")
+    ]
+    assert agreement(*results) > 0.999
+
+
+def test_masks_cover_the_instances_and_more(segmenter):
+    masks, result = segmenter.masks(), segmenter.run()
+    assert len(masks) > len(result.instances)
+    assert set(masks.points[masks.owners == 0]) == set(np.flatnonzero(result.instance == 1))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"radius": -1}, "from 0.001 to 100"),
+        ({"radius": float("nan")}, "radius must"),
+        ({"k": 2.5}, "whole number"),
+        ({"scaling": "big"}, "pyramid, naive, none"),
+        ({"pyramid_thresholds": [5, 3]}, "must rise"),
+        ({"raduis": 1}, "unknown setting 'raduis'"),
+    ],
+)
+def test_bad_settings_are_refused_with_what_is_allowed(segmenter, changes, message):
+    with pytest.raises(SettingsError, match=message):
+        segmenter.run(**changes)
+
+
+def test_settings_file_as_windows_saves_it(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_bytes('\ufeffradius = 0.1\r\nscaling = "none"\r\n'.encode())
+    assert read_settings(path) == {"radius": 0.1, "scaling": "none"}
+    path.write_text("radius = 0,1")
+    with pytest.raises(SettingsError, match=r"mine.toml.*line 1"):
+        read_settings(path)

@@ -1,0 +1,207 @@
+import csv
+import os
+
+import laspy
+import numpy as np
+import plyfile
+import pyproj
+import pytest
+
+import octoseg
+from octoseg.errors import Cancelled, ScanError
+from octoseg.scan import las_reader, las_writer
+from octoseg.scan.labels import Labels, stored_labels
+
+COUNT = 250
+CLASSES = ("unlabelled", 'tree\nend_header "é" <b>', *(f"class number {n}" for n in range(40)))
+
+
+def labels_for(scan, start=0):
+    numbers = np.arange(len(scan), dtype=np.int32) + start
+    return Labels(numbers, numbers % 3, (numbers % 8 / 8).astype(np.float32), CLASSES)
+
+
+def assert_labelled(path, labels):
+    stored = stored_labels(octoseg.read(path))
+    assert stored.classes == labels.classes
+    np.testing.assert_equal(stored.as_fields(), labels.as_fields())
+
+
+@pytest.fixture
+def las_file(tmp_path):
+    header = laspy.LasHeader(version="1.4", point_format=7)
+    header.scales, header.offsets = [0.01, 0.01, 0.001], [2e6, 1e6, 50]
+    header.add_crs(pyproj.CRS.from_epsg(2263))
+    header.add_extra_dims(
+        [
+            laspy.ExtraBytesParams("instance", "u2", scales=[0.5], offsets=[1]),
+            laspy.ExtraBytesParams("echo width", "f4"),
+        ]
+    )
+    data, random = (
+        laspy.LasData(header, laspy.ScaleAwarePointRecord.zeros(COUNT, header=header)),
+        np.random.default_rng(0),
+    )
+    for name in data.points.array.dtype.names:
+        data.points.array[name] = random.integers(0, 60_000, COUNT)
+    data.write(tmp_path / "Höhe 1.LAS")
+    return tmp_path / "Höhe 1.LAS"
+
+
+@pytest.fixture(params=[{"text": True}, {"byte_order": ">"}, {"byte_order": "<"}], ids=str)
+def ply_file(tmp_path, request):
+    kinds = [
+        ("x", "f8"),
+        ("y", "f8"),
+        ("z", "f4"),
+        ("red", "u1"),
+        ("green", "u1"),
+        ("blue", "u1"),
+        ("scalar_instance", "f4"),
+    ]
+    vertices, random = np.zeros(COUNT, kinds), np.random.default_rng(0)
+    for name, _ in kinds:
+        vertices[name] = random.integers(0, 200, COUNT)
+    faces = np.array([([0, 1, 2],), ([0, 1, 2, 3],)], dtype=[("vertex_indices", object)])
+    elements = [
+        plyfile.PlyElement.describe(*pair) for pair in ((vertices, "vertex"), (faces, "face"))
+    ]
+    plyfile.PlyData(elements, comments=["mine"], **request.param).write(tmp_path / "mesh.ply")
+    return tmp_path / "mesh.ply"
+
+
+@pytest.mark.parametrize("suffix", [".las", ".laz"])
+def test_las_keeps_everything(las_file, tmp_path, suffix, monkeypatch):
+    monkeypatch.setattr(las_reader, "CHUNK_POINTS", 100)
+    monkeypatch.setattr(las_writer, "CHUNK_POINTS", 100)
+    scan, out = octoseg.read(las_file), tmp_path / f"out{suffix}"
+    assert scan.units == pytest.approx((1200 / 3937,) * 2)
+    octoseg.write(scan, labels_for(scan), out)
+    before, after = laspy.read(las_file), laspy.read(out)
+    for name in before.point_format.dimension_names:
+        np.testing.assert_array_equal(
+            after["original_instance" if name == "instance" else name], before[name]
+        )
+    np.testing.assert_equal(
+        [after.header.scales, after.header.offsets], [before.header.scales, before.header.offsets]
+    )
+    assert after.header.parse_crs() == before.header.parse_crs()
+    assert after.header.are_points_compressed == (suffix == ".laz")
+    assert [after[name].dtype for name in ("instance", "semantic", "confidence")] == [
+        "i4",
+        "i4",
+        "f4",
+    ]
+    assert_labelled(out, labels_for(scan))
+
+
+def test_ply_keeps_fields_faces_and_comments(ply_file, tmp_path):
+    scan = octoseg.read(ply_file)
+    octoseg.write(scan, labels_for(scan), tmp_path / "out.ply")
+    before, after = plyfile.PlyData.read(ply_file), plyfile.PlyData.read(tmp_path / "out.ply")
+    for name in before["vertex"].data.dtype.names:
+        np.testing.assert_array_equal(
+            after["vertex"][name.replace("scalar_", "scalar_original_")], before["vertex"][name]
+        )
+    assert [face.tolist() for face in after["face"]["vertex_indices"]] == [[0, 1, 2], [0, 1, 2, 3]]
+    assert "mine" in after.comments and max(map(len, after.comments)) < 256
+    assert after["vertex"]["scalar_instance"].dtype == "i4"
+    assert_labelled(tmp_path / "out.ply", labels_for(scan))
+
+
+def test_our_fields_are_replaced_and_units_survive_changes_of_format(las_file, tmp_path):
+    first = scan = octoseg.read(las_file)
+    for step, suffix in enumerate([".laz", ".las", ".ply", ".ply", ".las"]):
+        path, labels = tmp_path / f"{step}{suffix}", labels_for(scan, step)
+        octoseg.write(scan, labels, path)
+        assert_labelled(path, labels)
+        scan = octoseg.read(path)
+        assert [name for name in scan.fields if "original_inst" in name] == ["original_instance"]
+        assert scan.units == first.units and pyproj.CRS(scan.crs) == pyproj.CRS(first.crs)
+        np.testing.assert_allclose(scan.local_points, first.local_points, atol=1e-5)
+        np.testing.assert_array_equal(scan.colors, first.colors)
+        np.testing.assert_array_equal(scan.fields["classification"], first.fields["classification"])
+
+
+def test_the_input_is_replaced_only_on_request(las_file, tmp_path):
+    scan, content = octoseg.read(las_file), las_file.read_bytes()
+    os.link(las_file, tmp_path / "alias.las")
+    for path in (las_file, tmp_path / "alias.las"):
+        with pytest.raises(ScanError, match="is the input"):
+            octoseg.write(scan, labels_for(scan), path)
+    assert las_file.read_bytes() == content
+    octoseg.write(scan, labels_for(scan), las_file, overwrite_input=True)
+    assert_labelled(las_file, labels_for(scan))
+
+
+@pytest.mark.parametrize("name", ["out.laz", "out.ply"])
+def test_a_stopped_write_leaves_the_old_file_and_nothing_else(las_file, tmp_path, name):
+    def cancel(done):
+        raise Cancelled
+
+    scan = octoseg.read(las_file)
+    (tmp_path / name).write_text("earlier work")
+    with pytest.raises(Cancelled):
+        octoseg.write(scan, labels_for(scan), tmp_path / name, tick=cancel)
+    assert (tmp_path / name).read_text() == "earlier work" and len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("suffix", [".las", ".laz", ".ply"])
+def test_a_file_cut_off_anywhere_is_refused_by_name(las_file, tmp_path, suffix):
+    scan, path = octoseg.read(las_file), tmp_path / f"cut{suffix}"
+    octoseg.write(scan, labels_for(scan), path)
+    content = path.read_bytes()
+    for length in [0, 2, 4, 100, 230, 380, *range(500, len(content) - 30, 911)]:
+        path.write_bytes(content[:length])
+        with pytest.raises(
+            ScanError, match=rf"^\S*cut{suffix}: [^\n]*(cut off|empty|not a LAS|damaged)[^\n]*$"
+        ):
+            octoseg.read(path)
+
+
+def test_files_from_real_tools_read_as_expected_and_export_whole(shared, tmp_path):
+    with (shared / "formats" / "EXPECTED.tsv").open() as table:
+        rows = [
+            row
+            for row in csv.DictReader(table, delimiter="\t")
+            if row["file"][-3:] in ("las", "laz", "ply")
+        ]
+    assert len(rows) > 25
+    for row in rows:
+        path = shared / "formats" / row["file"]
+        if "refuse" in row["outcome"]:
+            with pytest.raises(ScanError, match=r"no points|not standard"):
+                octoseg.read(path)
+            continue
+        scan, out = octoseg.read(path), tmp_path / row["file"]
+        assert len(scan) == int(row["points"]), path
+        corners = [row[side].split() for side in ("min_xyz", "max_xyz")]
+        np.testing.assert_allclose(
+            scan.bounds, np.array(corners, dtype=float), rtol=1e-9, atol=1e-6
+        )
+        octoseg.write(scan, labels_for(scan), out)
+        again = octoseg.read(out)
+        assert (again.units, again.crs) == (scan.units, scan.crs)
+        for name, values in scan.fields.items():
+            np.testing.assert_array_equal(again.fields[name], values, err_msg=f"{path} {name}")
+
+
+@pytest.mark.parametrize(
+    ("name", "units"),
+    [
+        ("v12_pf1_epsg_metre_keys_feet.las", (1200 / 3937, 1200 / 3937)),
+        ("v14_pf7_xy_metre_z_feet.las", (1, 1200 / 3937)),
+        ("v14_pf7_degrees.copc.laz", (None, 1)),
+    ],
+)
+def test_units_come_from_the_header(shared, name, units):
+    assert octoseg.read(shared / "formats" / name).units == pytest.approx(units)
+
+
+def test_degrees_become_metres(shared):
+    scan = octoseg.read(shared / "formats" / "v14_pf7_degrees.copc.laz")
+    x, y = scan.fields["x"], scan.fields["y"]
+    expected = pyproj.Geod(ellps="WGS84").inv(x[:-1], y[:-1], x[1:], y[1:])[2]
+    np.testing.assert_allclose(
+        np.hypot(*np.diff(scan.local_points[:, :2], axis=0).T), expected, atol=0.01
+    )

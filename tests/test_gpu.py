@@ -1,0 +1,65 @@
+"""What only a real GPU can show. `scripts/gpu-check.sh` runs these."""
+
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+import torch
+
+import octoseg
+from octoseg.ops import components, knn
+from octoseg.ops.placement import choose_placement
+from octoseg.training.recipe import Recipe
+from octoseg.training.trainer import train
+from tests.ops.clouds import CLOUDS
+from tests.ops.convolution_checks import check
+from tests.pipeline.agreement import agreement
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+LARGE = np.random.default_rng(0).random((1_000_000, 3), dtype=np.float32) * 7
+
+
+def test_auto_takes_the_gpu():
+    placement = choose_placement()
+    assert placement.device.type == "cuda", placement.reason
+
+
+@pytest.mark.parametrize("points", [*CLOUDS.values(), LARGE], ids=[*CLOUDS, "large"])
+def test_kernels_equal_the_cpu_exactly(points):
+    here = torch.from_numpy(points)
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for run in (
+            lambda p: knn(p, 12, 0.125),
+            lambda p: [components.fused_components(p, 0.0625)],
+            lambda p: [components.knn_components(p, 0.0625, 4)],
+            lambda p: [components.brute_components(p[:20_000], 0.0625)],
+        ):
+            assert all(map(torch.equal, [tensor.cpu() for tensor in run(here.cuda())], run(here)))
+
+
+@pytest.mark.parametrize("kind", ["same", "down", "up"])
+@pytest.mark.parametrize("widths", [(4, 16), (32, 48), (448, 224)])
+def test_triton_equals_dense(kind, widths):
+    if choose_placement().backend != "triton":
+        pytest.skip(choose_placement().reason)
+    check("triton", kind, *widths, tolerance=3e-3, device="cuda")
+
+
+@pytest.mark.parametrize("backend", ["auto", "torch", "spconv"])
+@pytest.mark.parametrize("method", ["softgroup", "dyco3d"])
+def test_labels_agree_with_the_cpu(room, suburb, method, backend):
+    if backend == "spconv" and not (
+        find_spec("spconv") and not __import__("spconv.cppconstants").cppconstants.CPU_ONLY_BUILD
+    ):
+        pytest.skip("needs spconv's CUDA build")
+    for (scan, _), model in ((room, "indoor"), (suburb, "aerial")):
+        on_gpu = octoseg.Segmenter(scan, model, method, "cuda", backend).run()
+        assert agreement(on_gpu, octoseg.Segmenter(scan, model, method, "cpu").run()) >= 0.995
+
+
+@pytest.mark.parametrize("method", ["softgroup", "dyco3d"])
+def test_training_lowers_the_loss(tmp_path, method):
+    state = train(
+        Recipe(("indoor",), method=method, steps=120, workers=4), tmp_path / "m.safetensors", "cuda"
+    )
+    assert state.curve[-1]["semantic"] < 0.8 * state.curve[0]["semantic"]
