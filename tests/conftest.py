@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 import torch
-from hypothesis import settings
 
 from octoseg.scenes.generators import generate
 
@@ -13,8 +12,6 @@ from octoseg.scenes.generators import generate
 if find_spec("triton"):
     import_module("triton")
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
-settings.load_profile("seeded")
 
 SHARED = Path(os.environ.get("OCTOSEG_TEST_DATA", Path(__file__).parents[2] / "shared"))
 

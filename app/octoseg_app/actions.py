@@ -1,18 +1,17 @@
 """The window's commands as data, and the menus and toolbar made from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import qtawesome
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 
 @dataclass(frozen=True)
 class Command:
     name: str
-    menu: str
     text: str
     shortcut: str
     run: Callable[[], object]
@@ -24,30 +23,28 @@ class Command:
 
 
 class Actions(QObject):
-    def __init__(self, window: QMainWindow, commands: Sequence[Command]) -> None:
+    def __init__(self, window: QMainWindow, menus: Mapping[str, Sequence[Command]]) -> None:
         super().__init__(window)
-        self._commands = commands
+        self._commands = [command for commands in menus.values() for command in commands]
         self._actions: dict[str, QAction] = {}
-        menus = {
-            title: window.menuBar().addMenu(title)
-            for title in dict.fromkeys(c.menu for c in commands)
-        }
+        menu_of: dict[Command, QMenu] = {}
+        for title, commands in menus.items():
+            menu_of |= dict.fromkeys(commands, window.menuBar().addMenu(title))
         toolbar = window.addToolBar("Tools")
         toolbar.setMovable(False)
         toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         toolbar.toggleViewAction().setVisible(False)
-        for command in commands:
+        for command, menu in menu_of.items():
             action = self._actions[command.name] = QAction(
                 command.text, window, checkable=bool(command.is_checked)
             )
             action.setShortcut(QKeySequence(command.shortcut))
-            action.setToolTip(f"{action.iconText()} ({command.shortcut})")
+            if command.shortcut:
+                action.setToolTip(f"{action.iconText()} ({command.shortcut})")
             if command.icon:
                 action.setIcon(qtawesome.icon(command.icon))
             action.triggered.connect(lambda _=False, command=command: self._run(command))
-            for holder in (
-                (menus[command.menu], toolbar) if command.on_toolbar else (menus[command.menu],)
-            ):
+            for holder in (menu, toolbar) if command.on_toolbar else (menu,):
                 if command.starts_group:
                     holder.addSeparator()
                 holder.addAction(action)

@@ -52,15 +52,24 @@ def ask_for_export(parent: QWidget, scan: Scan) -> Path | None:
         return path  # the dialog has asked before replacing it
     suffix = next((key for key, text in EXPORT_FILTERS.items() if text == chosen_filter), suffix)
     path = path.with_name(path.name + suffix)
-    return path if not path.exists() or _may_replace(parent, path) else None
+    return path if not path.exists() or may_replace(parent, path.name) else None
 
 
-def _may_replace(parent: QWidget, path: Path) -> bool:
+def ask_for_picture(parent: QWidget, scan: Scan) -> Path | None:
+    suggestion = (scan.path or Path("demo")).with_suffix(".png")
+    name, _ = QFileDialog.getSaveFileName(parent, "Save a picture", str(suggestion), "PNG (*.png)")
+    if not name or name.lower().endswith(".png"):
+        return Path(name) if name else None
+    path = Path(f"{name}.png")
+    return path if not path.exists() or may_replace(parent, path.name) else None
+
+
+def may_replace(parent: QWidget, name: str) -> bool:
     buttons = QMessageBox.StandardButton
     box = QMessageBox(
         QMessageBox.Icon.Warning,
-        "Export",
-        f"{path.name} already exists. Replace it?",
+        "Octoseg",
+        f"{name} already exists. Replace it?",
         buttons.Yes | buttons.No,
         parent,
     )

@@ -23,6 +23,8 @@ class Job:
     deliver: Callable[[Any], None]  # on the GUI thread, unless cancelled
     is_quiet: bool = False  # shows no progress
     is_precious: bool = False  # only the user's Cancel stops it: not a newer job, not closing
+    grace: float = 0  # seconds from its start within which it may finish though replaced
+    is_replaced: bool = False
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 
@@ -46,24 +48,41 @@ class Worker(QObject):
     def is_busy(self) -> bool:
         return any(not job.is_quiet and not job.cancelled.is_set() for job in self._jobs)
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._jobs
+
     def is_doing(self, kind: str) -> bool:
         return any(job.kind == kind and not job.cancelled.is_set() for job in self._jobs)
 
     def submit(self, job: Job) -> None:
-        if not job.is_precious:
-            self.cancel(job.kind)
+        for older in self._jobs:
+            if older.kind == job.kind and not older.is_precious:
+                older.is_replaced = True
+                if older is not self._jobs[0] or not (job.grace and older.grace):
+                    older.cancelled.set()
+        self._drop_cancelled()
         self._jobs.append(job)
         if len(self._jobs) == 1:
             self._inbox.put(job)
         self.busy_changed.emit()
 
-    def cancel(self, kind: str | None = None) -> None:
+    def cancel(self, kind: str | None = None, spare_precious: bool = False) -> None:
         """Stop the jobs of one kind, or all that show progress."""
+        was_waiting = self._pending()
         for job in self._jobs:
-            if job.kind == kind or (kind is None and not job.is_quiet):
+            is_meant = job.kind == kind if kind else not job.is_quiet
+            if is_meant and not (spare_precious and job.is_precious):
                 job.cancelled.set()
+        self._drop_cancelled()
+        if was_waiting != self._pending():
+            self.busy_changed.emit()
+
+    def _pending(self) -> int:
+        return sum(not job.cancelled.is_set() for job in self._jobs)
+
+    def _drop_cancelled(self) -> None:
         self._jobs[1:] = [job for job in self._jobs[1:] if not job.cancelled.is_set()]
-        self.busy_changed.emit()
 
     def stop(self) -> None:
         """End the thread. Wait until no precious job is left before calling this."""
@@ -79,10 +98,12 @@ class Worker(QObject):
             del job  # or it would keep its scan alive while the thread waits
 
     def _run(self, job: Job) -> None:
-        last_stage, last_time = "", 0.0
+        last_stage, last_time, start = "", 0.0, time.monotonic()
 
         def progress(stage: str, done: float) -> None:
             nonlocal last_stage, last_time
+            if job.is_replaced and time.monotonic() - start > job.grace:
+                job.cancelled.set()
             if job.cancelled.is_set():
                 raise Cancelled
             if stage != last_stage or time.monotonic() - last_time > REPORT_EVERY:

@@ -1,5 +1,7 @@
 import threading
 
+import numpy as np
+import plyfile
 import pytest
 
 import octoseg
@@ -21,7 +23,11 @@ def window(qtbot):
 def settle(qtbot, window):
     def settle():
         qtbot.waitUntil(
-            lambda: not window.session.worker.is_busy and window.view.is_settled, timeout=120_000
+            lambda: (
+                window.session.worker.is_idle
+                and all(view.is_settled for view in window.stage.views)
+            ),
+            timeout=120_000,
         )
 
     return settle
@@ -30,9 +36,6 @@ def settle(qtbot, window):
 @pytest.fixture(scope="session")
 def room_path(tmp_path_factory, room):
     """Without labels, and with a name that Qt could take for markup."""
-    import numpy as np
-    import plyfile
-
     path = tmp_path_factory.mktemp("window") / "<b>room[*].ply"
     vertices = np.rec.fromarrays(room[0].local_points.T, names="x,y,z")
     plyfile.PlyData([plyfile.PlyElement.describe(vertices, "vertex")]).write(path)

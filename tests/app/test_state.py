@@ -5,7 +5,7 @@ import numpy as np
 from octoseg import Scan
 from octoseg.scan.labels import Labels
 from octoseg_app.state.cloud import Cloud
-from octoseg_app.state.palette import instance_colors
+from octoseg_app.state.labelling import Labelling
 from octoseg_app.worker import Job, Worker
 
 
@@ -19,7 +19,9 @@ def test_neighbouring_instances_get_clearly_different_colours():
     labels = Labels(
         instance, np.ones_like(instance), np.ones(len(points), np.float32), ("unlabelled", "tile")
     )
-    colors = instance_colors(Cloud.of(Scan.of_points(points)), labels)[grid].astype(int)
+    colors = (
+        Labelling.of(Cloud.of(Scan.of_points(points)), labels).instance_colors[grid].astype(int)
+    )
     assert min(np.abs(np.diff(colors, axis=axis)).max(axis=2).min() for axis in (0, 1)) >= 70
 
 

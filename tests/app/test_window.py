@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QImage, QWheelEvent
+from PySide6.QtGui import QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import octoseg
@@ -14,15 +14,9 @@ from octoseg.scan.labels import stored_labels
 from octoseg_app.state import jobs
 from octoseg_app.state.appearance import ColorMode
 from octoseg_app.viewport import detail
+from tests.app.screen import picture
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
-
-
-def picture(view):
-    image = view.grabFramebuffer().convertToFormat(QImage.Format.Format_RGBA8888)
-    return (
-        np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
-    )
 
 
 def drag(qtbot, view, button, step):
@@ -33,7 +27,7 @@ def drag(qtbot, view, button, step):
 
 
 def spot_on_an_instance(window):
-    view, labels = window.view, window.session.labelling.labels
+    view, labels = window.stage.views[0], window.session.labelling.labels
     for instance in sorted(labels.instances, key=lambda entry: -entry.points):
         x, y, _ = view.orbit.project(view.appearance.cloud.points[labels.instance == instance.id])
         spot = QPoint(int(np.median(x)), int(np.median(y)))
@@ -49,10 +43,10 @@ def gate(monkeypatch):
     """Holds the worker inside a segmentation, reporting progress, until it is cancelled."""
     entered = threading.Event()
 
-    def segment(self, cloud, choice, progress):
+    def segment(*arguments):
         entered.set()
         while True:
-            progress("Running the network", 0.5)
+            arguments[-1]("Running the network", 0.5)
             threading.Event().wait(0.005)
 
     monkeypatch.setattr(jobs.Engine, "segment", segment)
@@ -63,7 +57,7 @@ def test_a_demo_is_one_click_from_coloured_instances(window, settle, qtbot):
     qtbot.mouseClick(window.welcome.demos["aerial"], LEFT)
     settle()
     assert window.sidebar.instances.model().rowCount() > 20
-    assert np.mean(np.ptp(picture(window.view), axis=2) > 80) > 0.02
+    assert np.mean(np.ptp(picture(window.stage.views[0]), axis=2) > 80) > 0.02
 
 
 def test_a_dropped_file_opens_under_its_own_name(window, settle, room_path):
@@ -92,16 +86,16 @@ def test_a_bad_file_shows_its_cause_and_keeps_the_open_scan(segmented, settle, t
 
 
 def test_colour_modes_and_lighting_change_the_picture(segmented, settle):
-    pictures = [picture(segmented.view)]
+    pictures = [picture(segmented.stage.views[0])]
     for name in (ColorMode.CLASS, ColorMode.HEIGHT, "eye dome"):
         segmented.commands[name].trigger()
         settle()
-        pictures.append(picture(segmented.view))
+        pictures.append(picture(segmented.stage.views[0]))
         assert np.mean(np.abs(pictures[-1] - pictures[-2]).max(axis=2) > 10) > 0.05, name
 
 
 def test_the_mouse_orbits_pans_zooms_and_sets_the_pivot(opened, qtbot, settle):
-    view = opened.view
+    view = opened.stage.views[0]
     before = view.orbit
     drag(qtbot, view, LEFT, QPoint(80, 0))
     assert view.orbit.heading < before.heading and np.array_equal(view.orbit.pivot, before.pivot)
@@ -132,11 +126,11 @@ def test_the_view_and_the_list_select_together_whatever_the_sorting(segmented, q
     table, session = segmented.sidebar.instances, segmented.session
     spot, number = spot_on_an_instance(segmented)
     color = session.labelling.instance_colors[number].astype(float)
-    shown = picture(segmented.view)[spot.y() - 2 : spot.y() + 3, spot.x() - 2 : spot.x() + 3].mean(
-        axis=(0, 1)
-    )
+    shown = picture(segmented.stage.views[0])[
+        spot.y() - 2 : spot.y() + 3, spot.x() - 2 : spot.x() + 3
+    ].mean(axis=(0, 1))
     assert np.corrcoef(shown, color)[0, 1] > 0.9
-    qtbot.mouseClick(segmented.view, LEFT, pos=spot)
+    qtbot.mouseClick(segmented.stage.views[0], LEFT, pos=spot)
     table.sortByColumn(2, Qt.SortOrder.DescendingOrder)
     assert [index.data() for index in table.selectionModel().selectedRows()] == [str(number)]
     sizes = [entry.points for entry in table.model().rows]
@@ -149,14 +143,19 @@ def test_the_view_and_the_list_select_together_whatever_the_sorting(segmented, q
 
 def test_the_ceiling_starts_hidden_and_a_tick_shows_it(segmented, settle):
     labels, table = segmented.session.labelling.labels, segmented.sidebar.classes
-    assert labels.classes.index("ceiling") not in labels.semantic[segmented.view.layer.indices]
+    assert (
+        labels.classes.index("ceiling")
+        not in labels.semantic[segmented.stage.views[0].layer.indices]
+    )
     table.findItems("ceiling", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Checked)
     settle()
-    assert labels.classes.index("ceiling") in labels.semantic[segmented.view.layer.indices]
+    assert (
+        labels.classes.index("ceiling") in labels.semantic[segmented.stage.views[0].layer.indices]
+    )
 
 
 def test_a_scan_over_the_budget_shows_every_point_when_zoomed_in(opened, settle, monkeypatch):
-    view = opened.view
+    view = opened.stage.views[0]
     monkeypatch.setattr(detail.Budget, "record", lambda *_: None)
     view.budget.moving, view.budget.resting, view._full_has_everything = 5000, 30_000, False
     view.look(view.orbit)
@@ -186,9 +185,9 @@ def test_the_view_stays_live_and_cancel_stops_the_run(opened, gate, qtbot):
     qtbot.waitUntil(
         lambda: opened.status.currentMessage() == "Running the network…", timeout=60_000
     )
-    before = picture(opened.view)
-    drag(qtbot, opened.view, LEFT, QPoint(90, 0))
-    assert not np.array_equal(picture(opened.view), before)
+    before = picture(opened.stage.views[0])
+    drag(qtbot, opened.stage.views[0], LEFT, QPoint(90, 0))
+    assert not np.array_equal(picture(opened.stage.views[0]), before)
     qtbot.mouseClick(opened.status.cancel, LEFT)
     assert opened.session.labelling is None and opened.sidebar.controls.segment.isEnabled()
 
@@ -225,7 +224,7 @@ from octoseg_app import application
 class Window(application.MainWindow):
     def __init__(self):
         super().__init__()
-        self.session.scan_changed.connect(self.session.segment)
+        self.session.reported.connect(self.session.segment)
         self.session.worker.progressed.connect(self.watch)
 
     def watch(self, stage, done):

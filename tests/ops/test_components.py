@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from octoseg import ops
 from octoseg.ops import components
 from tests.ops.clouds import CLOUDS, brute_components, same_groups
+from tests.seeded import given, st
 
 
 @pytest.mark.parametrize("name", CLOUDS)

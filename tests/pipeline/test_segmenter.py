@@ -6,9 +6,9 @@ import torch
 
 from octoseg import Scan, Segmenter
 from octoseg.errors import Cancelled, SettingsError
-from octoseg.metrics.evaluation import Prediction, evaluate
-from octoseg.metrics.truth import TruthOptions
+from octoseg.metrics.precision import pooled_ap50
 from octoseg.models.catalogue import choose_model
+from octoseg.pipeline import judging
 from octoseg.pipeline import segmenter as segmenter_module
 from octoseg.pipeline.settings import read_settings
 from octoseg.scan.frame import Units
@@ -22,11 +22,6 @@ def assert_same(a, b, order=slice(None)):
     np.testing.assert_array_equal(a.semantic, b.semantic[order])
 
 
-def pooled_ap50(result, scan, labels):
-    truth = replace(scan, fields={**scan.fields, **labels.as_fields()}, classes=labels.classes)
-    return evaluate([(Prediction.of(result), truth)], TruthOptions())["pooled"]["AP50"]
-
-
 @pytest.fixture(scope="module")
 def segmenter(room):
     return Segmenter(room[0], "indoor", device="cpu")
@@ -38,7 +33,7 @@ def test_shipped_models_find_the_generated_objects(room, suburb, method):
         assert choose_model(scan)[0] == model
         result = Segmenter(scan, method=method).run()
         assert (result.model, result.method) == (model, method)
-        assert pooled_ap50(result, scan, labels) > 0.65
+        assert pooled_ap50([(result, labels)]) > 0.65
         assert [entry.id for entry in result.instances] == list(range(1, result.instance.max() + 1))
         assert (result.instance.dtype, result.semantic.dtype, result.confidence.dtype) == (
             np.int32,
@@ -50,7 +45,8 @@ def test_shipped_models_find_the_generated_objects(room, suburb, method):
 @pytest.mark.parametrize(
     ("changes", "first_stage"),
     [
-        ({"min_confidence": 0.5}, "flatten"),
+        ({"min_confidence": 0.5}, "devoxelize"),
+        ({"mask_threshold": 1}, "flatten"),
         ({"radius": 0.09}, "group"),
         ({"scaling": "naive"}, "select"),
     ],
@@ -64,6 +60,39 @@ def test_a_change_reruns_only_the_later_stages_and_only_for_that_call(
     assert [name for name in stages if changed.seconds[name]] == stages[stages.index(first_stage) :]
     assert_same(changed, Segmenter(segmenter.scan, "indoor", device="cpu").run(**changes))
     assert_same(segmenter.run(), before)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_only_changed_proposals_are_judged_again(suburb, monkeypatch, method):
+    counts, real = [], judging.judge
+    monkeypatch.setattr(judging, "judge", lambda *a: counts.append(len(a[3])) or real(*a))
+    segmenter = Segmenter(suburb[0], "aerial", method)
+    for radius in (0.5, 0.45, 0.55):
+        result = segmenter.run(radius=radius)
+    expected = Segmenter(suburb[0], "aerial", method).run(radius=0.55)
+    assert 0 < counts[2] < 0.7 * counts[3]
+    assert agreement(result, expected) == 1
+    np.testing.assert_allclose(result.confidence, expected.confidence, atol=1e-5)
+
+
+def test_a_preview_is_near_the_result_and_refines_nothing(segmenter):
+    segmenter.run()
+    preview = segmenter.fork().preview(radius=0.07)
+    assert "refine" not in preview.seconds and preview.seconds["backbone"] == 0
+    assert agreement(preview, segmenter.run(radius=0.07)) > 0.9
+
+
+def test_grouping_points_agrees_with_grouping_voxels(segmenter):
+    by_point = segmenter.run(late_devoxelization=False, scaling="none")
+    assert by_point.scaling[2].voxels > 1.5 * segmenter.run().scaling[2].voxels
+    assert agreement(by_point, segmenter.run(scaling="none")) > 0.95
+
+
+def test_votes_gather_at_the_middle_of_their_object(segmenter):
+    is_member, insight = segmenter.run().instance == 1, segmenter.insight()
+    points = segmenter.scan.local_points[is_member]
+    votes = points + insight.offsets[insight.voxel_of_point[is_member]]
+    assert votes.std(axis=0).sum() < 0.5 * points.std(axis=0).sum()
 
 
 def test_changing_a_result_does_not_change_the_next(segmenter):

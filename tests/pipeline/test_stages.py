@@ -1,23 +1,26 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 from octoseg.models.base import Predictions
 from octoseg.models.dyco3d import DyCo3D
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.pipeline import decoding
-from octoseg.pipeline.flattening import flatten
+from octoseg.pipeline.flattening import classes_alone, flatten
 from octoseg.pipeline.grouping import group
 from octoseg.pipeline.masks import Masks
 from octoseg.pipeline.selection import select
 from octoseg.pipeline.settings import Settings
+from tests.seeded import given, st
 
 SPEC = ModelSpec(
     "test", (ClassSpec("floor", False), ClassSpec("big"), ClassSpec("small")), 1.0, ("constant",)
 )
-SETTINGS = Settings(base_size=1, radius=0.5, min_size=1, pyramid_thresholds=(100, 1000))
+SETTINGS = Settings(
+    base_size=1, radius=0.5, min_size=1, pyramid_thresholds=(100, 1000), cap_levels=False
+)
 
 
 @pytest.fixture
@@ -47,6 +50,13 @@ def test_the_pyramid_coarsens_only_the_large_class_and_its_inverse_restores_it(s
     assert as_sets(group(classes, SPEC, SETTINGS)) == [
         set((truth == n).nonzero()[:, 0].tolist()) for n in (1, 2, 3)
     ]
+
+
+@pytest.mark.parametrize(("mean_voxels", "level"), [(200, 1), (2000, 2)])
+def test_small_objects_hold_their_class_at_a_low_level(scene, mean_voxels, level):
+    spec = replace(SPEC, classes=tuple(replace(c, mean_voxels=mean_voxels) for c in SPEC.classes))
+    big, _ = select(*scene[:3], spec, SETTINGS.changed({"cap_levels": True}))
+    assert (big.level, big.is_capped) == (level, level == 1)
 
 
 def test_naive_scaling_loses_the_small_object(scene):
@@ -80,7 +90,8 @@ def test_flattening_equals_taking_the_masks_in_turn(members):
         free = [voxel for voxel in own if not expected[voxel]]
         if free and 2 * len(free) >= len(own):
             expected[free] = expected.max() + 1
-    labels = flatten(random_masks(members), torch.tensor([[0.0, 0, 0, 9]] * 25))
+    unclaimed = classes_alone(torch.tensor([[0.0, 0, 0, 9]] * 25))
+    labels = flatten(random_masks(members), 25).labels(unclaimed, 0)
     assert labels.instance.tolist() == expected.tolist()
     assert torch.equal(labels.semantic == 4, labels.instance == 0)
 
@@ -128,7 +139,7 @@ def test_decoding_any_number_of_clusters_stays_local_and_has_gradients(count):
     )
     decoded = decoding.decode(network, positions, out, clusters)
     assert len(clusters) == count and len(decoded.logits) == 6 * count
-    assert decoded.masks(SPEC, SETTINGS).sizes.tolist() == [6] * count
+    assert decoded.masks(SPEC, SETTINGS, 0).sizes.tolist() == [6] * count
     if count:
         decoded.logits.sum().backward()
         assert network.controller.bias.grad.abs().sum() > 0

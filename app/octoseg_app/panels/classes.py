@@ -2,14 +2,12 @@
 
 from collections import Counter
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
-from octoseg_app.panels.widgets import style_as_list, swatch
+from octoseg_app.panels.widgets import fill_table, fit_height, style_as_list, swatch
 from octoseg_app.state.palette import class_colors
 from octoseg_app.state.session import Session
-
-SEMANTIC = Qt.ItemDataRole.UserRole
 
 
 class ClassList(QTableWidget):
@@ -24,33 +22,34 @@ class ClassList(QTableWidget):
         self.itemChanged.connect(self._toggle)
 
     def _fill(self) -> None:
-        self.setRowCount(0)
-        appearance = self._session.appearance
-        if appearance is None or appearance.labelling is None:
+        labelling = self._session.labelling
+        if labelling is None:
+            self.setRowCount(0)
             return
-        labels, sizes = appearance.labelling.labels, appearance.labelling.class_sizes
-        counts, colors = (
-            Counter(instance.semantic for instance in labels.instances),
-            class_colors(labels.classes),
+        labels, sizes = labelling.labels, labelling.class_sizes
+        counts, present = (
+            Counter(entry.semantic for entry in labels.instances),
+            sizes.nonzero()[0].tolist(),
         )
-        present = sizes.nonzero()[0].tolist()
-        self.setRowCount(len(present))
-        self.blockSignals(True)
-        for row, semantic in enumerate(present):
-            name = QTableWidgetItem(swatch(colors[semantic]), labels.classes[semantic])
-            name.setData(SEMANTIC, semantic)
-            is_hidden = semantic in appearance.hidden_classes
-            name.setCheckState(Qt.CheckState.Unchecked if is_hidden else Qt.CheckState.Checked)
-            self.setItem(row, 0, name)
-            for column, number in enumerate((counts[semantic], sizes[semantic]), start=1):
-                item = QTableWidgetItem(f"{number:,}" if number else "")
-                item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-                self.setItem(row, column, item)
-        self.blockSignals(False)
-        rows_height = min(len(present), 12) * self.verticalHeader().defaultSectionSize()
-        self.setFixedHeight(
-            self.horizontalHeader().sizeHint().height() + rows_height + 2 * self.frameWidth()
+        present.sort(key=lambda semantic: not counts[semantic])  # objects first
+        fill_table(
+            self,
+            [
+                (labels.classes[c], f"{counts[c]:,}" if counts[c] else "", f"{sizes[c]:,}")
+                for c in present
+            ],
         )
+        with QSignalBlocker(self):
+            for row, color in enumerate(class_colors(labels.classes)[present]):
+                if item := self.item(row, 0):
+                    is_hidden = item.text() in self._session.look.hidden_classes
+                    item.setIcon(swatch(color))
+                    item.setCheckState(
+                        Qt.CheckState.Unchecked if is_hidden else Qt.CheckState.Checked
+                    )
+        fit_height(self, most_rows=11 if self.window().height() > 800 else 7)
 
     def _toggle(self, item: QTableWidgetItem) -> None:
-        self._session.show_class(item.data(SEMANTIC), item.checkState() == Qt.CheckState.Checked)
+        hidden, own = self._session.look.hidden_classes, {item.text()}
+        is_shown = item.checkState() == Qt.CheckState.Checked
+        self._session.change_look(hidden_classes=hidden - own if is_shown else hidden | own)

@@ -8,6 +8,7 @@ from octoseg.models.catalogue import METHODS, SHIPPED
 from octoseg_app import dialogs
 from octoseg_app.panels.widgets import ACCENT_BUTTON, plain_label
 from octoseg_app.state.library import added_models
+from octoseg_app.state.pane import FILE_LABELS
 from octoseg_app.state.session import Session
 
 DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "CUDA GPU"}
@@ -25,7 +26,7 @@ class Controls(QWidget):
         for box, titles in ((self.method, METHODS), (self.device, DEVICES)):
             for value, title in titles.items():
                 box.addItem(title, value)
-        self.model_note, self.device_note = plain_label(is_faint=True), plain_label(is_faint=True)
+        self.device_note = plain_label(is_faint=True)
         self.segment = QPushButton("Segment")
         self.segment.setStyleSheet(ACCENT_BUTTON)
         self.segment.setToolTip("Find the instances in this scan (Ctrl+R)")
@@ -33,14 +34,13 @@ class Controls(QWidget):
         self._form = QFormLayout(self, verticalSpacing=3)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.addRow("Model", self.model)
-        self._form.addRow("", self.model_note)
         self._form.addRow("Method", self.method)
         self._form.addRow("Device", self.device)
         self._form.addRow("", self.device_note)
         self._form.addRow(self.segment)
 
         self.model.activated.connect(self._choose_model)
-        self.method.activated.connect(lambda: session.choose_method(self.method.currentData()))
+        self.method.activated.connect(lambda: session.pane.choose(method=self.method.currentData()))
         self.device.activated.connect(lambda: session.choose_device(self.device.currentData()))
         self.segment.clicked.connect(session.segment)
         session.models_changed.connect(self._list_models)
@@ -63,24 +63,33 @@ class Controls(QWidget):
             self.model.addItem(name.capitalize(), name)
         for path in added_models():
             self.model.addItem(path.stem, str(path))
+        self.model.addItem(FILE_LABELS.capitalize(), FILE_LABELS)
         self.model.insertSeparator(self.model.count())
         self.model.addItem("Add model…")
 
     def _choose_model(self, index: int) -> None:
         if index < self.model.count() - 1:
-            self._session.choose_model(self.model.itemData(index))
+            self._session.pane.choose(model=self.model.itemData(index))
         else:
             self._follow_session()
             self.ask_for_model()
 
     def _follow_session(self) -> None:
-        session = self._session
-        if session.appearance is not None:
-            self.model.setItemText(0, f"Automatic: {session.appearance.cloud.model}")
-            self.model_note.setText(session.appearance.cloud.model_reason)
-        if not self.model.view().isVisible():
-            self.model.setCurrentIndex(self.model.findData(session.model) if session.model else 0)
-        self._form.setRowVisible(self.method, session.has_methods)
+        session, pane = self._session, self._session.pane
+        if session.cloud is not None:
+            self.model.setItemText(0, f"Automatic: {session.cloud.model}")
+            self.model.setToolTip(f"This scan is {session.cloud.model_reason}")
+        for box, value in zip(
+            (self.model, self.method, self.device),
+            (pane.request.model, pane.request.method, pane.request.device),
+            strict=True,
+        ):
+            if not box.view().isVisible():
+                box.setCurrentIndex(box.findData(value) if value else 0)
+        self._form.setRowVisible(self.method, pane.choice.method is not None)
+        self.segment.setText(
+            f"Segment side {pane.name}" if session.comparing.is_open else "Segment"
+        )
         is_checking = session.worker.is_doing("device")
         self.device_note.setText(
             session.device_in_use or ("Checking…" if is_checking else "Not available")

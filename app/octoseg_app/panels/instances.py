@@ -14,7 +14,8 @@ from PySide6.QtWidgets import QTableView
 
 from octoseg.scan.labels import Instance
 from octoseg_app.panels.widgets import style_as_list, swatch
-from octoseg_app.state.appearance import Labelling
+from octoseg_app.state.labelling import HUES, Labelling
+from octoseg_app.state.palette import INSTANCE_COLORS
 from octoseg_app.state.session import Session
 
 Index = QModelIndex | QPersistentModelIndex
@@ -64,7 +65,7 @@ class InstanceModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             return FORMATS[column].format(self._values(row)[column])
         if role == Qt.ItemDataRole.DecorationRole and column == 0 and self._labelling:
-            return swatch(self._labelling.instance_colors[row.id])
+            return swatch(INSTANCE_COLORS[self._labelling.tags[row.id] % HUES])
         if role == Qt.ItemDataRole.TextAlignmentRole and column > 1:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None

@@ -1,12 +1,18 @@
-"""The column beside the view: controls, then classes and instances once there are any."""
+"""The column beside the view: controls, then a tab for each thing to do with a result."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
+from octoseg_app.actions import Actions
 from octoseg_app.panels.classes import ClassList
 from octoseg_app.panels.controls import Controls
+from octoseg_app.panels.differences import Differences
+from octoseg_app.panels.explaining import Explaining
 from octoseg_app.panels.instances import InstanceList
-from octoseg_app.panels.widgets import plain_label
+from octoseg_app.panels.sweeping import Sweeping
+from octoseg_app.panels.tuning import Tuning
+from octoseg_app.panels.widgets import action_button, plain_label
+from octoseg_app.state.appearance import ColorMode
 from octoseg_app.state.session import Session
 
 ADVICE = """Press Segment to find the objects in this scan.
@@ -15,6 +21,12 @@ Left-drag: orbit
 Right-drag: pan
 Wheel: zoom
 Double-click: set the pivot"""
+COMPARE_BUTTONS = [
+    ("scalings", "methods"),
+    ("file", "compare"),
+    (ColorMode.DIFFERENCE, "picture"),
+    ("keep A", "keep B"),
+]
 
 
 class Sidebar(QWidget):
@@ -26,18 +38,47 @@ class Sidebar(QWidget):
             ClassList(session),
             InstanceList(session),
         )
+        self.tuning, self.explaining = Tuning(session), Explaining(session)
+        self.differences, self.sweeping = Differences(session), Sweeping(session)
+        lists = QVBoxLayout(objects := QWidget())
+        lists.addWidget(self.classes)
+        lists.addWidget(self.instances, stretch=1)
+        self.tabs = QTabWidget()
+        pages = {
+            "Objects": objects,
+            "Tune": self.tuning,
+            "Explain": self.explaining,
+            "Compare": self.differences,
+            "Sweep": self.sweeping,
+        }
+        for title, page in pages.items():
+            self.tabs.addTab(page, title)
         self._advice = plain_label(ADVICE, is_faint=True)
         self._advice.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 52)
+        self.setMinimumWidth(self.tabs.tabBar().sizeHint().width() + 40)
         layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 6, 6, 0)
         layout.addWidget(self.controls)
-        layout.addWidget(self.classes)
-        layout.addWidget(self.instances, stretch=1)
+        layout.addWidget(self.tabs, stretch=1)
         layout.addWidget(self._advice, stretch=1)
         session.labels_changed.connect(self._follow_session)
+        session.comparing.toggled.connect(self._follow_comparing)
+
+    def add_buttons(self, actions: Actions) -> None:
+        for mode in (ColorMode.CONFIDENCE, ColorMode.CLASS_SCORE, ColorMode.LEVEL):
+            self.explaining.color_buttons.addWidget(action_button(actions[mode]))
+        for row, names in enumerate(COMPARE_BUTTONS):
+            for column, name in enumerate(names):
+                self.differences.buttons.addWidget(action_button(actions[name]), row, column)
 
     def _follow_session(self) -> None:
-        has_labels = self._session.labelling is not None
-        self.classes.setVisible(has_labels)
-        self.instances.setVisible(has_labels)
-        self._advice.setVisible(not has_labels)
+        labelling = self._session.labelling
+        has_tabs = labelling is not None or self._session.comparing.is_open
+        self.tabs.setVisible(has_tabs)
+        self._advice.setVisible(not has_tabs)
+        for page in (self.tuning, self.explaining, self.sweeping):
+            self.tabs.setTabEnabled(self.tabs.indexOf(page), bool(labelling and labelling.run))
+
+    def _follow_comparing(self) -> None:
+        if self._session.comparing.is_open:
+            self.tabs.setCurrentWidget(self.differences)

@@ -1,11 +1,21 @@
 """Small pieces that several panels use."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLabel, QTableView
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QLabel,
+    QSizePolicy,
+    QSlider,
+    QTableView,
+    QTableWidget,
+    QTableWidgetItem,
+    QToolButton,
+)
 
 ACCENT_BUTTON = """
 QPushButton { background: #2f6fed; color: white; border: none; border-radius: 4px; }
@@ -55,3 +65,39 @@ def style_as_list(table: QTableView, stretch_column: int) -> None:
     header.setResizeContentsPrecision(50)
     header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     header.setSectionResizeMode(stretch_column, QHeaderView.ResizeMode.Stretch)
+
+
+def fill_table(table: QTableWidget, rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
+    """The columns after the first `text_columns` are numbers, and stand to the right."""
+    table.setRowCount(len(rows))
+    with QSignalBlocker(table.model()):  # or the columns are measured again for every cell
+        for row, texts in enumerate(rows):
+            for column, text in enumerate(texts):
+                item = QTableWidgetItem(text)
+                if column >= text_columns:
+                    item.setTextAlignment(
+                        Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+                    )
+                table.setItem(row, column, item)
+    table.model().layoutChanged.emit()
+
+
+def fit_height(table: QTableWidget, most_rows: int) -> None:
+    rows = min(table.rowCount(), most_rows) * table.verticalHeader().defaultSectionSize()
+    table.setFixedHeight(
+        table.horizontalHeader().sizeHint().height() + rows + 2 * table.frameWidth()
+    )
+
+
+def slider(steps: int) -> QSlider:
+    made = QSlider(Qt.Orientation.Horizontal)
+    made.setMaximum(steps)
+    made.setPageStep(steps // 10)
+    return made
+
+
+def action_button(action: QAction) -> QToolButton:
+    button = QToolButton()
+    button.setDefaultAction(action)
+    button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    return button

@@ -1,4 +1,4 @@
-"""How each point looks: its colour, and whether it shows."""
+"""How each point looks: its place, its colour, and whether it shows."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,13 +8,16 @@ import numpy as np
 from matplotlib import colormaps
 from numpy.typing import NDArray
 
-from octoseg.scan.labels import Labels
 from octoseg_app.state.cloud import Cloud
-from octoseg_app.state.palette import Colors, class_colors, instance_colors
+from octoseg_app.state.labelling import Labelling
+from octoseg_app.state.palette import Colors, class_colors, rgb
 
 Indices = NDArray[np.int32]
 GREY_RAMP = np.linspace(50, 255, 256).astype(np.uint8)[:, None].repeat(3, axis=1)
 HEIGHT_RAMP = colormaps["turbo"](np.linspace(0.08, 0.95, 256), bytes=True)[:, :3]
+SCORE_RAMP = colormaps["RdYlBu"](np.linspace(0.05, 0.9, 256), bytes=True)[:, :3]
+LEVEL_COLORS = rgb(["8a8d93", "3d8bff", "ffd43b", "ff4d4d", "c05cff"])  # not grouped, 1, 2, 3, more
+DIFFERENCE_COLORS = rgb(["8a8d93", "ff3df0"])
 FADED = np.array([58, 62, 70], dtype=np.uint8)
 
 
@@ -24,44 +27,60 @@ class ColorMode(StrEnum):
     HEIGHT = "Height"
     CLASS = "Class"
     INSTANCE = "Instance"
+    CONFIDENCE = "Confidence"
+    CLASS_SCORE = "Class score"
+    LEVEL = "Pyramid level"
+    DIFFERENCE = "Difference"
 
 
-@dataclass(frozen=True, eq=False)
-class Labelling:
-    """Labels, with what is slow to work out from them."""
+@dataclass(frozen=True)
+class Look:
+    """The user's choices that all panes share."""
 
-    labels: Labels
-    instance_colors: Colors
-    class_sizes: NDArray[np.intp]
-
-    @classmethod
-    def of(cls, cloud: Cloud, labels: Labels) -> "Labelling":
-        sizes = np.bincount(labels.semantic, minlength=len(labels.classes))
-        return cls(labels, instance_colors(cloud, labels), sizes)
+    mode: ColorMode = ColorMode.HEIGHT
+    hidden_classes: frozenset[str] = frozenset({"ceiling"})  # it would hide the whole room
+    vote_shift: float = 0.0  # how far points have moved to their votes, up to 1
 
 
 @dataclass(frozen=True, eq=False)
 class Appearance:
     cloud: Cloud
-    mode: ColorMode
+    look: Look
     labelling: Labelling | None = None
-    hidden_classes: frozenset[int] = frozenset()
     selected: frozenset[int] = frozenset()  # instance ids
+    differs: NDArray[np.bool_] | None = None  # from the other pane
 
     def offers(self, mode: ColorMode) -> bool:
+        run = self.labelling.run if self.labelling else None
         needs = {
             ColorMode.RGB: self.cloud.scan.colors,
             ColorMode.INTENSITY: self.cloud.scan.intensity,
             ColorMode.HEIGHT: True,
+            ColorMode.CLASS_SCORE: run,
+            ColorMode.LEVEL: run,
+            ColorMode.DIFFERENCE: self.differs,
         }
         return needs.get(mode, self.labelling) is not None
 
+    @property
+    def mode(self) -> ColorMode:
+        return next(filter(self.offers, (self.look.mode, ColorMode.INSTANCE, ColorMode.HEIGHT)))
+
     def shown(self, indices: Indices) -> Indices:
-        if self.labelling is None or not self.hidden_classes:
+        if self.labelling is None:
             return indices
         labels = self.labelling.labels
-        is_shown = ~np.isin(np.arange(len(labels.classes)), list(self.hidden_classes))
-        return indices[is_shown[labels.semantic[indices]]]
+        is_shown = np.array([name not in self.look.hidden_classes for name in labels.classes])
+        return indices if is_shown.all() else indices[is_shown[labels.semantic[indices]]]
+
+    def points(self, indices: Indices) -> NDArray[np.float32]:
+        points = self.cloud.points.take(indices, axis=0)
+        if self.look.vote_shift and self.labelling and self.labelling.run:
+            insight = self.labelling.run.insight
+            points += (
+                insight.offsets.take(insight.voxel_of_point[indices], axis=0) * self.look.vote_shift
+            )
+        return points
 
     def colors(self, indices: Indices) -> Colors:
         colors = self._plain_colors(indices)
@@ -71,31 +90,50 @@ class Appearance:
         return colors
 
     def _plain_colors(self, indices: Indices) -> Colors:
-        scan, labelling = self.cloud.scan, self.labelling
-        if self.mode == ColorMode.RGB and scan.colors is not None:
+        scan, labelling, mode = self.cloud.scan, self.labelling, self.mode
+        if mode == ColorMode.RGB and scan.colors is not None:
             return scan.colors.take(indices, axis=0)
-        if self.mode == ColorMode.INTENSITY and scan.intensity is not None:
-            return self._ramp(GREY_RAMP, scan.intensity, indices)
-        if self.mode == ColorMode.HEIGHT or labelling is None:
-            return self._ramp(HEIGHT_RAMP, self.cloud.points[:, 2], indices)
-        by_class, semantic = (
-            class_colors(labelling.labels.classes),
-            labelling.labels.semantic[indices],
-        )
-        if self.mode == ColorMode.CLASS:
+        if mode == ColorMode.INTENSITY and scan.intensity is not None:
+            return self._stretched(GREY_RAMP, scan.intensity, indices)
+        if mode == ColorMode.HEIGHT or labelling is None:
+            return self._stretched(HEIGHT_RAMP, self.cloud.points[:, 2], indices)
+        if mode == ColorMode.DIFFERENCE and self.differs is not None:
+            return DIFFERENCE_COLORS.take(self.differs[indices], axis=0)
+        labels, run = labelling.labels, labelling.run
+        if mode == ColorMode.CLASS_SCORE and run:
+            return _ramp(SCORE_RAMP, run.insight.class_scores[run.insight.voxel_of_point[indices]])
+        by_class, semantic = class_colors(labels.classes), labels.semantic[indices]
+        if mode == ColorMode.CLASS:
             return by_class.take(semantic, axis=0)
+        if mode == ColorMode.LEVEL and run:
+            levels = np.zeros(len(labels.classes), dtype=int)
+            levels[[row.semantic for row in run.result.scaling]] = [
+                row.level for row in run.result.scaling
+            ]
+            return LEVEL_COLORS.take(levels, axis=0, mode="clip").take(semantic, axis=0)
+
         # What is in no instance turns grey, with just a trace of its class.
-        muted = (by_class * 0.15 + by_class.mean(axis=1, keepdims=True) * 0.45 + 45).astype(
+        muted = (by_class * 0.15 + by_class.mean(axis=1, keepdims=True) * 0.45 + 55).astype(
             np.uint8
         )
-        instance = labelling.labels.instance[indices]
-        table = np.concatenate([muted, labelling.instance_colors])
-        return table.take(np.where(instance > 0, instance + len(muted), semantic), axis=0)
-
-    def _ramp(self, ramp: Colors, values: NDArray[Any], indices: Indices) -> Colors:
-        sample = np.nan_to_num(values[self.cloud.sample].astype(float))
-        low, high = np.quantile(sample, [0.01, 0.99]) if len(sample) else (0, 1)
-        steps = (values[indices].astype(np.float32) - np.float32(low)) * np.float32(
-            255 / (high - low or 1)
+        by_id = labelling.instance_colors
+        if mode == ColorMode.CONFIDENCE:
+            by_id[[row.id for row in labels.instances]] = _ramp(
+                SCORE_RAMP, np.array([row.confidence for row in labels.instances])
+            )
+        instance = labels.instance[indices]
+        return np.concatenate([muted, by_id]).take(
+            np.where(instance > 0, instance + len(muted), semantic), axis=0
         )
-        return ramp.take(np.nan_to_num(steps).clip(0, 255).astype(np.uint8), axis=0)
+
+    def _stretched(self, ramp: Colors, values: NDArray[Any], indices: Indices) -> Colors:
+        sample = np.nan_to_num(values[self.cloud.witnesses[:30_000]].astype(float))
+        low, high = np.quantile(sample, [0.01, 0.99]) if len(sample) else (0, 1)
+        return _ramp(
+            ramp,
+            (values[indices].astype(np.float32) - np.float32(low)) / np.float32(high - low or 1),
+        )
+
+
+def _ramp(ramp: Colors, shares: NDArray[Any]) -> Colors:
+    return ramp.take((np.nan_to_num(shares).clip(0, 1) * 255).astype(np.uint8), axis=0)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from octoseg.models.catalogue import choose_model
 from octoseg.scan.scan import Scan
 
-SAMPLE_SIZE = 30_000
+SAMPLE_SIZE = 100_000
 MAX_REACH = 1e7  # metres; points further out, or not finite, are not drawn
 
 
@@ -34,5 +34,6 @@ class Cloud:
         return self.scan.local_points
 
     @property
-    def sample(self) -> NDArray[np.int32]:
-        return self.order[:SAMPLE_SIZE]
+    def witnesses(self) -> NDArray[np.int32]:
+        """A fixed sample, large enough to meet nearly every instance."""
+        return self.order[: max(SAMPLE_SIZE, len(self.order) // 40)]

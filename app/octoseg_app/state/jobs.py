@@ -1,26 +1,28 @@
 """The work that the worker thread does. torch is imported here, when first needed."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from octoseg.progress import Progress
+from octoseg.errors import ScanError
+from octoseg.labels.matching import Comparison, compare
+from octoseg.metrics.precision import pooled_ap50
+from octoseg.progress import Progress, no_progress
 from octoseg.scan.files import read, write
-from octoseg.scan.labels import Labels, stored_labels
+from octoseg.scan.labels import Labels, labelled, stored_labels
 from octoseg.scan.scan import Scan
-from octoseg_app.state.appearance import Labelling
 from octoseg_app.state.cloud import Cloud
+from octoseg_app.state.labelling import Labelling, Run
 
 if TYPE_CHECKING:
-    from octoseg.pipeline.result import Result
     from octoseg.pipeline.segmenter import Segmenter
 
-DEMO_SEEDS = {"indoor": 0, "aerial": 0}
 STAGE_TITLES = {
-    "frame": "Centring the scan",
+    "frame": "Centring",
     "voxelize": "Voxelizing",
     "backbone": "Running the network",
-    "select": "Selecting votes",
+    "select": "Selecting and scaling",
     "group": "Grouping",
     "refine": "Refining",
     "flatten": "Settling overlaps",
@@ -34,11 +36,19 @@ class Choice(NamedTuple):
     device: str
 
 
+class SweepPoint(NamedTuple):
+    value: Any
+    instances: int
+    seconds: float
+    ap50: float | None
+
+
 class Engine:
-    """Keeps the last segmenter, and with it the cache. Only the worker thread uses it."""
+    """Keeps each pane's segmenter, and with it the cache. Only the worker thread uses it."""
 
     def __init__(self) -> None:
-        self._last: tuple[tuple[Scan, Choice], Segmenter] | None = None
+        self._segmenters: dict[object, tuple[Choice, Segmenter]] = {}
+        self._truth: tuple[Scan, Labels | None] | None = None
 
     def open(self, path: Path, progress: Progress) -> tuple[Cloud, Labelling | None]:
         progress(f"Reading {path.name}", 0)
@@ -50,28 +60,110 @@ class Engine:
         progress("Making a demo scan", 0)
         from octoseg.scenes.generators import generate
 
-        return self._show(generate(kind, seed=DEMO_SEEDS[kind])[0], progress)
+        return self._show(labelled(*generate(kind)), progress)
 
     def segment(
-        self, cloud: Cloud, choice: Choice, progress: Progress
-    ) -> tuple["Result", Labelling]:
+        self,
+        pane: object,
+        cloud: Cloud,
+        choice: Choice,
+        changes: Mapping[str, Any],
+        earlier: Labelling | None,
+        is_preview: bool,
+        progress: Progress,
+    ) -> Labelling:
+        segmenter = self._segmenter(pane, cloud.scan, choice, progress)
+        work = segmenter.preview if is_preview else segmenter.run
+        result = work(progress=lambda stage, done: progress(STAGE_TITLES[stage], done), **changes)
+        run = Run(result, segmenter.defaults, segmenter.insight(), segmenter.seconds, is_preview)
+        return Labelling.of(cloud, result, earlier, run)
+
+    def show_file_labels(
+        self, cloud: Cloud, earlier: Labelling | None, progress: Progress
+    ) -> Labelling:
+        progress("Reading the file's labels", 0)
+        labels = self._file_labels(cloud.scan)
+        if labels is None:
+            raise ScanError(f"{cloud.scan.name} has no labels of its own.")
+        return Labelling.of(cloud, labels, earlier)
+
+    def score(self, scan: Scan, labels: Labels, progress: Progress = no_progress) -> float | None:
+        """AP50 against the file's own instances, if it has any."""
+        try:
+            truth = self._file_labels(scan)
+        except ScanError:  # nobody asked for these labels
+            return None
+        return pooled_ap50([(labels, truth)]) if truth and truth.instances else None
+
+    def sweep(
+        self,
+        pane: object,
+        scan: Scan,
+        choice: Choice,
+        changes: Mapping[str, Any],
+        name: str,
+        values: Sequence[Any],
+        progress: Progress,
+    ) -> list[SweepPoint]:
+        start, points = self._segmenter(pane, scan, choice, progress), []
+        for index, value in enumerate(values):
+            # Each from the same cache, so that the times can be compared.
+            result = start.fork().run(
+                progress=lambda _, done, index=index: progress(
+                    "Sweeping", (index + done) / len(values)
+                ),  # type: ignore[misc]
+                **{**changes, name: value},
+            )
+            points.append(
+                SweepPoint(
+                    value,
+                    len(result.instances),
+                    sum(result.seconds.values()),
+                    self.score(scan, result),
+                )
+            )
+        return points
+
+    def forget(self, pane: object, progress: Progress) -> None:
+        self._segmenters.pop(pane, None)
+
+    def _segmenter(
+        self, pane: object, scan: Scan, choice: Choice, progress: Progress
+    ) -> "Segmenter":
+        suitable = {
+            key: own
+            for key, (chosen, own) in self._segmenters.items()
+            if chosen == choice and own.scan is scan
+        }
+        if pane in suitable:
+            return suitable[pane]
         progress("Loading the model", 0)
         from octoseg.pipeline.segmenter import Segmenter
 
-        if self._last is None or self._last[0] != (cloud.scan, choice):
-            self._last = None  # frees its memory first
-            self._last = (
-                (cloud.scan, choice),
-                Segmenter(cloud.scan, choice.model, choice.method, choice.device),
-            )
-        result = self._last[1].run(progress=lambda stage, done: progress(STAGE_TITLES[stage], done))
-        progress("Choosing colours", 1)
-        return result, Labelling.of(cloud, result)
+        self._segmenters.pop(pane, None)  # frees its memory first
+        twin = next(iter(suitable.values()), None)
+        self._segmenters[pane] = choice, twin.fork() if twin else Segmenter(scan, *choice)
+        return self._segmenters[pane][1]
+
+    def _file_labels(self, scan: Scan) -> Labels | None:
+        from octoseg.metrics.truth import file_labels
+
+        if self._truth is None or self._truth[0] is not scan:
+            self._truth = scan, file_labels(scan)
+        return self._truth[1]
 
     def _show(self, scan: Scan, progress: Progress) -> Cloud:
-        self._last = None
+        self._segmenters, self._truth = {}, None
         progress("Preparing the view", 0.8)
         return Cloud.of(scan)
+
+
+def compare_panes(
+    cloud: Cloud, first: Labelling, second: Labelling, progress: Progress
+) -> tuple[Comparison, Labelling]:
+    """Also the second again, in the colours of the first."""
+    comparison = compare(first.labels, second.labels)
+    return comparison, second.following(cloud, first, comparison.twins)
 
 
 def describe_device(device: str, progress: Progress) -> str:

@@ -1,5 +1,6 @@
 """Colours for classes, and for instances so that neighbours differ."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,10 +26,10 @@ CLASS_COLORS = {
     "floor": "a89f91", "wall": "c9d1d9", "ceiling": "e6e0cf", "door": "b5651d", "window": "22d3ee",
     "chair": "ffd43b", "table": "ff4d4d", "sofa": "c05cff", "bed": "ff6ec7", "cabinet": "3d8bff",
     "ground": "b8a88a", "building": "ff6b57", "tree": "2fb35a", "shrub": "a9e34b",
-    "vehicle": "3d8bff", "pole": "ffd43b", "plane": "c9d1d9", "object": "ff922b",
+    "vehicle": "3d8bff", "pole": "ffd43b", "shrub+tree": "2fb35a",
+    "plane": "c9d1d9", "object": "ff922b",
 }  # fmt: skip
 PLAINLY_DIFFERENT = 330.0  # in the weighted RGB distance below
-SAMPLE_SIZE = 300_000
 
 
 def class_colors(classes: Sequence[str]) -> Colors:
@@ -38,25 +39,29 @@ def class_colors(classes: Sequence[str]) -> Colors:
     )
 
 
-def instance_colors(cloud: Cloud, labels: Labels) -> Colors:
-    """A row an id. Each instance takes a little-used colour unlike its neighbours'."""
-    count = labels.instances[-1].id + 1 if labels.instances else 1
-    neighbours: list[list[int]] = [[] for _ in range(count)]
-    for later, earlier in neighbour_pairs(cloud, labels).tolist():
-        neighbours[later].append(earlier)
+def choose_colors(cloud: Cloud, labels: Labels, fixed: dict[int, int]) -> NDArray[np.int_]:
+    """An index into `INSTANCE_COLORS` by id: a little-used colour unlike the neighbours'."""
+    chosen = np.full(labels.instances[-1].id + 1 if labels.instances else 1, -1)
+    chosen[list(fixed)] = list(fixed.values())
+    waiting = [instance.id for instance in labels.instances if instance.id not in fixed]
+    neighbours: dict[int, list[int]] = defaultdict(list)
+    for a, b in neighbour_pairs(cloud, labels).tolist() if waiting else ():
+        neighbours[a].append(b)
+        neighbours[b].append(a)
     weighted = INSTANCE_COLORS * np.sqrt([3, 4, 2])  # about how the eye weighs the channels
     contrast = np.linalg.norm(weighted[:, None] - weighted, axis=2).clip(max=PLAINLY_DIFFERENT)
-    chosen, uses = np.zeros(count, dtype=int), np.zeros(len(INSTANCE_COLORS))
-    for instance in labels.instances:
-        worst = contrast[chosen[neighbours[instance.id]]].min(axis=0, initial=PLAINLY_DIFFERENT)
-        chosen[instance.id] = (worst - 120 * uses / (uses.max() + 1)).argmax()
-        uses[chosen[instance.id]] += 1
-    return INSTANCE_COLORS[chosen]
+    contrast = np.vstack([contrast, np.full(len(contrast), PLAINLY_DIFFERENT)])  # for "none yet"
+    uses = np.bincount(chosen[chosen >= 0], minlength=len(INSTANCE_COLORS))
+    for own in waiting:
+        worst = contrast[chosen[neighbours[own]]].min(axis=0, initial=PLAINLY_DIFFERENT)
+        chosen[own] = (worst - 120 * uses / (uses.max() + 1)).argmax()
+        uses[chosen[own]] += 1
+    return chosen.clip(0)
 
 
 def neighbour_pairs(cloud: Cloud, labels: Labels) -> NDArray[np.int32]:
     """(higher id, lower id) of instances that touch, or whose middles are near each other."""
-    sample = cloud.order[: max(SAMPLE_SIZE, 200 * len(labels.instances))]
+    sample = cloud.witnesses
     sample = sample[labels.instance[sample] > 0]
     points, owners = cloud.points[sample], labels.instance[sample]
     ids, inverse, sizes = np.unique(owners, return_inverse=True, return_counts=True)

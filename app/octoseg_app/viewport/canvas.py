@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from pyvistaqt import QtInteractor
 
-from octoseg_app.state.appearance import Appearance, Indices
+from octoseg_app.state.appearance import Appearance, ColorMode, Indices
 from octoseg_app.viewport.detail import Budget, points_in_view
 from octoseg_app.viewport.layer import PointLayer
 from octoseg_app.viewport.orbit import VIEW_ANGLE, Orbit
@@ -37,14 +37,25 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         self._timer.timeout.connect(self._add_detail)
         for layer in (self._coarse, self._full):
             self.renderer.AddActor(layer.actor)
-        self.set_eye_dome(True)
 
     @property
     def is_settled(self) -> bool:
         return not self._timer.isActive()
 
-    def show_appearance(self, appearance: Appearance) -> None:
+    def show_appearance(self, appearance: Appearance | None) -> None:
         before, self.appearance = self.appearance, appearance
+        if appearance is None:
+            self._timer.stop()
+            self._search = None
+            for layer in (self._coarse, self._full):
+                layer.clear()
+            return
+        if (
+            before is not None
+            and _shows_the_same_points(before, appearance)
+            and _has_the_same_colors(before, appearance)
+        ):
+            return
         self._coarse_budget = 0
         if before is not None and self.is_settled and _shows_the_same_points(before, appearance):
             self._full.recolor(appearance)
@@ -71,7 +82,6 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         self._timer.start(REST_AFTER_MS)
 
     def set_eye_dome(self, is_on: bool) -> None:
-        self.has_eye_dome = is_on
         self.makeCurrent()  # the pass frees its buffers when it goes
         if is_on:
             self.renderer.enable_eye_dome_lighting()
@@ -119,7 +129,7 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         for each in (self._coarse, self._full):
             each.actor.SetVisibility(each is layer)
         # Just large enough to close the surfaces.
-        pixels = 1.5 * cloud.scan.spacing / layer.share**0.5 / orbit.metres_a_pixel
+        pixels = 1.9 * cloud.scan.spacing / layer.share**0.5 / orbit.metres_a_pixel
         layer.actor.GetProperty().SetPointSize(
             float(np.clip(pixels, *POINT_PIXELS)) * self.devicePixelRatioF()
         )
@@ -135,4 +145,18 @@ class Canvas(QtInteractor):  # type: ignore[misc]
 
 
 def _shows_the_same_points(a: Appearance, b: Appearance) -> bool:
-    return (a.cloud, a.labelling, a.hidden_classes) == (b.cloud, b.labelling, b.hidden_classes)
+    return (
+        len(
+            {
+                (own.cloud, own.labelling, own.look.hidden_classes, own.look.vote_shift)
+                for own in (a, b)
+            }
+        )
+        == 1
+    )
+
+
+def _has_the_same_colors(a: Appearance, b: Appearance) -> bool:
+    return (a.mode, a.selected) == (b.mode, b.selected) and (
+        a.differs is b.differs or a.mode != ColorMode.DIFFERENCE
+    )

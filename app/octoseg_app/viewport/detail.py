@@ -42,7 +42,7 @@ def points_in_view(
     cloud, found, count, searched = appearance.cloud, [], 0, 0
     while searched < len(cloud.order) and count < budget:
         indices = appearance.shown(cloud.order[searched : searched + POINTS_A_STEP])
-        found.append(indices[orbit.sees(cloud.points.take(indices, axis=0))])
+        found.append(indices[orbit.sees(appearance.points(indices))])
         count, searched = count + len(found[-1]), min(searched + POINTS_A_STEP, len(cloud.order))
         yield None
     yield (

@@ -25,7 +25,7 @@ class PointLayer:
 
     def fill(self, appearance: Appearance, indices: Indices, share: float) -> None:
         self.indices, self.share = indices, share
-        self.points = appearance.cloud.points.take(indices, axis=0)
+        self.points = appearance.points(indices)
         points, cells = vtkPoints(), vtkCellArray()
         points.SetData(numpy_to_vtk(self.points))
         # One cell for all the points: a cell each takes VTK seconds on a large scan.
@@ -37,6 +37,10 @@ class PointLayer:
         self._data.SetPoints(points)
         self._data.SetVerts(cells)
         self.recolor(appearance)
+
+    def clear(self) -> None:
+        self.indices, self.points = self.indices[:0].copy(), self.points[:0].copy()
+        self._data.Initialize()
 
     def recolor(self, appearance: Appearance) -> None:
         self._data.GetPointData().SetScalars(

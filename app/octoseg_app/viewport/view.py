@@ -1,13 +1,15 @@
 """The canvas with the mouse on it: orbit, pan, zoom, pivot and picking."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from octoseg_app.state.pane import Pane
 from octoseg_app.state.session import Session
 from octoseg_app.viewport.canvas import Canvas
 from octoseg_app.viewport.orbit import Orbit
+from octoseg_app.viewport.overlay import Overlay
 
 ZOOM_A_NOTCH = 1.25
 PICK_PIXELS = (2, 8)  # under the cursor if anything is, else nearby
@@ -15,27 +17,25 @@ EXTENDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModif
 
 
 class View(Canvas):
-    def __init__(self, session: Session) -> None:
+    moved = Signal()
+
+    def __init__(self, session: Session, pane: Pane) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._pane = session, pane
         self._last = QPointF()
         self._is_click = False
         self._selected_before_click: frozenset[int] = frozenset()
+        self.overlay = Overlay(self, session, pane, lambda: self.orbit.metres_a_pixel)
         session.appearance_changed.connect(self._follow_session)
-        session.focus_requested.connect(self.frame_selection)
+        self._follow_session()
 
-    def frame_all(self) -> None:
-        if self.appearance is not None:
-            self.look(self.orbit.framing(self.appearance.cloud.scan.sample))
+    def move_camera(self, orbit: Orbit) -> None:
+        self.look(orbit)
+        self.moved.emit()
 
-    def frame_selection(self) -> None:
-        appearance = self.appearance
-        if appearance is None or appearance.labelling is None or not appearance.selected:
-            return
-        members = appearance.cloud.points[
-            np.isin(appearance.labelling.labels.instance, list(appearance.selected))
-        ]
-        self.look(self.orbit.framing(members[:: len(members) // 50_000 + 1], margin=2))
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.overlay.resize(event.size())
 
     def point_at(self, position: QPointF) -> int | None:
         """The scan's point that is drawn there."""
@@ -46,6 +46,8 @@ class View(Canvas):
         return None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._session.pane is not self._pane:
+            self._session.activate(self._pane)
         self._last, self._is_click = event.position(), event.button() == Qt.MouseButton.LeftButton
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -58,7 +60,7 @@ class View(Canvas):
         move = (
             self.orbit.turned if event.buttons() == Qt.MouseButton.LeftButton else self.orbit.panned
         )
-        self.look(move(step.x(), step.y()))
+        self.move_camera(move(step.x(), step.y()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         appearance = self.appearance
@@ -79,21 +81,17 @@ class View(Canvas):
             return
         self._session.select(self._selected_before_click)  # its first click was not meant to select
         if (point := self.point_at(event.position())) is not None:
-            self.look(self.orbit.about(self.appearance.cloud.points[point]))
+            self.move_camera(self.orbit.about(self.appearance.points(np.array([point]))[0]))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         at = event.position()
-        self.look(self.orbit.zoomed(ZOOM_A_NOTCH ** (event.angleDelta().y() / 120), at.x(), at.y()))
+        self.move_camera(
+            self.orbit.zoomed(ZOOM_A_NOTCH ** (event.angleDelta().y() / 120), at.x(), at.y())
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # VTK's own keys would quit, or switch to wireframe or stereo
 
-    def show_new_scan(self) -> None:
-        assert self._session.appearance is not None
-        self._selected_before_click = frozenset()
-        fresh = Orbit(np.zeros(3), width=self.width(), height=self.height())
-        self.orbit = fresh.framing(self._session.appearance.cloud.scan.sample)
-
     def _follow_session(self) -> None:
-        assert self._session.appearance is not None
-        self.show_appearance(self._session.appearance)
+        self.show_appearance(self._session.appearance_of(self._pane))
+        self.overlay.update()

@@ -47,6 +47,10 @@ def segment(
     settings: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Any other settings.")
     ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Any one setting. Repeatable."),
+    ] = None,
     device: DeviceOption = "auto",
     backend: BackendOption = "auto",
     layout: Annotated[
@@ -62,11 +66,13 @@ def segment(
 ) -> None:
     """Find the instances in scans, and write them with their labels."""
     from octoseg.models.catalogue import choose_model
-    from octoseg.pipeline.settings import Settings, read_settings
+    from octoseg.pipeline.settings import Settings, from_text, read_settings
     from octoseg.scan.files import read, scans_in, write
     from octoseg.scan.scannet_writer import write_benchmark
 
     changes = read_settings(settings) if settings else {}
+    for name, _, text in (assignment.partition("=") for assignment in assignments or ()):
+        changes[name] = from_text(name, text)
     changes |= {
         name: value
         for name, value in (("scaling", scaling), ("radius", radius))

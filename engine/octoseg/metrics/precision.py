@@ -1,10 +1,13 @@
 """Mask average precision, as the ScanNet benchmark and the SoftGroup authors compute it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from octoseg.metrics.overlaps import Overlaps
+from octoseg.scan.instances import Instances
+from octoseg.scan.labels import UNLABELLED, Labels
 
 AP_THRESHOLDS = tuple(np.arange(0.5, 0.925, 0.05))
 
@@ -72,3 +75,25 @@ def _match(
     return [(confidence, True) for confidence in best.values()] + [
         (confidence, False) for confidence in misses
     ]
+
+
+def pooled_ap50(pairs: Iterable[tuple[Labels, Labels]], min_size: int = 100) -> float:
+    """Of (predicted, true) labels, over the classes in which the truth has instances.
+
+    Classes are matched by name. Where the two share no name, they are ignored.
+    """
+    scenes, numbers = [], {UNLABELLED: 0}
+    for predicted, true in pairs:
+        is_named_alike = bool(set(predicted.classes[1:]) & set(true.classes))
+        sides = []
+        for labels in (predicted, true):
+            table = np.array(
+                [numbers.setdefault(name, len(numbers)) * is_named_alike for name in labels.classes]
+            )
+            own = Instances.of_labels(labels.instance, labels.semantic, labels.confidence)
+            sides.append(replace(own, classes=table[own.classes]))
+        scenes.append(
+            Overlaps.between(sides[0], sides[1], np.zeros(len(true.instance), dtype=bool))
+        )
+    classes = {label for scene in scenes for label in scene.true_classes.tolist()}
+    return average_precision(scenes, classes, 0.5, min_size)

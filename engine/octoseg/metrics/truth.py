@@ -10,6 +10,7 @@ from octoseg.errors import ScanError
 from octoseg.metrics.buildings import building_instances
 from octoseg.scan import asprs
 from octoseg.scan.instances import Floats, Ints
+from octoseg.scan.labels import UNLABELLED, Labels, may_have_labels, stored_labels
 from octoseg.scan.scan import Scan
 
 ClassGroup = tuple[str, ...]  # the classes that count as one, such as ("shrub", "tree")
@@ -83,3 +84,26 @@ def _whole_numbers(scan: Scan, asked: str | None, usual: str) -> Ints | None:
     if values.ndim != 1 or (values.dtype.kind == "f" and (values != np.round(values)).any()):
         raise ScanError(f"{scan.path}: the field {name!r} does not hold whole numbers")
     return values.astype(np.int64)
+
+
+def file_labels(scan: Scan) -> Labels | None:
+    """Whatever labels a file has, ready to show. Classes without names go by their numbers."""
+    if stored := stored_labels(scan):
+        return stored
+    options = TruthOptions()
+    if (codes := _whole_numbers(scan, None, "semantic")) is not None:
+        options = TruthOptions(
+            classes={code: (f"class {code}",) for code in np.unique(codes)[:255].tolist() if code}
+        )
+    elif scan.find("instance") and not scan.find("classification"):
+        options = TruthOptions(all_instances_are="object")
+    elif not may_have_labels(scan):
+        return None
+    found = read_labels(scan, options)
+    if not (found.semantic.any() or found.instance.any()):
+        return None
+    ids = np.unique(np.append(found.instance.clip(0), 0), return_inverse=True)[1][:-1].astype(
+        np.int32
+    )
+    names = (UNLABELLED, *("+".join(group) for group in found.groups[1:]))
+    return Labels(ids, found.semantic.astype(np.int32), np.ones(len(scan), dtype=np.float32), names)

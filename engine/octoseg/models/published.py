@@ -32,6 +32,7 @@ SCANNET = ModelSpec(
     attention_width=128,
     origin="mean",
     rotation=0.35 * math.pi,
+    settings={"cap_levels": False},
 )  # fmt: skip
 S3DIS = replace(
     SCANNET,
@@ -52,7 +53,13 @@ STPLS3D = replace(
     voxel_size=1 / 3,
     features=("color",),
     channels=16,
-    settings={"radius": 0.9, "base_size": 1 / 3, "min_size": 10, "min_share": 0.01},
+    settings={
+        "radius": 0.9,
+        "base_size": 1 / 3,
+        "min_size": 10,
+        "min_share": 0.01,
+        "cap_levels": False,
+    },
 )
 # Plain SoftGroup's S3DIS weights have the same shapes, but take a quarter of the points at a time.
 S3DIS_VARIANTS = {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-UNLABELLED = "unlabelled"
+from octoseg.scan.labels import UNLABELLED
 
 
 @dataclass(frozen=True)

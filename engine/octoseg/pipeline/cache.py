@@ -8,7 +8,7 @@ from octoseg.pipeline.settings import Settings
 from octoseg.progress import Progress, Tick
 
 T = TypeVar("T")
-Cache = dict[str, tuple[Any, Any]]  # a stage's name to its last key and output
+Cache = dict[str, tuple[Any, Any, float]]  # a stage's name to its last key, output and seconds
 
 # In order, each with its rough share of a run, for the progress bar.
 STAGES = {
@@ -46,6 +46,7 @@ class Run:
         output = compute(lambda done: self._progress(name, done_before + done * STAGES[name]))
         self._wait()  # for the device, so that the time goes to the right stage
         self.seconds[name] = time.perf_counter() - start
-        if keep:
-            self._cache[name] = self._key, output
+        self._cache[name] = (
+            (self._key, output, self.seconds[name]) if keep else (None, None, self.seconds[name])
+        )
         return output

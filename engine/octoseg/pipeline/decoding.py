@@ -13,7 +13,7 @@ from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import fit_boxes, gather_points
 from octoseg.ops.search import points_in_boxes
 from octoseg.pipeline.masks import Masks, sum_by
-from octoseg.pipeline.proposals import Proposals
+from octoseg.pipeline.proposals import Proposals, rows_of
 from octoseg.pipeline.settings import Settings
 from octoseg.progress import Tick, no_tick, part_of
 
@@ -27,26 +27,38 @@ BLOCKS_AT_ONCE = 2**13
 class Decoded:
     """Pairs of a cluster and a voxel of its class that votes near it."""
 
-    clusters: Proposals
+    proposals: Proposals  # the clusters
     cluster_of_pair: Tensor  # (pairs,) int64
     voxel_of_pair: Tensor  # (pairs,) int64
     logits: Tensor  # (pairs,)
     class_scores: Tensor  # (pairs,): the voxel's probability of the class
 
-    def masks(self, spec: ModelSpec, settings: Settings) -> Masks:
+    def masks(self, spec: ModelSpec, settings: Settings, floor: float) -> Masks:
         inside = (self.logits > settings.mask_threshold).nonzero()[:, 0]
-        cluster, count = self.cluster_of_pair[inside], len(self.clusters)
+        cluster, count = self.cluster_of_pair[inside], len(self.proposals)
         sizes = sum_by(cluster, torch.ones_like(cluster), count)
         sureness = (self.logits[inside].sigmoid() * self.class_scores[inside]).double()
         # A mask no larger than the smallest allowed is more often a fragment than an object.
         confidences = (sum_by(cluster, sureness, count) / (sizes + settings.min_size)).float()
         masks = Masks.ranked(
-            self.clusters.classes, confidences, cluster, self.voxel_of_pair[inside]
+            self.proposals.classes, confidences, cluster, self.voxel_of_pair[inside]
         )
-        masks = masks.only(
-            (masks.sizes >= settings.min_size) & (masks.confidences >= settings.min_confidence)
-        )
+        masks = masks.only((masks.sizes >= settings.min_size) & (masks.confidences >= floor))
         return masks.only(_survivors(masks, settings.nms_iou))
+
+    def combined(self, fresh: "Decoded", rows: Tensor, proposals: Proposals) -> "Decoded":
+        """For `proposals`, which are these `rows` of ours followed by `fresh`'s."""
+        both = self, fresh
+        sizes = torch.cat(
+            [torch.bincount(part.cluster_of_pair, minlength=len(part.proposals)) for part in both]
+        )
+        pairs, cluster = rows_of(sizes, rows)
+        columns = zip(
+            *((part.voxel_of_pair, part.logits, part.class_scores) for part in both), strict=True
+        )
+        return Decoded(
+            proposals, cluster, *(torch.cat(column).index_select(0, pairs) for column in columns)
+        )
 
 
 def decode(

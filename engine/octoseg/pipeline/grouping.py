@@ -27,7 +27,7 @@ def group(
         own_tick(0)
         if count < min_size:
             continue
-        radius = settings.radius * entry.level * class_spec.radius_scale
+        radius = entry.radius(spec, settings)
         component = _components(entry.votes, radius, settings, own_tick).long()
         if entry.vote_of_voxel is not None:
             component = component[entry.vote_of_voxel]

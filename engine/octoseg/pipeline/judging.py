@@ -1,5 +1,6 @@
 """The one stage in which the methods differ: from proposals to candidate masks."""
 
+import torch
 from torch import Tensor
 
 from octoseg.models.base import Model, Predictions
@@ -33,8 +34,31 @@ def judge(
     return proposals
 
 
-def candidate_masks(judged: Judged, logits: Tensor, spec: ModelSpec, settings: Settings) -> Masks:
-    masks = judged.masks(spec, settings)
+def judge_again(
+    earlier: Judged | None,
+    model: Model,
+    positions: Tensor,
+    out: Predictions,
+    proposals: Proposals,
+    backend: str,
+    tick: Tick,
+) -> Judged:
+    """Like `judge`, but what `earlier` says of a proposal with the same voxels still stands."""
+    if not isinstance(earlier, Refined | Decoded) or len(earlier.proposals) == 0:
+        return judge(model, positions, out, proposals, backend, tick)
+    known, order = earlier.proposals.fingerprints.sort()
+    place = torch.searchsorted(known, proposals.fingerprints).clamp_(max=len(known) - 1)
+    is_new = known[place] != proposals.fingerprints
+    fresh = judge(model, positions, out, proposals.only(is_new), backend, tick)
+    rows = torch.where(is_new, len(known) + is_new.cumsum(0) - 1, order[place])
+    return earlier.combined(fresh, rows, proposals)  # type: ignore[arg-type]
+
+
+def candidate_masks(
+    judged: Judged, logits: Tensor, spec: ModelSpec, settings: Settings, floor: float
+) -> Masks:
+    """Those with a confidence of at least `floor`."""
+    masks = judged.masks(spec, settings, floor)
     for index in spec.object_classes:
         if spec.classes[index].is_whole:
             masks = masks.with_whole_class(index, logits)

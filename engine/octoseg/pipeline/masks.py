@@ -25,7 +25,12 @@ class Masks:
         cls, classes: Tensor, confidences: Tensor, mask_of_pair: Tensor, voxel_of_pair: Tensor
     ) -> "Masks":
         confidences, order = confidences.sort(descending=True, stable=True)
-        return cls(classes[order], confidences, order.argsort()[mask_of_pair], voxel_of_pair)
+        return cls(
+            classes[order],
+            confidences,
+            order.argsort().index_select(0, mask_of_pair),
+            voxel_of_pair,
+        )
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -35,9 +40,12 @@ class Masks:
         return sum_by(self.mask_of_pair, torch.ones_like(self.mask_of_pair), len(self))
 
     def only(self, is_kept: Tensor) -> "Masks":
-        pairs = is_kept[self.mask_of_pair].nonzero()[:, 0]
+        pairs = is_kept.index_select(0, self.mask_of_pair).nonzero()[:, 0]
         return Masks(
-            self.classes, self.confidences, self.mask_of_pair[pairs], self.voxel_of_pair[pairs]
+            self.classes,
+            self.confidences,
+            self.mask_of_pair.index_select(0, pairs),
+            self.voxel_of_pair.index_select(0, pairs),
         )
 
     def with_whole_class(self, class_index: int, logits: Tensor) -> "Masks":

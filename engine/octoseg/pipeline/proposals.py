@@ -11,7 +11,7 @@ from octoseg.models.base import PROPOSAL_LEVELS
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import Cells, fit_boxes, gather_points
 from octoseg.ops.morton import encode
-from octoseg.pipeline.masks import Masks
+from octoseg.pipeline.masks import Masks, sum_by
 from octoseg.pipeline.settings import Settings
 
 
@@ -30,6 +30,14 @@ class Proposals:
     def proposal_of_member(self) -> Tensor:
         return torch.repeat_interleave(self.starts.diff().long(), output_size=len(self.voxels))
 
+    @cached_property
+    def fingerprints(self) -> Tensor:
+        """A 64-bit hash of each proposal's voxels: the sum of their SplitMix64 values."""
+        mixed = (self.voxels.long() + 1) * -0x61C8864680B583EB
+        for shift, factor in ((30, -0x40A7B892E31B1A47), (27, -0x6B2FB644ECCEEE15)):
+            mixed = (mixed ^ mixed >> shift) * factor
+        return sum_by(self.proposal_of_member, mixed ^ mixed >> 31, len(self))
+
     def only(self, is_kept: Tensor) -> "Proposals":
         sizes = torch.cat([self.starts[:1], self.starts.diff()[is_kept]])
         return Proposals(
@@ -42,12 +50,11 @@ class Proposals:
         """(voxels, width) to (proposals, width), without gradients."""
         return Cells(self.classes, self.starts, self.voxels).means(values.detach())
 
-    def masks(self, spec: ModelSpec, settings: Settings) -> Masks:
-        """The groups just as they are, largest first."""
+    def masks(self, spec: ModelSpec, settings: Settings, floor: float) -> Masks:
+        """The groups just as they are, largest first. None is under any floor."""
         sizes = self.starts.diff()
         confidences = sizes / (sizes + settings.min_size)
-        masks = Masks.ranked(self.classes, confidences, self.proposal_of_member, self.voxels.long())
-        return masks.only(masks.confidences >= settings.min_confidence)
+        return Masks.ranked(self.classes, confidences, self.proposal_of_member, self.voxels.long())
 
     def grid(self, positions: Tensor, side: int, voxel_size: float, jitter: bool) -> Cells:
         """The members' cells, with each proposal shrunk into its own cube of `side` cells."""
@@ -72,3 +79,13 @@ def concatenated(parts: Sequence[Proposals], first_voxels: Sequence[int]) -> Pro
     return Proposals(
         voxels, sizes.cumsum(0, dtype=torch.int32), torch.cat([part.classes for part in parts])
     )
+
+
+def rows_of(sizes: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
+    """In a table of consecutive groups with these sizes: the rows of the `chosen` groups, in turn,
+    and for each row its place in `chosen`.
+    """
+    own_sizes = sizes[chosen].long()
+    place = torch.repeat_interleave(own_sizes)
+    shifts = sizes.cumsum(0)[chosen] - own_sizes.cumsum(0)
+    return torch.arange(len(place), device=place.device) + shifts.index_select(0, place), place

@@ -7,8 +7,9 @@ from torch import Tensor
 
 from octoseg.models.softgroup import SoftGroup, Verdicts
 from octoseg.models.spec import ModelSpec
+from octoseg.ops.launch import count_up
 from octoseg.pipeline.masks import Masks
-from octoseg.pipeline.proposals import Proposals
+from octoseg.pipeline.proposals import Proposals, rows_of
 from octoseg.pipeline.settings import Settings
 from octoseg.progress import Tick, no_tick
 
@@ -22,26 +23,41 @@ class Refined:
     cell_of_member: Tensor  # (members,) int32: the row of `verdicts.mask_logits`
     verdicts: Verdicts
 
-    def masks(self, spec: ModelSpec, settings: Settings) -> Masks:
+    def masks(self, spec: ModelSpec, settings: Settings, floor: float) -> Masks:
         """Try every proposal as every class."""
         verdicts, starts = self.verdicts, self.proposals.starts.long()
         classes = starts.new_tensor(spec.object_classes)
         class_scores = verdicts.class_logits.softmax(dim=1)[:, :-1]
         confidences = class_scores * verdicts.iou_scores[:, :-1].clamp(0, 1)
-        is_likely = (class_scores > MIN_CLASS_SCORE) & (confidences >= settings.min_confidence)
+        is_likely = (class_scores > MIN_CLASS_SCORE) & (confidences >= floor)
         proposal, column = (
             (is_likely & torch.isin(classes, classes.new_tensor(spec.grouped_classes))).nonzero().T
         )
 
-        sizes = starts.diff()[proposal]
-        mask = torch.repeat_interleave(sizes)
-        first_member_less_first_pair = starts[proposal] - (sizes.cumsum(0) - sizes)
-        member = torch.arange(len(mask), device=mask.device) + first_member_less_first_pair[mask]
-        logits = verdicts.mask_logits[self.cell_of_member[member], column[mask]]
+        member, mask = rows_of(starts.diff(), proposal)
+        cell = self.cell_of_member.index_select(0, member).long()
+        logits = verdicts.mask_logits.take(
+            cell * verdicts.mask_logits.shape[1] + column.index_select(0, mask)
+        )
         inside = (logits > settings.mask_threshold).nonzero()[:, 0]
-        voxels = self.proposals.voxels[member[inside]].long()
-        masks = Masks.ranked(classes[column], confidences[proposal, column], mask[inside], voxels)
+        voxels = self.proposals.voxels.index_select(0, member.index_select(0, inside)).long()
+        masks = Masks.ranked(
+            classes[column], confidences[proposal, column], mask.index_select(0, inside), voxels
+        )
         return masks.only(masks.sizes >= settings.min_size)
+
+    def combined(self, fresh: "Refined", rows: Tensor, proposals: Proposals) -> "Refined":
+        """For `proposals`, which are these `rows` of ours followed by `fresh`'s."""
+        ours, theirs = self.verdicts, fresh.verdicts
+        sizes = torch.cat([part.proposals.starts.diff() for part in (self, fresh)])
+        cells = torch.cat([self.cell_of_member, fresh.cell_of_member + len(ours.mask_logits)])
+        cells = cells.index_select(0, rows_of(sizes, rows)[0])
+        verdicts = Verdicts(
+            torch.cat([ours.class_logits, theirs.class_logits])[rows],
+            torch.cat([ours.iou_scores, theirs.iou_scores])[rows],
+            torch.cat([ours.mask_logits, theirs.mask_logits]).index_select(0, cells),
+        )
+        return Refined(proposals, count_up(cells, len(cells)), verdicts)
 
 
 def refine(

@@ -1,10 +1,30 @@
 """What a run returns."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from octoseg.pipeline.settings import Settings
 from octoseg.scan.labels import Labels
+
+
+class ClassScaling(NamedTuple):
+    """How one class was grouped."""
+
+    semantic: int  # into `Result.classes`
+    voxels: int  # that voted
+    level: int
+    is_capped: bool  # by the size of its objects
+    cells: int  # after scaling
+    radius: float  # metres
+
+
+class Insight(NamedTuple):
+    voxel_of_point: NDArray[np.int32]
+    offsets: NDArray[np.float32]  # (voxels, 3) metres to the vote; 0 in classes that do not vote
+    class_scores: NDArray[np.float32]  # (voxels,): the probability of the likeliest class
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +36,7 @@ class Result(Labels):
     device: str
     settings: Settings
     seconds: dict[str, float]  # by stage; 0 for one that the cache answered
+    scaling: tuple[ClassScaling, ...]
 
     @property
     def hint(self) -> str | None:

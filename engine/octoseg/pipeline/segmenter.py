@@ -3,26 +3,29 @@
 import copy
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
 
-from octoseg.models.base import Model, Predictions
+from octoseg.models.base import Model
 from octoseg.models.catalogue import GENERIC, check_method, choose_model
 from octoseg.models.files import load_model
 from octoseg.ops.placement import choose_placement
 from octoseg.pipeline.cache import Cache, Run
+from octoseg.pipeline.elements import Elements
 from octoseg.pipeline.flattening import flatten
 from octoseg.pipeline.grouping import group
-from octoseg.pipeline.judging import Judged, candidate_masks, judge
-from octoseg.pipeline.masks import point_masks
-from octoseg.pipeline.result import Result
-from octoseg.pipeline.selection import select
-from octoseg.pipeline.settings import Settings
+from octoseg.pipeline.judging import Judged, candidate_masks, judge_again
+from octoseg.pipeline.masks import Masks, point_masks
+from octoseg.pipeline.proposals import Proposals
+from octoseg.pipeline.result import ClassScaling, Insight, Result
+from octoseg.pipeline.selection import ClassVotes, select
+from octoseg.pipeline.settings import CONFIDENCE_FLOOR, Settings
 from octoseg.pipeline.tiling import run_backbone
-from octoseg.pipeline.voxels import Voxels, frame, voxelize
-from octoseg.progress import Progress, no_progress
+from octoseg.pipeline.voxels import frame, voxelize
+from octoseg.progress import Progress, Tick, no_progress
 from octoseg.scan.instances import Instances
 from octoseg.scan.scan import Scan
 
@@ -30,7 +33,10 @@ T = TypeVar("T")
 
 
 class Segmenter:
-    """Segments a scan, and again with other settings at the cost of only the stages they affect."""
+    """Segments a scan, and again with other settings at the cost of only the stages they affect.
+
+    The keywords of `run`, `preview` and `masks` are `Settings`, and hold for that call only.
+    """
 
     def __init__(
         self,
@@ -59,14 +65,35 @@ class Segmenter:
         self.placement = choose_placement(device, backend)
         self.defaults = Settings().changed(model.spec.settings)
         self._cache: Cache = {}
+        self._last_judged: tuple[Elements, Judged] | None = None
 
     def run(self, *, progress: Progress = no_progress, **changes: Any) -> Result:
-        """One instance a point. Keywords are `Settings`, and hold for this call only."""
+        """One instance a point."""
         return self._attempt(self._label, changes, progress)
+
+    def preview(self, *, progress: Progress = no_progress, **changes: Any) -> Result:
+        """The raw groups, before any refinement: much sooner, and with made-up confidences."""
+        return self._attempt(partial(self._label, is_preview=True), changes, progress)
 
     def masks(self, *, progress: Progress = no_progress, **changes: Any) -> Instances:
         """Every candidate, overlapping and however doubtful, as the benchmarks score them."""
-        return self._attempt(self._list_masks, {"min_confidence": 0, **changes}, progress)
+        return self._attempt(self._list_masks, changes, progress)
+
+    def insight(self) -> Insight:
+        """The backbone's own view of each point, which no setting changes. Call `run` first."""
+        by_voxel: Elements = self._cache["backbone"][1]
+        return by_voxel.insight
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        """What each stage took when it last really ran."""
+        return {stage: entry[2] for stage, entry in self._cache.items()}
+
+    def fork(self) -> "Segmenter":
+        """One that starts from the same cache and then keeps its own, for other settings."""
+        twin = copy.copy(self)
+        twin._cache, twin._last_judged = dict(self._cache), None
+        return twin
 
     def _attempt(self, work: Callable[[Run], T], changes: dict[str, Any], progress: Progress) -> T:
         settings = self.defaults.changed(changes)
@@ -77,37 +104,99 @@ class Segmenter:
                 with torch.inference_mode():
                     return work(Run(self._cache, settings, progress, self.placement.wait))
             except torch.OutOfMemoryError:
-                self._cache.clear()
+                self._cache, self._last_judged = {}, None
             # Outside the handler, whose traceback still holds the tensors.
             self.placement = self.placement.with_less_memory()
 
-    def _judge(self, run: Run) -> tuple[Voxels, Predictions, Judged]:
+    def _propose(self, run: Run) -> tuple[Elements, list[ClassVotes], Proposals]:
         model, spec, settings, placement = self.model, self.model.spec, run.settings, self.placement
-        budget, backend = settings.memory_budget * 2**30 * placement.memory_share, placement.backend
+        budget = settings.memory_budget * 2**30 * placement.memory_share
         framed = run.stage("frame", lambda _: frame(self.scan, spec))
         voxels = run.stage("voxelize", lambda _: voxelize(framed.to(placement.device), spec))
-        positions = voxels.positions
-        out = run.stage("backbone", lambda tick: run_backbone(model, voxels, budget, backend, tick))
-        votes = run.stage(
-            "select", lambda _: select(positions, out.logits, out.offsets, spec, settings)
+        by_voxel = run.stage(
+            "backbone",
+            lambda tick: Elements(
+                spec, voxels, run_backbone(model, voxels, budget, placement.backend, tick)
+            ),
         )
-        proposals = run.stage("group", lambda tick: group(votes, spec, settings, tick))
-        judged = run.stage(
-            "refine", lambda tick: judge(model, positions, out, proposals, backend, tick)
-        )
-        return voxels, out, judged
 
-    def _label(self, run: Run) -> Result:
-        (voxels, out, judged), spec = self._judge(run), self.model.spec
-        labels = run.stage(
-            "flatten",
-            lambda _: flatten(candidate_masks(judged, out.logits, spec, run.settings), out.logits),
+        def select_elements(_: Tick) -> tuple[Elements, list[ClassVotes]]:
+            own = (
+                by_voxel
+                if settings.late_devoxelization
+                else by_voxel.as_points(framed.points.to(placement.device))
+            )
+            return own, select(
+                own.voxels.positions, own.out.logits, own.out.offsets, spec, settings
+            )
+
+        elements, votes = run.stage("select", select_elements)
+        return (
+            elements,
+            votes,
+            run.stage("group", lambda tick: group(votes, spec, elements.sized(settings), tick)),
         )
+
+    def _candidates(
+        self, run: Run, elements: Elements, proposals: Proposals
+    ) -> Callable[[float], Masks]:
+        def judge(tick: Tick) -> Judged:
+            last = self._last_judged
+            earlier = last[1] if last and last[0] is elements else None
+            judged = judge_again(
+                earlier,
+                self.model,
+                elements.voxels.positions,
+                elements.out,
+                proposals,
+                self.placement.backend,
+                tick,
+            )
+            self._last_judged = elements, judged
+            return judged
+
+        judged = run.stage("refine", judge)
+        return partial(
+            candidate_masks,
+            judged,
+            elements.out.logits,
+            self.model.spec,
+            elements.sized(run.settings),
+        )
+
+    def _label(self, run: Run, is_preview: bool = False) -> Result:
+        (elements, votes, proposals), spec, settings = (
+            self._propose(run),
+            self.model.spec,
+            run.settings,
+        )
+        voxels = elements.voxels
+        if is_preview:
+            flat = flatten(
+                proposals.masks(spec, elements.sized(settings), 0), len(voxels), roughly=True
+            )
+        else:
+            candidates = self._candidates(run, elements, proposals)
+            flat = run.stage(
+                "flatten", lambda _: flatten(candidates(CONFIDENCE_FLOOR), len(voxels))
+            )
+
+        def devoxelize(_: Tick) -> list[Any]:
+            labels = flat.labels(elements.unclaimed, 0 if is_preview else settings.min_confidence)
+            return [voxels.to_points(values).cpu().numpy() for values in labels]
+
         # Not kept: the caller owns these arrays and may change them.
-        instance, semantic, confidence = run.stage(
-            "devoxelize",
-            lambda _: [voxels.to_points(values).cpu().numpy() for values in labels],
-            keep=False,
+        instance, semantic, confidence = run.stage("devoxelize", devoxelize, keep=False)
+        scaling = (
+            ClassScaling(
+                own.class_index + 1,
+                len(own.voxels),
+                own.level,
+                own.is_capped,
+                len(own.votes),
+                own.radius(spec, settings),
+            )
+            for own in votes
         )
         return Result(
             instance,
@@ -117,12 +206,11 @@ class Segmenter:
             model=spec.name,
             method=spec.method,
             device=str(self.placement),
-            settings=run.settings,
+            settings=settings,
             seconds=run.seconds,
+            scaling=tuple(scaling),
         )
 
     def _list_masks(self, run: Run) -> Instances:
-        voxels, out, judged = self._judge(run)
-        return point_masks(
-            candidate_masks(judged, out.logits, self.model.spec, run.settings), voxels
-        )
+        elements, _, proposals = self._propose(run)
+        return point_masks(self._candidates(run, elements, proposals)(0), elements.voxels)

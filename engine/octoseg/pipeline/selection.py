@@ -9,6 +9,8 @@ from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import gather_points, voxelize
 from octoseg.pipeline.settings import Settings
 
+MIN_CELLS_ACROSS = 12
+
 
 @dataclass(frozen=True)
 class ClassVotes:
@@ -17,10 +19,21 @@ class ClassVotes:
     voxels: Tensor  # (selected,) int32, ascending
     votes: Tensor  # (cells, 3) float32: position plus offset
     vote_of_voxel: Tensor | None  # (selected,) int32, the inverse of the scaling, if there was any
+    is_capped: bool = False  # its count asked for a higher level than its objects can bear
+
+    def radius(self, spec: ModelSpec, settings: Settings) -> float:
+        """Coarse cells and a class's own scatter each widen it; the wider serves both."""
+        own = spec.classes[self.class_index].radius_scale
+        return settings.radius * (max(self.level, own) if own >= 1 else self.level * own)
 
 
 def pyramid_level(count: int, thresholds: tuple[int, ...]) -> int:
     return 1 + sum(count > threshold for threshold in thresholds)
+
+
+def highest_level(mean_voxels: float, cell_in_voxels: float) -> int:
+    """The level at which a typical object of a class still spans `MIN_CELLS_ACROSS` cells."""
+    return max(int(mean_voxels**0.5 / cell_in_voxels / MIN_CELLS_ACROSS), 1)
 
 
 def select(
@@ -39,17 +52,19 @@ def select(
         return _select_naively(positions, scores, votes, level, spec, settings)
 
     classes = []
-    for class_index, voxels, level in zip(spec.grouped_classes, selected, levels, strict=True):
-        own_votes, size = gather_points(votes, voxels), level * settings.base_size
+    for class_index, voxels, asked in zip(spec.grouped_classes, selected, levels, strict=True):
+        level, own_votes, inverse = asked, gather_points(votes, voxels), None
         if settings.scaling == "none":
-            classes.append(ClassVotes(class_index, 1, voxels, own_votes, None))
-        elif size <= spec.voxel_size:
-            classes.append(ClassVotes(class_index, level, voxels, own_votes, None))
+            level = asked = 1
         else:
-            grid = voxelize(gather_points(positions, voxels), size)
-            classes.append(
-                ClassVotes(class_index, level, voxels, grid.means(own_votes), grid.cell_of_item)
-            )
+            if settings.cap_levels:
+                mean_voxels = spec.classes[class_index].mean_voxels
+                level = min(asked, highest_level(mean_voxels, settings.base_size / spec.voxel_size))
+            size = level * settings.base_size
+            if size > spec.voxel_size or not settings.late_devoxelization:
+                grid = voxelize(gather_points(positions, voxels), size)
+                own_votes, inverse = grid.means(own_votes), grid.cell_of_item
+        classes.append(ClassVotes(class_index, level, voxels, own_votes, inverse, level < asked))
     return classes
 
 

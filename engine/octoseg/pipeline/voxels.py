@@ -43,6 +43,12 @@ class Voxels:
         return torch.cat([values, values.new_zeros(1)]).index_select(0, self.voxel_of_point)
 
 
+def rotation(spec: ModelSpec) -> Tensor:
+    """Turns row vectors from the scan's axes to the model's."""
+    cos, sin = math.cos(spec.rotation), math.sin(spec.rotation)
+    return torch.tensor([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], dtype=torch.float64)
+
+
 def frame(scan: Scan, spec: ModelSpec) -> Framed:
     """The points as this model was trained to see them."""
     points, colors = torch.from_numpy(scan.local_points), None
@@ -58,8 +64,7 @@ def frame(scan: Scan, spec: ModelSpec) -> Framed:
     elif spec.origin == "mean":
         points = points.double() - points[points.isfinite().all(dim=1)].double().mean(dim=0)
     if spec.rotation:
-        cos, sin = math.cos(spec.rotation), math.sin(spec.rotation)
-        points = points @ points.new_tensor([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+        points = points @ rotation(spec).to(points)
     if spec.origin == "file" and not (points.abs() < 1000).all(dim=1).any():
         raise ModelError(
             f"{scan.name}: lies far from its origin, "

@@ -25,11 +25,17 @@ class Instances:
     ) -> "Instances":
         """From one id a point, 0 or less for none. An instance has its commonest class."""
         points = np.flatnonzero(instance > 0)
-        _, first, owners = np.unique(instance[points], return_index=True, return_inverse=True)
-        votes = np.zeros((len(first), int(semantic.max(initial=0)) + 1), dtype=np.int64)
-        np.add.at(votes, (owners, semantic[points]), 1)
-        confidences = np.ones(len(first)) if confidence is None else confidence[points[first]]
-        return cls(owners, points, votes.argmax(axis=1), confidences)
+        ids, width = instance[points], int(semantic.max(initial=0)) + 1
+        if ids.max(initial=0) < len(instance):  # counting is far quicker than sorting
+            owners = (np.bincount(ids) > 0).cumsum()[ids] - 1
+        else:
+            owners = np.unique(ids, return_inverse=True)[1]
+        count = int(owners.max(initial=-1)) + 1
+        votes = np.bincount(owners * width + semantic[points], minlength=count * width)
+        confidences = np.ones(count)
+        if confidence is not None:
+            confidences[owners] = confidence[points]
+        return cls(owners, points, votes.reshape(count, width).argmax(axis=1), confidences)
 
     def __len__(self) -> int:
         return len(self.classes)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from octoseg.scan.frame import Units
 from octoseg.scan.scan import PLY_PREFIX, Scan, plain_name
 
+UNLABELLED = "unlabelled"  # entry 0 of every class list
 LABEL_FIELDS = ("instance", "semantic", "confidence")
 MAX_UNUSED_IDS = 10_000_000  # tables are indexed by id
 
@@ -62,6 +63,18 @@ def stored_labels(scan: Scan) -> Labels | None:
         return None
     confidence = stored["confidence"].astype(np.float32)
     return Labels(instance.astype(np.int32), semantic.astype(np.int32), confidence, scan.classes)
+
+
+def may_have_labels(scan: Scan) -> bool:
+    return any(scan.find(name) for name in ("instance", "semantic", "classification"))
+
+
+def labelled(scan: Scan, labels: Labels) -> Scan:
+    """A scan that holds these labels as if it had been read from our export."""
+    own = labels.as_fields()
+    return replace(
+        scan, fields={**scan.fields, **own}, classes=labels.classes, own_fields=tuple(own)
+    )
 
 
 def kept_fields(scan: Scan, reserved: Collection[str]) -> dict[str, str]:

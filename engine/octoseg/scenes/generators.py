@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from octoseg.models.spec import UNLABELLED, ClassSpec
+from octoseg.models.spec import ClassSpec
 from octoseg.progress import Tick, no_tick
-from octoseg.scan.labels import Labels
+from octoseg.scan.labels import UNLABELLED, Labels
 from octoseg.scan.scan import Scan
 from octoseg.scenes import aerial, indoor
 from octoseg.scenes.catalogue import Catalogue

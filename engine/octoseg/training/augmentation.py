@@ -13,7 +13,8 @@ ENOUGH_POINTS = 2000
 
 def augmented(dice: Dice, scene: Scene, voxel_size: float) -> Scene:
     if dice.chance(0.45):  # sparser
-        scene = _keep(scene, dice.random(len(scene), dtype=np.float32) < dice.log_between(0.2, 0.8))
+        unevenness = np.exp(waves(dice, scene.points, 40 * voxel_size, dice.between(0, 0.5))[:, 0])
+        scene = _keep(scene, dice.random(len(scene)) < dice.log_between(0.15, 0.8) * unevenness)
     # Most scans of buildings are aligned to their walls, and those lie on the grid differently.
     heading = (
         dice.angle() if dice.chance(0.75) else dice.count(0, 3) * np.pi / 2 + dice.around(0.02)

@@ -95,7 +95,7 @@ def decoder_losses(
     decoded: Decoded, out: Predictions, batch: Batch, spec: ModelSpec
 ) -> dict[str, Tensor]:
     """Each cluster should decode to its commonest true instance, or to nothing if it has none."""
-    clusters, cluster, count = decoded.clusters, decoded.cluster_of_pair, len(decoded.clusters)
+    clusters, cluster, count = decoded.proposals, decoded.cluster_of_pair, len(decoded.proposals)
     truth = _shared_voxels(clusters, batch, torch.ones_like(clusters.voxels)).argmax(dim=1)
     ids = batch.instance.clamp(min=0)
     is_foreground = torch.isin(

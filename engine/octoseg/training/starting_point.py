@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
-from torch import Tensor
+import torch
+from torch import Tensor, nn
 
 from octoseg.errors import ModelError
 from octoseg.models.base import Network
@@ -13,6 +14,7 @@ from octoseg.models.catalogue import SUFFIX, TRAINED, check_method, choose_model
 from octoseg.models.checkpoints import converted, read_tensors
 from octoseg.models.files import load_model
 from octoseg.models.spec import ClassSpec, ModelSpec
+from octoseg.ops.batch_norm import NormReLU
 from octoseg.scan.labels import stored_labels
 from octoseg.scan.scan import Scan
 from octoseg.scenes.generators import GENERATORS
@@ -39,7 +41,7 @@ def choose_start(
             recipe.start_from, recipe.method if recipe.start_from in TRAINED else None
         )
 
-    if base is not None and not is_paper:
+    if base is not None and preset is None:
         spec = base.spec
     elif preset is not None and (is_paper or first is None):
         spec = PRESETS[preset]
@@ -101,6 +103,25 @@ def load_first_weights(network: Network, recipe: Recipe, base: Network | None) -
             f"{recipe.start_from}: its {min(missing)} does not fit the {network.spec.name} network"
         )
     network.load_state_dict(given, strict=False)
+    if (
+        base
+        and len(base.semantic_head) < len(network.semantic_head)
+        and base.spec.class_names == network.spec.class_names
+    ):
+        _pass_through(network.semantic_head, base.semantic_head[-1])
+
+
+@torch.no_grad()
+def _pass_through(head: nn.Sequential, output: nn.Module) -> None:
+    """Make DyCo3D's second hidden layer change nothing at first, so the classes stay right."""
+    _, first_norm, hidden, norm, last = head
+    assert isinstance(first_norm, NormReLU)
+    typical = (torch.randn(4096, 1) * first_norm.weight + first_norm.bias).relu()
+    mean, deviation = typical.mean(dim=0), typical.std(dim=0)
+    hidden.load_state_dict({"weight": torch.eye(len(mean)), "bias": torch.zeros(len(mean))})
+    values = {"weight": deviation, "bias": mean, "running_mean": mean, "running_var": deviation**2}
+    norm.load_state_dict(norm.state_dict() | values)
+    last.load_state_dict(output.state_dict())
 
 
 def _is_checkpoint(model: str) -> bool:

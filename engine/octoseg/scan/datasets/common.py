@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
-from octoseg.scan.labels import Labels
+from octoseg.scan.labels import UNLABELLED, Labels, labelled
 from octoseg.scan.scan import AXES, CHANNELS, Scan
 
 CONTROL_BYTE = re.compile(rb"[^\t\n\r -~]")
@@ -54,15 +54,5 @@ def labelled_scan(
     instance: NDArray[Any],
 ) -> Scan:
     """`semantic` counts from 1 into `classes`, and 0 is unlabelled."""
-    labels = Labels(
-        instance, semantic, np.ones(len(semantic), np.float32), ("unlabelled", *classes)
-    )
-    own = labels.as_fields()
-    return Scan(
-        fields | own,
-        len(semantic),
-        path.absolute(),
-        classes=labels.classes,
-        own_fields=tuple(own),
-        dataset=dataset,
-    )
+    labels = Labels(instance, semantic, np.ones(len(semantic), np.float32), (UNLABELLED, *classes))
+    return labelled(Scan(fields, len(semantic), path.absolute(), dataset=dataset), labels)

@@ -212,6 +212,10 @@ class Landscape:
                 -0.04 if label == "clutter" else -0.6,
                 make is plants.hedge,
             )
+        for _ in self._tries(style.roads * 14):
+            self._stand(
+                "pole", street.pole(dice, dice.between(3.5, 11)), *self._spot(), dice.angle()
+            )
         for _ in self._tries(style.houses * 0.3):
             self._stand(
                 "vehicle",
@@ -284,13 +288,13 @@ class Landscape:
         ]
         # Crowns come no closer than this share of their summed radii.
         spacing, variety, clumping = (
-            dice.between(0.62, 0.95),
+            dice.between(0.5, 0.9),
             dice.between(0.1, 0.35),
             dice.between(0, 0.7),
         )
         wanted = [dice.pick(species) for _ in self._tries(style.trees)]
         radii = [min(kind.radius * math.exp(dice.normal(0, variety)), 12) for kind in wanted]
-        standing = np.empty((0, 3))  # x, y, radius
+        standing, trees = np.empty((0, 3)), []  # x, y and radius; species and mesh
         for kind, radius in zip(wanted, radii, strict=True):
             x, y = self._spot()
             if len(standing) and dice.chance(clumping):
@@ -317,4 +321,14 @@ class Landscape:
                 float(self.terrain.height(x, y)),
                 dice.angle(),
             )
-            self.parts.append(Part("tree", mesh, porous=kind.form != "evergreen"))
+            trees.append((kind, mesh))
+        tops = np.array([mesh[..., 2].max() for _, mesh in trees])
+        for index, (kind, mesh) in enumerate(trees):
+            is_open = kind.form != "evergreen"
+            self.parts.append(
+                Part(
+                    "tree",
+                    plants.shy(dice, mesh, index, standing, tops) if is_open else mesh,
+                    is_open,
+                )
+            )

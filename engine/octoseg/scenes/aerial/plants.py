@@ -71,6 +71,20 @@ def tree(dice: Dice, species: Species, radius: float) -> Mesh:
     return joined([flakes(dice, crown, leaf), *wood])
 
 
+def shy(dice: Dice, mesh: Mesh, index: int, stand: Points, tops: Points) -> Mesh:
+    """Tree `index` of a stand of (x, y, radius), less its leaves deep in another crown."""
+    is_touching = np.hypot(*(stand[:, :2] - stand[index, :2]).T) < stand[:, 2] + stand[index, 2]
+    is_touching[index] = False
+    x, y, z = mesh[:, 0].T
+    own = np.hypot(x - stand[index, 0], y - stand[index, 1]) / stand[index, 2] + dice.normal(
+        0, 0.12, len(x)
+    )
+    is_kept = np.ones(len(mesh), dtype=bool)
+    for (other_x, other_y, radius), top in zip(stand[is_touching], tops[is_touching], strict=True):
+        is_kept &= (np.hypot(x - other_x, y - other_y) / radius > own) | (z > top)
+    return mesh[is_kept]
+
+
 def _lobes(dice: Dice, count: int) -> Points:
     """Leaves on the outsides of boughs, in a crown of radius 1 and height 1."""
     boughs, size = dice.count(7, 40), dice.between(0.18, 0.45)
@@ -144,6 +158,8 @@ def dense_hedge(dice: Dice, length: float) -> Mesh:
         dice.log_between(1, 4.8),
         dice.between(0.15, 0.9),
     )
+    if length < 10 and dice.chance(0.4):  # a block of planting, or an overgrown pergola
+        width, height = dice.between(3, 7), min(height, 3)
     x, angle = np.meshgrid(
         np.linspace(-length / 2, length / 2, int(length * 2)), np.linspace(0, math.pi, 14)
     )

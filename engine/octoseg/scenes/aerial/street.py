@@ -46,12 +46,13 @@ def vehicle(dice: Dice, catalogue: Catalogue, may_be_long: bool) -> Mesh:
 
 
 def pole(dice: Dice, height: float) -> Mesh:
-    parts = [rod((0, 0, -0.5), (0, 0, height), dice.between(0.08, 0.2))]
+    """Stouter than a real one, because a laser's footprint is wider than a ray."""
+    parts = [rod((0, 0, -0.5), (0, 0, height), dice.between(0.12, 0.33))]
     if dice.chance(0.5):
         reach = dice.between(0.3, 2.2)
         parts += [
             rod((0, 0, height), (0, reach, height + 0.2), 0.07),
-            box(centred(0.35), centred(0.7, reach), centred(0.2, height + 0.2)),
+            box(centred(0.55), centred(0.9, reach), centred(0.2, height + 0.2)),
         ]
     else:
         parts.append(box(centred(0.2), centred(dice.between(0.6, 2.2)), centred(0.2, height - 0.3)))
@@ -59,7 +60,7 @@ def pole(dice: Dice, height: float) -> Mesh:
 
 
 def wire(dice: Dice, start: Points, end: Points) -> Mesh:
-    """Thicker than a real one, because a laser's footprint is wider than a ray."""
+    """Thickened like a pole."""
     along = np.linspace(0, 1, 7)[:, None]
     path = (
         start + (end - start) * along - np.array([0, 0, dice.between(1, 4)]) * along * (1 - along)

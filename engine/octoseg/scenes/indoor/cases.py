@@ -55,6 +55,13 @@ def desk(dice: Dice, width: float, depth: float) -> Mesh:
             parts.append(
                 box(drawers, centred(depth - 0.05), (dice.pick([0.02, 0.3]), height - 0.03))
             )
+    if width < 1.6 and dice.chance(0.12):
+        hutch = shelves(dice, width, 0.26, dice.between(0.3, 0.5))
+        parts.append(moved(hutch, 0, depth / 2 - 0.13, height + 0.3))
+        parts += [
+            box(centred(0.02, x), (depth / 2 - 0.26, depth / 2), (height, height + 0.35))
+            for x in centred(width)
+        ]
     if width > 1.3 and dice.chance(0.25):
         wing_length, wing_depth = dice.between(0.6, 1.4), dice.between(0.45, 0.7)
         x = dice.pick([-1, 1]) * (width - wing_depth) / 2

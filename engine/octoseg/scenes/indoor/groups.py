@@ -13,6 +13,7 @@ from octoseg.scenes.shapes import Mesh, box, centred, extent, moved
 from octoseg.scenes.world import Part
 
 CATALOGUE_SHARE = 0.4
+SCREENS: list[tuple[float, ...]] = [(), (0,), (0,), (-0.28, 0.28)]  # their places along a desk
 
 
 @dataclass(frozen=True)
@@ -45,16 +46,20 @@ class Furnisher:
         desk = self._draw("table", 0.15)
         if desk is None or extent(desk)[1, 2] < 0.65:
             desk = cases.desk(dice, dice.log_between(0.9, 3.2), dice.between(0.5, 0.9))
-        left, (right, back, top) = extent(desk)[0, 0], extent(desk)[1]
+        left = extent(desk)[0, 0]
+        right, back, top = extent(desk)[1, 0], extent(desk)[1, 1], min(extent(desk)[1, 2], 0.78)
         parts, chair = [Part("table", desk)], self._chair(dice.chance(0.7))
         for x in _spread(right - left, dice.between(1.1, 1.7)):
             if dice.chance(0.85):
                 parts.append(self._seat(chair, x + dice.around(0.15), -back, math.pi))
-            for offset in dice.pick([[], [0], [0], [-0.28, 0.28]]):
-                screen = clutter.screen(dice, dice.between(0.4, 0.62))
+            if dice.chance(0.5 * self.disorder):  # a computer, a bin or a bag underneath
+                thing = clutter.small_thing(dice, self.catalogue) * (1.3, 1.3, 1.3)
                 parts.append(
-                    Part("clutter", moved(screen, x + offset, back - 0.2, min(top, 0.78), -offset))
+                    Part("clutter", moved(thing, x + dice.pick([-0.42, 0.42]), back - 0.3))
                 )
+            for offset in dice.pick(SCREENS):
+                screen = clutter.screen(dice, dice.between(0.4, 0.62))
+                parts.append(Part("clutter", moved(screen, x + offset, back - 0.2, top, -offset)))
         if dice.chance(0.15):
             partition = box((left, right), (back, back + 0.05), (0, dice.between(1.1, 1.6)))
             parts.append(Part("wall", partition))
@@ -244,6 +249,14 @@ class Furnisher:
     def _low_table(self) -> Mesh:
         dice = self.dice
         width, height = dice.between(0.55, 1.4), dice.between(0.28, 0.52)
+        if dice.chance(0.12):  # a drum or a block
+            return shapes.slab(
+                width * 0.8,
+                width * 0.8,
+                (0, height),
+                dice.pick([0.1, 1, 1]),
+                dice.between(0.6, 1.1),
+            )
         if dice.chance(0.3):
             return cases.table(dice, width * 0.8, width * dice.pick([0.5, 0.8]), height, 1.0)
         return cases.table(dice, width, min(dice.between(0.45, 0.9), width), height)
@@ -272,6 +285,11 @@ class Furnisher:
         dice = self.dice
         is_out = dice.chance(0.15 + 0.45 * self.disorder)
         away = dice.between(0.2, 0.6) if is_out else dice.between(-0.14, 0.22)
+        if dice.chance(0.12 * self.disorder):  # a coat over its back
+            _, back, top = extent(chair)[1]
+            chair = shapes.joined(
+                [chair, moved(clutter.heap(dice, 0.52, 0.2, 0.55), 0, back - 0.05, top - 0.52)]
+            )
         turned = moved(chair, 0, away, angle=dice.around(1.4 * self.disorder if is_out else 0.12))
         return Part("chair", moved(turned, x, y, angle=angle))
 

@@ -177,6 +177,7 @@ def _upholstered(dice: Dice, width: float, depth: float, has_corner: bool) -> Me
 def bed(dice: Dice) -> Mesh:
     width = dice.pick([0.9, 1.0, 1.2, 1.4, 1.6, 1.8, 2.0]) + dice.around(0.06)
     length, top = dice.between(1.9, 2.2), dice.between(0.35, 0.8)
+    top += 0.25 * dice.chance(0.08)  # raised, for storage
     foot = dice.pick([0.01, dice.between(0.08, top - 0.25)])
     rim = dice.pick([0, dice.between(0, 0.16)])
     parts = [

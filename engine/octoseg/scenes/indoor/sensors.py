@@ -47,6 +47,10 @@ def depth_camera(dice: Dice, room: Room) -> Scene:
     if dice.chance(0.3):  # floor that the camera never pointed at
         unseen = waves(dice, scene.points, dice.between(3, 6), 1)[:, 0] > dice.between(0, 1)
         scene = scene.subset(~unseen | (scene.points[:, 2] > dice.between(0.05, 0.6)))
+    if dice.chance(0.35):  # a simplified mesh has few vertices on what is flat
+        scene = scene.subset(
+            (scene.semantic > 3) | (dice.random(len(scene)) < dice.between(0.35, 0.8))
+        )
     if dice.chance(0.3):  # drift: part of the walk lands beside the rest, and surfaces double
         is_late = waves(dice, scene.points, 4, 1)[:, 0] + dice.normal(0, 0.25, len(scene)) > 0.3
         scene = scene.displaced(is_late[:, None] * dice.normal(0, dice.log_between(0.01, 0.05), 3))

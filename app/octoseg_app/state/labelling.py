@@ -1,0 +1,80 @@
+"""Labels made ready for showing."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from octoseg.labels.matching import match, shared_points
+from octoseg.scan.labels import Labels
+from octoseg_app.state.cloud import Cloud
+from octoseg_app.state.palette import INSTANCE_COLORS, Colors, choose_colors
+
+if TYPE_CHECKING:
+    from octoseg.pipeline.result import Insight, Result
+    from octoseg.pipeline.settings import Settings
+
+HUES = len(INSTANCE_COLORS)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """What is known of labels that a model made."""
+
+    result: "Result"
+    defaults: "Settings"
+    insight: "Insight"
+    seconds: dict[str, float]  # each stage's, when it last really ran
+    is_preview: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """An instance's tag outlives runs, and its remainder by `HUES` is the instance's colour."""
+
+    labels: Labels
+    tags: NDArray[np.int32]  # by id
+    traces: NDArray[np.int32]  # the last tag that each of some points had, even if it has none now
+    class_sizes: NDArray[np.intp]
+    run: Run | None = None
+
+    @classmethod
+    def of(
+        cls,
+        cloud: Cloud,
+        labels: Labels,
+        earlier: "Labelling | None" = None,
+        run: Run | None = None,
+    ) -> "Labelling":
+        """Objects that `earlier` or its forerunners had keep their colours."""
+        traces = earlier.traces if earlier else np.zeros(len(cloud.witnesses), dtype=np.int32)
+        inherited = match(shared_points(traces, labels.instance[cloud.witnesses]))
+        sizes = np.bincount(labels.semantic, minlength=len(labels.classes))
+        return cls(labels, traces[:0], traces, sizes, run)._tagged(cloud, inherited)
+
+    def following(self, cloud: Cloud, other: "Labelling", twins: dict[int, int]) -> "Labelling":
+        """With the colours of these twins in `other`; the rest keep theirs unless that would mislead."""
+        tags = {own: int(other.tags[twin]) for own, twin in twins.items()}
+        theirs = set(other.tags.tolist())
+        kept = {own: tag for own, tag in enumerate(self.tags.tolist()) if tag not in theirs}
+        return self._tagged(cloud, kept | tags)
+
+    @property
+    def instance_colors(self) -> Colors:
+        return INSTANCE_COLORS[self.tags % HUES]
+
+    @property
+    def is_preview(self) -> bool:
+        return self.run is not None and self.run.is_preview
+
+    def _tagged(self, cloud: Cloud, inherited: dict[int, int]) -> "Labelling":
+        hues = choose_colors(
+            cloud, self.labels, {own: tag % HUES for own, tag in inherited.items()}
+        )
+        is_new = ~np.isin(np.arange(len(hues)), [0, *inherited])
+        last = max([int(self.traces.max(initial=0)), *inherited.values()]) // HUES
+        tags = (((last + is_new.cumsum()) * HUES + hues) * is_new).astype(np.int32)
+        tags[list(inherited)] = list(inherited.values())
+        owners = self.labels.instance[cloud.witnesses]
+        return replace(self, tags=tags, traces=np.where(owners > 0, tags[owners], self.traces))

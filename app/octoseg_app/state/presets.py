@@ -1,0 +1,45 @@
+"""Named settings, kept as the TOML files that `--settings` reads, and the command for a run."""
+
+import shlex
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from platformdirs import user_data_path
+
+from octoseg.pipeline.settings import as_text, as_toml
+from octoseg.safe_write import make_folder, replacing
+from octoseg_app.state.pane import Pane
+
+
+def folder() -> Path:
+    return user_data_path("octoseg", appauthor=False) / "presets"
+
+
+def saved_presets() -> dict[str, Path]:
+    return {unquote(path.stem): path for path in sorted(folder().glob("*.toml"))}
+
+
+def save_preset(name: str, changes: Mapping[str, Any]) -> Path:
+    make_folder(folder())
+    path = folder() / f"{quote(name, safe=' ')}.toml"
+    with replacing(path) as stream:
+        stream.write(as_toml(changes).encode())
+    return path
+
+
+def as_command(pane: Pane, demo: str | None) -> str:
+    """What to type for the labels that this pane shows."""
+    assert pane.cloud is not None
+    source, (model, method, device) = pane.cloud.scan.path or Path("demo.ply"), pane.choice
+    output = source.with_name(f"{source.stem}_labelled{source.suffix or '.ply'}")
+    words = ["octoseg", "segment", str(source), "-o", str(output), "--model", model]
+    words += ["--method", method] if method else []
+    words += ["--device", device] if device != "auto" else []
+    for name, value in pane.request.changes.items():
+        words += ["--set", f"{name}={as_text(value)}"]
+    command = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    return f"octoseg generate {demo} -o {source} && {command}" if demo else command

@@ -1,0 +1,98 @@
+"""What is drawn flat over a view: its caption, a colour key, and the radius to scale."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from octoseg_app.state.appearance import DIFFERENCE_COLORS, LEVEL_COLORS, SCORE_RAMP, ColorMode
+from octoseg_app.state.pane import Pane
+from octoseg_app.state.session import Session
+
+SCORE_KEY = [(f"{step / 4:g}", SCORE_RAMP[step * 255 // 4]) for step in range(5)]
+KEYS = {
+    ColorMode.CONFIDENCE: SCORE_KEY,
+    ColorMode.CLASS_SCORE: SCORE_KEY,
+    ColorMode.LEVEL: list(zip(("not grouped", "1", "2", "3", "4+"), LEVEL_COLORS, strict=True)),
+    ColorMode.DIFFERENCE: list(zip(("the same", "differs"), DIFFERENCE_COLORS, strict=True)),
+}
+SHADE, ACCENT, MARGIN = QColor(20, 23, 28, 215), QColor("#4d8dff"), 8
+
+
+class Overlay(QWidget):
+    def __init__(
+        self, view: QWidget, session: Session, pane: Pane, metres_a_pixel: Callable[[], float]
+    ) -> None:
+        super().__init__(view)
+        self._session, self._pane, self._metres_a_pixel = session, pane, metres_a_pixel
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        pane.score_changed.connect(self.update)
+
+    def caption(self) -> list[str]:
+        pane, labelling = self._pane, self._pane.labelling
+        if labelling is None:
+            return []
+        facts = [
+            f"{len(labelling.labels.instances):,} {'raw groups' if labelling.is_preview else 'instances'}"
+        ]
+        if labelling.run and not labelling.is_preview:
+            facts.append(f"{sum(labelling.run.seconds.values()):.2f} s")
+        if pane.ap50 is not None:
+            facts.append(f"AP50 {pane.ap50:.2f} against the file")
+        name = f"{pane.name}:  " if self._session.comparing.is_open else ""
+        return [name + pane.describe(), " · ".join(facts)]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        session, appearance = self._session, self._session.appearance_of(self._pane)
+        if appearance is None:
+            return
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._draw_lines(painter, self.caption(), MARGIN, MARGIN)
+            if key := KEYS.get(appearance.mode):
+                self._draw_key(painter, appearance.mode, key)
+            if session.look.vote_shift and appearance.labelling and appearance.labelling.run:
+                self._draw_radius(painter, appearance.labelling.run.result.settings.radius)
+            if session.comparing.is_open and session.pane is self._pane:
+                painter.setPen(QPen(ACCENT, 4))
+                painter.drawRect(self.rect())
+
+    def _draw_lines(self, painter: QPainter, lines: Sequence[str], x: int, y: int) -> None:
+        if lines:
+            text, flags = "\n".join(lines), Qt.TextFlag.TextWordWrap
+            area = painter.boundingRect(
+                QRect(x + 6, y + 3, self.width() - x - 3 * MARGIN, self.height()), flags, text
+            )
+            painter.fillRect(area.adjusted(-6, -3, 6, 3), SHADE)
+            painter.setPen(Qt.GlobalColor.white)
+            painter.drawText(area, flags, text)
+
+    def _draw_key(
+        self, painter: QPainter, title: str, key: Sequence[tuple[str, Sequence[int]]]
+    ) -> None:
+        metrics = painter.fontMetrics()
+        side, x = metrics.height(), MARGIN
+        y = self.height() - side - 2 * MARGIN
+        for text, color in [(title, None), *key]:
+            if color is not None:
+                painter.fillRect(x, y + 3, side, side, QColor(*map(int, color)))
+                x += side
+            self._draw_lines(painter, [text], x, y)
+            x += metrics.horizontalAdvance(text) + 14
+
+    def _draw_radius(self, painter: QPainter, radius: float) -> None:
+        """True at the pivot's depth."""
+        middle, pixels = (
+            QPointF(self.width() / 2, self.height() / 2),
+            radius / self._metres_a_pixel(),
+        )
+        for color, width in ((SHADE, 4), (QColor("white"), 1.5)):
+            painter.setPen(QPen(color, width))
+            painter.drawEllipse(middle, pixels, pixels)
+        self._draw_lines(
+            painter,
+            [f"radius {radius:g} m"],
+            int(middle.x() + min(pixels, 120)) + 8,
+            int(middle.y()) - 12,
+        )

@@ -1,0 +1,1 @@
+"""Working with labels once they exist."""

@@ -1,0 +1,67 @@
+"""SoftGroup++ against DyCo3D: python -m tests.benchmarks.methods time|radius [-o PLOT.png]"""
+
+import argparse
+from functools import partial
+
+from matplotlib.figure import Figure
+
+from octoseg import Scan, Segmenter
+from octoseg.models.catalogue import METHODS, TRAINED
+from octoseg.models.files import load_model
+from octoseg.scenes.generators import generate
+from tests.benchmarks.scenes import ap50, unseen_scenes
+from tests.benchmarks.timing import hardware, tiled, timed
+
+FACTORS = (0.2, 0.35, 0.5, 0.7, 1, 1.4, 2, 3, 5)
+
+
+def whole_run(scan, model):
+    return Segmenter(Scan(scan.fields, len(scan)), model, device="cpu").run()
+
+
+def compare_times():
+    print(
+        hardware(), "\n\n| Scan | Instances | SoftGroup++ | DyCo3D | Ratio |\n|---|---|---|---|---|"
+    )
+    for kind in TRAINED:
+        scan = generate(kind, 1_000_000, seed=1)[0]
+        for copies in (tiled(scan, 1), tiled(scan, 10)):
+            (first, result), (second, _) = (
+                timed(partial(whole_run, copies, load_model(kind, m)), 3) for m in METHODS
+            )
+            print(
+                f"| {kind}, {len(copies) // 10**6}M points | {len(result.instances):,} |",
+                f"{first:.2f} s | {second:.2f} s | {second / first:.2f} |",
+            )
+
+
+def plot_radius(path):
+    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    for axes, kind in zip(figure.subplots(1, 2, sharey=True), TRAINED, strict=True):
+        scenes = unseen_scenes(kind)
+        for method, title in METHODS.items():
+            model = load_model(kind, method)
+            segmenters = [Segmenter(scan, model) for scan, _ in scenes]
+            radii = [segmenters[0].defaults.radius * factor for factor in FACTORS]
+            scores = [ap50(segmenters, scenes, radius=radius) for radius in radii]
+            print(
+                kind,
+                title,
+                *(f"{r:.3g}: {score:.2f} " for r, score in zip(radii, scores, strict=True)),
+            )
+            axes.semilogx(radii, scores, "o-", label=title)
+        axes.set(title=kind, xlabel="radius (m)", ylim=(0, 1))
+        axes.set_xticks(radii[::2], [f"{radius:.3g}" for radius in radii[::2]])
+        axes.minorticks_off()
+        axes.grid(alpha=0.3)
+    figure.axes[0].set_ylabel("AP50")
+    figure.axes[0].legend()
+    figure.savefig(path, dpi=100)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=["time", "radius"])
+    parser.add_argument("-o", default="radius.png")
+    arguments = parser.parse_args()
+    compare_times() if arguments.measure == "time" else plot_radius(arguments.o)
