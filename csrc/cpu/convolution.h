@@ -73,6 +73,7 @@ inline void convolve(int threads, int64 count, const float* in, int64 in_width, 
         std::fill_n(sums + kBlockRows * out_width, out_width, 0.f);
 
         for (int64 tap = 0; tap < taps; ++tap) {
+            if (tap + 2 < taps) prefetch_map(map + (tap + 2) * count + begin, end - begin);
             TapPairs pairs(map + tap * count + begin, int(end - begin));
             for_each_column_tile(out_width, [&]<int Vectors>(int64 column) {
                 accumulate_tap<Vectors>(pairs, in, in_width, weights + tap * in_width * out_width + column,

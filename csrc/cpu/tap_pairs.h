@@ -7,6 +7,13 @@ namespace octoseg {
 constexpr int kBlockRows = 256;  // a block's sums and inputs stay in cache across the taps
 constexpr int kChannelStep = 16;  // output widths are multiples of this
 
+// Each tap's part of a map lies far from the last, where the hardware would not look ahead.
+inline void prefetch_map(const int32* map, int64 rows) {
+#ifdef __GNUC__
+    for (int64 row = 0; row < rows; row += 16) __builtin_prefetch(map + row);
+#endif
+}
+
 struct TapPairs {
     int32 inputs[kBlockRows + 16];
     int32 outputs[kBlockRows + 16];  // counted from the block's first row

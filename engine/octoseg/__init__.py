@@ -1,6 +1,8 @@
 """Octoseg: 3D instance segmentation of PLY and LAS scans."""
 
+import os
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -12,6 +14,11 @@ if TYPE_CHECKING:
     from octoseg.scan.scan import Scan
 
 __all__ = ["OctosegError", "Result", "Scan", "Segmenter", "ops", "read", "write"]
+
+# Has torch ask Linux for huge pages, as NumPy does. Page faults otherwise take a third of the time
+# on a large scan. torch reads this when it first allocates.
+if Path("/sys/kernel/mm/transparent_hugepage").exists():
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 # Loaded on first use, so that reading a scan does not wait for torch.
 _HOMES = {

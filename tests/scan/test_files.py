@@ -169,7 +169,7 @@ def test_files_from_real_tools_read_as_expected_and_export_whole(shared, tmp_pat
     assert len(rows) > 25
     for row in rows:
         path = shared / "formats" / row["file"]
-        if "refuse" in row["outcome"]:
+        if row["outcome"].startswith("refuse") or "bool" in row["file"]:
             with pytest.raises(ScanError, match=r"no points|not standard"):
                 octoseg.read(path)
             continue
@@ -205,3 +205,35 @@ def test_degrees_become_metres(shared):
     np.testing.assert_allclose(
         np.hypot(*np.diff(scan.local_points[:, :2], axis=0).T), expected, atol=0.01
     )
+
+
+TEXT_HEADER = (
+    "ply\nformat ascii 1.0\ncomment element vertex 9\nelement vertex 2\nproperty float x\n"
+    "property float y\ncomment Höhe \nproperty double z\nproperty uchar red\nend_header\n"
+)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("rows", ["1 2 3.5 7\n4 5 6e2 255\n", "1\t2  3.5 7 \n\n4 5 600 255"])
+def test_text_ply_as_tools_save_it(tmp_path, line_end, rows):
+    (tmp_path / "text.ply").write_text(TEXT_HEADER + rows, "utf-8", newline=line_end)
+    fields = octoseg.read(tmp_path / "text.ply").fields
+    assert (fields["z"].tolist(), fields["red"].tolist(), fields["red"].dtype) == (
+        [3.5, 600],
+        [7, 255],
+        "u1",
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("1 2 3 4\n", "1 of its 2 points"),
+        ("1 2 3 4\n1 2,5 3 4\n", "2,5"),
+        ("1 2 3 4\n1 2 3 256\n", "256"),
+    ],
+)
+def test_bad_text_ply_names_the_cause(tmp_path, rows, message):
+    (tmp_path / "text.ply").write_text(TEXT_HEADER + rows)
+    with pytest.raises(ScanError, match=message):
+        octoseg.read(tmp_path / "text.ply")

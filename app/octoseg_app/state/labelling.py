@@ -54,7 +54,7 @@ class Labelling:
         return cls(labels, traces[:0], traces, sizes, run)._tagged(cloud, inherited)
 
     def following(self, cloud: Cloud, other: "Labelling", twins: dict[int, int]) -> "Labelling":
-        """With the colours of these twins in `other`; the rest keep theirs unless that would mislead."""
+        """With the colours of these twins in `other`; the rest keep any that is their own."""
         tags = {own: int(other.tags[twin]) for own, twin in twins.items()}
         theirs = set(other.tags.tolist())
         kept = {own: tag for own, tag in enumerate(self.tags.tolist()) if tag not in theirs}

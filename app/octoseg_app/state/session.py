@@ -196,9 +196,8 @@ class Session(QObject):
         if pane is self.pane and labelling and labelling.run and not labelling.is_preview:
             result = labelling.run.result
             self._show_device(result.device)
-            self.reported.emit(
-                f"The {result.model} model found {len(result.instances):,} instances in {sum(result.seconds.values()):.2f} s"
-            )
+            count, seconds = len(result.instances), sum(result.seconds.values())
+            self.reported.emit(f"Found {count:,} instances in {seconds:.2f} s")
             if result.hint:
                 self.hinted.emit(result.hint)
 

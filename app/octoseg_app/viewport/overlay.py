@@ -33,9 +33,8 @@ class Overlay(QWidget):
         pane, labelling = self._pane, self._pane.labelling
         if labelling is None:
             return []
-        facts = [
-            f"{len(labelling.labels.instances):,} {'raw groups' if labelling.is_preview else 'instances'}"
-        ]
+        noun = "raw groups" if labelling.is_preview else "instances"
+        facts = [f"{len(labelling.labels.instances):,} {noun}"]
         if labelling.run and not labelling.is_preview:
             facts.append(f"{sum(labelling.run.seconds.values()):.2f} s")
         if pane.ap50 is not None:

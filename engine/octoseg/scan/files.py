@@ -38,9 +38,9 @@ def _read_file(path: Path, tick: Tick) -> Scan:
 
         return read_las(path, tick)
     if signature.startswith(b"ply"):
-        from octoseg.scan.ply import read_ply
+        from octoseg.scan.ply_reader import read_ply
 
-        return read_ply(path)
+        return read_ply(path, tick)
     raise ScanError("not a LAS, LAZ or PLY file" if signature else "the file is empty")
 
 
@@ -60,7 +60,7 @@ def write(
     with replacing(path, ScanError) as stream:
         try:
             if path.suffix.lower() == ".ply":
-                from octoseg.scan.ply import write_ply
+                from octoseg.scan.ply_writer import write_ply
 
                 write_ply(scan, result, stream)
             else:

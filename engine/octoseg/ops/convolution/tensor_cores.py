@@ -41,6 +41,7 @@ def convolve(
     features, weight = widened(features), widened(weight.half(), axes=2)
     _, in_width, out_width = weight.shape
     out, shape = features.new_empty(count, out_width), tiles(in_width, out_width)
+    residual = None if residual is None else residual.half()
     extras = (None if extra is None else widened(extra) for extra in (before, residual, after))
     if count:
         grid = triton.cdiv(count, shape["tile_rows"]), triton.cdiv(out_width, shape["tile_out"])

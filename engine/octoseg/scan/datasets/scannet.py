@@ -47,16 +47,16 @@ def is_held_out(scene: Path) -> bool:
 
 
 def read_scene(scene: Path) -> Scan:
-    from octoseg.scan.ply import read_ply
+    from octoseg.scan.ply_reader import read_ply
 
     mesh, labels = (
-        read_ply(_file(scene, "_vh_clean_2.ply"), is_triangle_mesh=True),
+        read_ply(_file(scene, "_vh_clean_2.ply"), only_vertices=True),
         _file(scene, "_vh_clean_2.labels.ply"),
     )
     if not labels.exists():  # the test scenes
         return replace(mesh, path=scene.absolute(), dataset="scannet")
     try:
-        nyu40 = read_ply(labels, is_triangle_mesh=True).fields["label"]
+        nyu40 = read_ply(labels, only_vertices=True).fields["label"]
         segments = np.array(
             json.loads(_file(scene, "_vh_clean_2.0.010000.segs.json").read_bytes())["segIndices"]
         )

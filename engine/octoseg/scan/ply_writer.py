@@ -1,52 +1,25 @@
-"""PLY into a `Scan`, and a labelled scan into PLY."""
+"""A labelled scan into PLY."""
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from plyfile import PlyData, PlyElement, PlyListProperty, PlyParseError
+from plyfile import PlyData, PlyElement, PlyListProperty
 
 from octoseg.errors import ScanError
 from octoseg.scan.labels import (
     LABEL_FIELDS,
     Labels,
     kept_fields,
-    read_note,
     unused_name,
     write_note,
 )
+from octoseg.scan.ply_reader import NOTE_PREFIX
 from octoseg.scan.scan import AXES, CHANNELS, PLY_PREFIX, Scan
 
-NOTE_PREFIX = "octoseg "
-TRIANGLES = {"face": {"vertex_indices": 3}}  # a promise that lets plyfile skip its slow loop
 NOTE_WIDTH = 200  # some readers refuse a long comment
-
-
-def read_ply(path: Path, is_triangle_mesh: bool = False) -> Scan:
-    try:
-        ply = PlyData.read(path, known_list_len=TRIANGLES if is_triangle_mesh else {})
-    except (PlyParseError, ValueError, OverflowError) as error:
-        problem = "cut off" if "end-of-file" in str(error) else "damaged, or not standard PLY"
-        raise ScanError(f"the file is {problem} ({error})") from error
-    for element in ply:  # out of the memory map, so that the file may change or go
-        element.data = np.array(element.data)
-    names = ply["vertex"].data.dtype.names if "vertex" in ply else ()
-    if not all(axis in names and ply["vertex"][axis].dtype != object for axis in AXES):
-        raise ScanError("the file has no vertex element with x, y and z")
-    fields = {name: ply["vertex"][name] for name in names}
-    note = "".join(
-        line.removeprefix(NOTE_PREFIX) for line in ply.comments if line.startswith(NOTE_PREFIX)
-    )
-    return Scan(
-        fields,
-        ply["vertex"].count,
-        path.absolute(),
-        original=ply,
-        **read_note(note, fields, PLY_PREFIX),
-    )
 
 
 def write_ply(scan: Scan, labels: Labels, stream: BinaryIO) -> None:
