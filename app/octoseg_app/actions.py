@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import qtawesome
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar
 
 
 @dataclass(frozen=True)
@@ -18,37 +18,43 @@ class Command:
     is_enabled: Callable[[], bool] = lambda: True
     is_checked: Callable[[], bool] | None = None
     icon: str = ""
-    on_toolbar: bool = False
+    toolbar: str = ""
     starts_group: bool = False
+    tip: str = ""
 
 
 class Actions(QObject):
-    def __init__(self, window: QMainWindow, menus: Mapping[str, Sequence[Command]]) -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        menus: Mapping[str, Sequence[Command]],
+        toolbars: Mapping[str, QToolBar],
+    ) -> None:
         super().__init__(window)
         self._commands = [command for commands in menus.values() for command in commands]
         self._actions: dict[str, QAction] = {}
-        menu_of: dict[Command, QMenu] = {}
+        self.usual_shortcuts = {command.name: command.shortcut for command in self._commands}
         for title, commands in menus.items():
-            menu_of |= dict.fromkeys(commands, window.menuBar().addMenu(title))
-        toolbar = window.addToolBar("Tools")
-        toolbar.setMovable(False)
-        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        toolbar.toggleViewAction().setVisible(False)
-        for command, menu in menu_of.items():
-            action = self._actions[command.name] = QAction(
-                command.text, window, checkable=bool(command.is_checked)
-            )
-            action.setShortcut(QKeySequence(command.shortcut))
-            if command.shortcut:
-                action.setToolTip(f"{action.iconText()} ({command.shortcut})")
-            if command.icon:
-                action.setIcon(qtawesome.icon(command.icon))
-            action.triggered.connect(lambda _=False, command=command: self._run(command))
-            for holder in (menu, toolbar) if command.on_toolbar else (menu,):
-                if command.starts_group:
-                    holder.addSeparator()
-                holder.addAction(action)
+            menu = window.menuBar().addMenu(title)
+            for command in commands:
+                action = QAction(command.text, window, checkable=bool(command.is_checked))
+                if command.icon:
+                    action.setIcon(qtawesome.icon(command.icon))
+                action.triggered.connect(lambda _=False, command=command: self._run(command))
+                holders: list[QMenu | QToolBar | None] = [menu, toolbars.get(command.toolbar)]
+                for holder in filter(None, holders):
+                    if command.starts_group and holder.actions():
+                        holder.addSeparator()
+                    holder.addAction(action)
+                self._actions[command.name] = action
+        self.set_shortcuts({})
         self.refresh()
+
+    def set_shortcuts(self, changed: Mapping[str, str]) -> None:
+        for command in self._commands:
+            action, keys = self._actions[command.name], changed.get(command.name, command.shortcut)
+            action.setShortcut(QKeySequence(keys))
+            action.setToolTip((command.tip or action.iconText()) + (f" ({keys})" if keys else ""))
 
     def __getitem__(self, name: str) -> QAction:
         return self._actions[name]
@@ -61,5 +67,6 @@ class Actions(QObject):
             )
 
     def _run(self, command: Command) -> None:
-        command.run()
+        if command.is_enabled():
+            command.run()
         self.refresh()

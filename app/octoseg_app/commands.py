@@ -1,11 +1,13 @@
-"""Everything in the menus."""
+"""The File, Run, Compare and View menus."""
 
+import math
 from functools import partial
 from typing import TYPE_CHECKING
 
 from octoseg.models.catalogue import TRAINED
 from octoseg.scan.labels import may_have_labels
 from octoseg_app.actions import Command
+from octoseg_app.shortcuts import ShortcutForm
 from octoseg_app.state.appearance import ColorMode
 from octoseg_app.state.session import Session
 from octoseg_app.viewport.stage import Stage
@@ -17,37 +19,71 @@ TOOLBAR_MODES = 5  # the other colour modes have their buttons in the tabs
 
 
 def file_commands(window: "MainWindow") -> list[Command]:
-    session = window.session
+    session, files = window.session, window.files
+
+    def has_scan() -> bool:
+        return session.cloud is not None
+
+    def can_export() -> bool:
+        return session.can_export
+
     return [
         Command(
-            "open",
-            "&Open…",
-            "Ctrl+O",
-            window.ask_to_open,
-            icon="mdi6.folder-open-outline",
-            on_toolbar=True,
+            "open", "&Open…", "Ctrl+O", files.open, icon="mdi6.folder-open-outline", toolbar="main"
         ),
+        Command(
+            "save",
+            "&Save",
+            "Ctrl+S",
+            files.save,
+            lambda: session.editing.can_edit,
+            icon="mdi6.content-save-outline",
+            toolbar="main",
+        ),
+        Command(
+            "save as", "Save &as…", "Ctrl+Shift+S", files.save_as, lambda: session.editing.can_edit
+        ),
+        Command("import", "&Import labels from fields…", "", files.import_labels, has_scan),
         Command(
             "export",
             "&Export…",
             "Ctrl+E",
-            window.ask_to_export,
-            lambda: session.can_export,
+            files.export,
+            can_export,
             icon="mdi6.export",
-            on_toolbar=True,
+            toolbar="main",
+            starts_group=True,
         ),
         Command(
-            "picture",
-            "Save &picture…",
-            "Ctrl+P",
-            window.ask_to_save_picture,
-            lambda: session.cloud is not None,
+            "export classified",
+            "Export with ASPRS &classes…",
+            "",
+            files.export_classified,
+            can_export,
         ),
-        Command("add model", "Add &model…", "", window.sidebar.controls.ask_for_model),
+        Command(
+            "export pointcept",
+            "Export for Pointcept…",
+            "",
+            partial(files.export_folder, "pointcept"),
+            can_export,
+        ),
+        Command(
+            "export instances",
+            "Export one file an instance…",
+            "",
+            partial(files.export_folder, "instances"),
+            can_export,
+        ),
+        Command("picture", "Save &picture…", "Ctrl+P", files.save_picture, has_scan),
+        Command(
+            "add model", "Add &model…", "", window.sidebar.controls.ask_for_model, starts_group=True
+        ),
+        Command("shortcuts", "Shortcuts…", "", lambda: ShortcutForm(window, window.commands).ask()),
         Command(
             "demo room", "Demo &room", "", partial(session.open_demo, "indoor"), starts_group=True
         ),
-        Command("demo suburb", "Demo &suburb", "", partial(session.open_demo, "aerial")),
+        Command("demo suburb", "Demo s&uburb", "", partial(session.open_demo, "aerial")),
         Command("quit", "&Quit", "Ctrl+Q", window.close, starts_group=True),
     ]
 
@@ -65,7 +101,7 @@ def compare_commands(session: Session) -> list[Command]:
     comparing, first = session.comparing, session.panes[0]
 
     def has_scan() -> bool:
-        return session.cloud is not None
+        return session.cloud is not None and not session.worker.is_doing("project")
 
     def toggle() -> None:
         comparing.keep(first) if comparing.is_open else comparing.open()
@@ -86,6 +122,13 @@ def compare_commands(session: Session) -> list[Command]:
             "",
             comparing.against_the_file,
             lambda: bool(session.cloud and may_have_labels(session.cloud.scan)),
+        ),
+        Command(
+            "corrections",
+            "Against my &corrections",
+            "",
+            lambda: comparing.against_corrections(session.editing.labelling),
+            lambda: session.editing.project is not None,
         ),
         *(
             Command(
@@ -108,6 +151,9 @@ def view_commands(session: Session, stage: Stage) -> list[Command]:
     def has_selection() -> bool:
         return any(own and own.selected for own in map(session.appearance_of, session.panes))
 
+    def can_hide() -> bool:
+        return bool(session.selected) and not session.comparing.is_open
+
     def color_command(key: int, mode: ColorMode) -> Command:
         def choose() -> None:
             """A second press on a mode that only explains goes back to the instances."""
@@ -121,11 +167,11 @@ def view_commands(session: Session, stage: Stage) -> list[Command]:
             choose,
             lambda: bool(session.appearance and session.appearance.offers(mode)),
             lambda: bool(session.appearance and session.appearance.mode == mode),
-            on_toolbar=key <= TOOLBAR_MODES,
+            toolbar="main" if key <= TOOLBAR_MODES else "",
             starts_group=key == 1,
         )
 
-    on_toolbar = partial(Command, on_toolbar=True)
+    on_toolbar = partial(Command, toolbar="main")
     return [
         *(color_command(key, mode) for key, mode in enumerate(ColorMode, start=1)),
         on_toolbar(
@@ -140,7 +186,7 @@ def view_commands(session: Session, stage: Stage) -> list[Command]:
         ),
         on_toolbar(
             "frame all",
-            "Show &all",
+            "Fit &all",
             "Home",
             stage.frame_all,
             has_scan,
@@ -154,5 +200,37 @@ def view_commands(session: Session, stage: Stage) -> list[Command]:
             has_selection,
             icon="mdi6.target",
         ),
-        Command("deselect", "Select &none", "Esc", session.select_none, has_selection),
+        Command("deselect", "Select &none", "Esc", stage.back_out, has_scan),
+        Command(
+            "top", "Top", "Ctrl+1", partial(stage.face, 0, math.pi / 2), has_scan, starts_group=True
+        ),
+        Command("front", "Front", "Ctrl+2", partial(stage.face, 0, 0), has_scan),
+        Command("side", "Side", "Ctrl+3", partial(stage.face, math.pi / 2, 0), has_scan),
+        Command(
+            "flat",
+            "&Orthographic",
+            "O",
+            stage.toggle_flat,
+            has_scan,
+            lambda: stage.views[0].orbit.is_flat,
+        ),
+        Command(
+            "hide",
+            "&Hide",
+            "H",
+            session.hide_selected,
+            can_hide,
+            starts_group=True,
+            tip="Hide the selected instances",
+        ),
+        Command(
+            "isolate",
+            "&Isolate",
+            "I",
+            session.toggle_isolation,
+            lambda: can_hide() or bool(session.look.isolated_ids),
+            lambda: bool(session.look.isolated_ids),
+            tip="Show only the selected instances",
+        ),
+        Command("unhide", "Show &everything", "U", session.show_everything, has_scan),
     ]

@@ -8,14 +8,22 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 from octoseg.scan.files import SUFFIXES
 from octoseg.scan.scan import Scan
 
-EXPORT_FILTERS = {".laz": "LAZ, compressed (*.laz)", ".las": "LAS (*.las)", ".ply": "PLY (*.ply)"}
+SCAN_FILTERS = {".laz": "LAZ, compressed (*.laz)", ".las": "LAS (*.las)", ".ply": "PLY (*.ply)"}
+EXPORT_FILTERS = SCAN_FILTERS | {
+    ".csv": "A table of the instances (*.csv)",
+    ".geojson": "Footprints and positions (*.geojson)",
+    ".label": "SemanticKITTI (*.label)",
+}
+PROJECT_FILTERS = {".octoseg": "Octoseg projects (*.octoseg)"}
 
 
-def ask_for_scan(parent: QWidget, current: Scan | None) -> Path | None:
-    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in SUFFIXES)
+def ask_for_scan(parent: QWidget, current: Scan | None, title: str = "Open") -> Path | None:
+    patterns = " ".join(
+        f"*{suffix} *{suffix.upper()}" for suffix in (*SUFFIXES, ".octoseg", ".label")
+    )
     folder = str(current.path.parent) if current and current.path else ""
     name, _ = QFileDialog.getOpenFileName(
-        parent, "Open a scan", folder, f"Scans ({patterns});;All files (*)"
+        parent, title, folder, f"Scans and projects ({patterns} coord.npy);;All files (*)"
     )
     return Path(name) if name else None
 
@@ -34,42 +42,41 @@ def ask_for_variant(parent: QWidget, variants: list[str]) -> str | None:
     return variant if is_chosen else None
 
 
-def ask_for_export(parent: QWidget, scan: Scan) -> Path | None:
-    source = scan.path or Path("demo.laz")
-    suffix = source.suffix.lower() if source.suffix.lower() in SUFFIXES else ".laz"
-    suggestion = source.with_name(f"{source.stem}_labelled{suffix}")
+def ask_for_output(
+    parent: QWidget, title: str, suggestion: Path, filters: dict[str, str]
+) -> Path | None:
+    """`filters` has a description for each suffix. A name that lacks one gets the chosen filter's."""
+    suffix = (
+        suggestion.suffix.lower() if suggestion.suffix.lower() in filters else next(iter(filters))
+    )
     name, chosen_filter = QFileDialog.getSaveFileName(
         parent,
-        "Export the labelled scan",
-        str(suggestion),
-        ";;".join(EXPORT_FILTERS.values()),
-        EXPORT_FILTERS[suffix],
+        title,
+        str(suggestion.with_suffix(suffix)),
+        ";;".join(filters.values()),
+        filters[suffix],
     )
     if not name:
         return None
     path = Path(name)
-    if path.suffix.lower() in SUFFIXES:
+    if path.suffix.lower() in filters:
         return path  # the dialog has asked before replacing it
-    suffix = next((key for key, text in EXPORT_FILTERS.items() if text == chosen_filter), suffix)
-    path = path.with_name(path.name + suffix)
-    return path if not path.exists() or may_replace(parent, path.name) else None
-
-
-def ask_for_picture(parent: QWidget, scan: Scan) -> Path | None:
-    suggestion = (scan.path or Path("demo")).with_suffix(".png")
-    name, _ = QFileDialog.getSaveFileName(parent, "Save a picture", str(suggestion), "PNG (*.png)")
-    if not name or name.lower().endswith(".png"):
-        return Path(name) if name else None
-    path = Path(f"{name}.png")
-    return path if not path.exists() or may_replace(parent, path.name) else None
+    path = Path(
+        name + next((key for key, text in filters.items() if text == chosen_filter), suffix)
+    )
+    return path if not path.is_file() or may_replace(parent, path.name) else None
 
 
 def may_replace(parent: QWidget, name: str) -> bool:
+    return confirm(parent, f"{name} already exists. Replace it?")
+
+
+def confirm(parent: QWidget, question: str) -> bool:
     buttons = QMessageBox.StandardButton
     box = QMessageBox(
         QMessageBox.Icon.Warning,
         "Octoseg",
-        f"{name} already exists. Replace it?",
+        question,
         buttons.Yes | buttons.No,
         parent,
     )

@@ -2,16 +2,22 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSize
+from PySide6.QtCore import QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedLayout, QToolBar, QVBoxLayout, QWidget
 
-from octoseg_app import commands, dialogs
+from octoseg.errors import OctosegError
+from octoseg_app import commands, edit_commands
 from octoseg_app.actions import Actions
+from octoseg_app.files import Files
 from octoseg_app.panels.banner import Banner
+from octoseg_app.panels.class_box import ClassBox
+from octoseg_app.panels.offer import Offer
 from octoseg_app.panels.sidebar import Sidebar
 from octoseg_app.panels.status import Status
 from octoseg_app.panels.welcome import Welcome
+from octoseg_app.shortcuts import load_shortcuts
+from octoseg_app.state import drafts
 from octoseg_app.state.session import Session
 from octoseg_app.viewport.stage import Stage
 
@@ -31,6 +37,7 @@ class MainWindow(QMainWindow):
         self._workspace.addWidget(self.stage)
         self._workspace.addWidget(self.sidebar)
         self._workspace.setStretchFactor(0, 1)
+        self._workspace.setSizes([1, 1])  # the sidebar as narrow as it can be
         self._pages = QStackedLayout()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self._workspace)
@@ -42,43 +49,64 @@ class MainWindow(QMainWindow):
         column.addLayout(self._pages, stretch=1)
         self.setStatusBar(self.status)
 
+        self.files, self.class_box = Files(self, session, self.stage), ClassBox(session)
         menus = {
             "&File": commands.file_commands(self),
+            "&Edit": edit_commands.edit_commands(session, self.class_box),
+            "&Tools": edit_commands.tool_commands(session),
+            "Re&view": edit_commands.review_commands(session),
             "&Run": commands.run_commands(session),
             "&Compare": commands.compare_commands(session),
-            "&View": commands.view_commands(session, self.stage),
+            "Vie&w": commands.view_commands(session, self.stage),
         }
-        self.commands = Actions(self, menus)
+        self.commands = Actions(self, menus, self._make_toolbars())
+        self.offer = Offer(session, self.commands)
+        column.insertWidget(1, self.offer)
         self.sidebar.add_buttons(self.commands)
-        self.welcome.open_requested.connect(self.ask_to_open)
+        self.welcome.open_requested.connect(self.files.open)
         session.scan_changed.connect(self._show_scan)
         session.appearance_changed.connect(self.commands.refresh)
         session.worker.busy_changed.connect(self.commands.refresh)
         session.worker.busy_changed.connect(self._close_if_waiting)
         session.failed.connect(self._stay_open)
+        session.marking.tool_changed.connect(self.commands.refresh)
+        session.editing.changed.connect(self._show_title)
+        self.class_box.chosen.connect(self.stage.views[0].setFocus)  # so that letters are shortcuts
+        self.class_box.editTextChanged.connect(self.commands.refresh)
+        try:
+            load_shortcuts(self.commands)
+        except OctosegError as error:
+            session.hinted.emit(str(error))
+
+    def _make_toolbars(self) -> dict[str, QToolBar]:
+        bars = {name: QToolBar(name, movable=False) for name in ("main", "edit", "tools")}
+        self.addToolBar(bars["main"])
+        self.addToolBarBreak()
+        self.addToolBar(bars["edit"])
+        self.addToolBar(Qt.ToolBarArea.LeftToolBarArea, bars["tools"])
+        bars["main"].setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        bars["main"].setIconSize(QSize(18, 18))
+        bars["edit"].addWidget(self.class_box)
+        for name, bar in bars.items():
+            bar.toggleViewAction().setVisible(False)
+            if name != "main":
+                bar.hide()
+                self.session.scan_changed.connect(bar.show)
+        return bars
 
     def _show_scan(self) -> None:
-        assert self.session.cloud is not None
-        # Doubled, or Qt would take "[*]" for its mark of unsaved changes.
-        name = self.session.cloud.scan.name.replace("[*]", "[*][*]")
-        self.setWindowTitle(f"{name} - Octoseg")
         self._pages.setCurrentWidget(self._workspace)
         self.stage.show_new_scan()
+        self.stage.views[0].setFocus()
 
-    def ask_to_open(self) -> None:
-        cloud = self.session.cloud
-        if path := dialogs.ask_for_scan(self, cloud.scan if cloud else None):
-            self.session.open(path)
-
-    def ask_to_export(self) -> None:
-        if self.session.cloud and (path := dialogs.ask_for_export(self, self.session.cloud.scan)):
-            self.session.export(path)
-
-    def ask_to_save_picture(self) -> None:
-        if self.session.cloud and (path := dialogs.ask_for_picture(self, self.session.cloud.scan)):
-            is_saved = self.stage.grab().save(str(path))
-            report = self.session.reported if is_saved else self.session.failed
-            report.emit(f"Saved {path}" if is_saved else f"{path}: cannot be written")
+    def _show_title(self) -> None:
+        if self.session.cloud is None:
+            return
+        project, title = self.session.editing.project, self.session.cloud.scan.name
+        if project is not None:
+            title += " (draft)" if drafts.is_draft(project.path) else f" ({project.path.name})"
+        # Doubled, or Qt would take "[*]" for its mark of unsaved changes.
+        self.setWindowTitle(f"{title.replace('[*]', '[*][*]')} - Octoseg")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_files(event.mimeData()):
@@ -92,17 +120,21 @@ class MainWindow(QMainWindow):
             self.session.hinted.emit("Drop one scan at a time.")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.session.worker.is_doing("export"):  # closing must not lose it
+        if self._is_writing():  # closing must not lose it
             self._is_waiting_to_close = True
-            self.session.hinted.emit("Octoseg will close when the export is done.")
+            self.session.hinted.emit("Octoseg will close when it has finished writing.")
             event.ignore()
             return
         self.hide()
         self.session.worker.stop()
+        self.session.editing.adopt(None, None)
         self.stage.close_views()
 
+    def _is_writing(self) -> bool:
+        return any(map(self.session.worker.is_doing, ("export", "project")))
+
     def _close_if_waiting(self) -> None:
-        if self._is_waiting_to_close and not self.session.worker.is_doing("export"):
+        if self._is_waiting_to_close and not self._is_writing():
             self._is_waiting_to_close = False
             self.close()
 

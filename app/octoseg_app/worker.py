@@ -23,6 +23,7 @@ class Job:
     deliver: Callable[[Any], None]  # on the GUI thread, unless cancelled
     is_quiet: bool = False  # shows no progress
     is_precious: bool = False  # only the user's Cancel stops it: not a newer job, not closing
+    is_firm: bool = False  # not even that
     grace: float = 0  # seconds from its start within which it may finish though replaced
     is_replaced: bool = False
     cancelled: threading.Event = field(default_factory=threading.Event)
@@ -72,7 +73,7 @@ class Worker(QObject):
         was_waiting = self._pending()
         for job in self._jobs:
             is_meant = job.kind == kind if kind else not job.is_quiet
-            if is_meant and not (spare_precious and job.is_precious):
+            if is_meant and not job.is_firm and not (spare_precious and job.is_precious):
                 job.cancelled.set()
         self._drop_cancelled()
         if was_waiting != self._pending():

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from octoseg import ops
     from octoseg.errors import OctosegError
+    from octoseg.labels.project import Project
     from octoseg.pipeline.result import Result
     from octoseg.pipeline.segmenter import Segmenter
     from octoseg.scan.files import read, write
     from octoseg.scan.scan import Scan
 
-__all__ = ["OctosegError", "Result", "Scan", "Segmenter", "ops", "read", "write"]
+__all__ = ["OctosegError", "Project", "Result", "Scan", "Segmenter", "ops", "read", "write"]
 
 # Has torch ask Linux for huge pages, as NumPy does. Page faults otherwise take a third of the time
 # on a large scan. torch reads this when it first allocates.
@@ -23,6 +24,7 @@ if Path("/sys/kernel/mm/transparent_hugepage").exists():
 # Loaded on first use, so that reading a scan does not wait for torch.
 _HOMES = {
     "OctosegError": "errors",
+    "Project": "labels.project",
     "Result": "pipeline.result",
     "Scan": "scan.scan",
     "Segmenter": "pipeline.segmenter",

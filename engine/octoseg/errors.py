@@ -21,6 +21,14 @@ class AmbiguousModelError(ModelError):
         self.variants = variants
 
 
+class ProjectError(OctosegError):
+    """A project cannot be opened or written, or an edit makes no sense."""
+
+
+class ScanMissingError(ProjectError):
+    """A project's scan has moved or changed. The user may know where the right one is."""
+
+
 class SettingsError(OctosegError, ValueError):
     """A setting is unknown or out of range."""
 

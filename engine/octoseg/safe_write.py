@@ -37,3 +37,21 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise OctosegError(f"{path}: cannot be made a folder: {error.strerror}") from error
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A temporary folder that becomes `path` if the block ends well. It replaces no file."""
+    temporary = path.resolve().with_name(f".octoseg-{secrets.token_hex(6)}.part")
+    try:
+        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise OctosegError(f"{path}: already exists; choose a new or empty folder")
+        temporary.mkdir()
+        yield temporary
+        if path.exists():
+            path.rmdir()
+        temporary.rename(path)
+    except OSError as error:
+        raise OctosegError(f"{path}: cannot be written: {error.strerror or error}") from error
+    finally:
+        shutil.rmtree(temporary, ignore_errors=True)

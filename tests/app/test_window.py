@@ -122,8 +122,11 @@ def test_the_mouse_orbits_pans_zooms_and_sets_the_pivot(opened, qtbot, settle):
     np.testing.assert_allclose(view.orbit.pivot, point)
 
 
-def test_the_view_and_the_list_select_together_whatever_the_sorting(segmented, qtbot):
+def test_the_view_and_the_list_select_together_whatever_the_sorting(segmented, qtbot, settle):
     table, session = segmented.sidebar.instances, segmented.session
+    segmented.resize(segmented.minimumSizeHint().width() + 500, 700)
+    segmented.commands["frame all"].trigger()
+    settle()
     spot, number = spot_on_an_instance(segmented)
     color = session.labelling.instance_colors[number].astype(float)
     shown = picture(segmented.stage.views[0])[

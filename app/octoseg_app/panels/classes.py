@@ -6,20 +6,24 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
 from octoseg_app.panels.widgets import fill_table, fit_height, style_as_list, swatch
-from octoseg_app.state.palette import class_colors
 from octoseg_app.state.session import Session
 
 
 class ClassList(QTableWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(0, 3)
-        self._session = session
+        self._session, self._names = session, list[str]()
         self.setHorizontalHeaderLabels(["Class", "Instances", "Points"])
         style_as_list(self, stretch_column=0)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.setToolTip("Untick a class to hide it. Exports always hold every point.")
+        self.setToolTip(
+            "Untick to hide, double-click to show alone. Exports always hold every point."
+        )
         session.labels_changed.connect(self._fill)
+        session.appearance_changed.connect(self._tick)
         self.itemChanged.connect(self._toggle)
+        self.cellClicked.connect(lambda row: session.class_chosen.emit(self._names[row]))
+        self.cellDoubleClicked.connect(self._isolate)
 
     def _fill(self) -> None:
         labelling = self._session.labelling
@@ -32,6 +36,7 @@ class ClassList(QTableWidget):
             sizes.nonzero()[0].tolist(),
         )
         present.sort(key=lambda semantic: not counts[semantic])  # objects first
+        self._names = [labels.classes[semantic] for semantic in present]
         fill_table(
             self,
             [
@@ -40,14 +45,23 @@ class ClassList(QTableWidget):
             ],
         )
         with QSignalBlocker(self):
-            for row, color in enumerate(class_colors(labels.classes)[present]):
+            for row, color in enumerate(labelling.class_colors[present]):
                 if item := self.item(row, 0):
-                    is_hidden = item.text() in self._session.look.hidden_classes
                     item.setIcon(swatch(color))
-                    item.setCheckState(
-                        Qt.CheckState.Unchecked if is_hidden else Qt.CheckState.Checked
-                    )
-        fit_height(self, most_rows=11 if self.window().height() > 800 else 7)
+        self._tick()
+        fit_height(self, most_rows=11 if self.window().height() > 800 else 5)
+
+    def _tick(self) -> None:
+        with QSignalBlocker(self):
+            for item in filter(None, (self.item(row, 0) for row in range(self.rowCount()))):
+                is_hidden = item.text() in self._session.look.hidden_classes
+                item.setCheckState(Qt.CheckState.Unchecked if is_hidden else Qt.CheckState.Checked)
+
+    def _isolate(self, row: int) -> None:
+        others = frozenset(self._names) - {self._names[row]}
+        self._session.change_look(
+            hidden_classes=frozenset() if others == self._session.look.hidden_classes else others
+        )
 
     def _toggle(self, item: QTableWidgetItem) -> None:
         hidden, own = self._session.look.hidden_classes, {item.text()}

@@ -64,7 +64,11 @@ class Explaining(QWidget):
             layout.addWidget(part)
         layout.addStretch()
         session.labels_changed.connect(self._follow_session)
-        session.scan_changed.connect(lambda: self.shift.setValue(0))
+        for signal in (
+            session.scan_changed,
+            session.marking.tool_changed,
+        ):  # tools work on true places
+            signal.connect(lambda: self.shift.setValue(0))
 
     def _follow_session(self) -> None:
         labelling = self._session.labelling

@@ -19,8 +19,8 @@ from octoseg_app.state.palette import INSTANCE_COLORS
 from octoseg_app.state.session import Session
 
 Index = QModelIndex | QPersistentModelIndex
-HEADINGS = ("Id", "Class", "Points", "Confidence")
-FORMATS = ("{}", "{}", "{:,}", "{:.2f}")
+HEADINGS = ("Id", "Class", "Points", "Confidence", "")
+FORMATS = ("{}", "{}", "{:,}", "{:.2f}", "{}")
 ROOT = QModelIndex()
 
 
@@ -72,7 +72,11 @@ class InstanceModel(QAbstractTableModel):
 
     def _values(self, row: Instance) -> tuple[Any, ...]:
         assert self._labelling is not None
-        return row.id, self._labelling.labels.classes[row.semantic], row.points, row.confidence
+        labelling = self._labelling
+        state = (
+            "locked" if row.id in labelling.locked_ids else "✓" * (row.id in labelling.reviewed_ids)
+        )
+        return row.id, labelling.labels.classes[row.semantic], row.points, row.confidence, state
 
 
 class InstanceList(QTableView):

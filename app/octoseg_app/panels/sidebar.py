@@ -11,11 +11,12 @@ from octoseg_app.panels.explaining import Explaining
 from octoseg_app.panels.instances import InstanceList
 from octoseg_app.panels.sweeping import Sweeping
 from octoseg_app.panels.tuning import Tuning
+from octoseg_app.panels.viewing import Viewing
 from octoseg_app.panels.widgets import action_button, plain_label
 from octoseg_app.state.appearance import ColorMode
 from octoseg_app.state.session import Session
 
-ADVICE = """Press Segment to find the objects in this scan.
+ADVICE = """Press Segment to find the objects in this scan, or lasso some points (Q) and make an instance (N).
 
 Left-drag: orbit
 Right-drag: pan
@@ -23,10 +24,11 @@ Wheel: zoom
 Double-click: set the pivot"""
 COMPARE_BUTTONS = [
     ("scalings", "methods"),
-    ("file", "compare"),
-    (ColorMode.DIFFERENCE, "picture"),
+    ("file", "corrections"),
+    ("compare", ColorMode.DIFFERENCE),
     ("keep A", "keep B"),
 ]
+VIEW_BUTTONS = [("top", "front", "side"), ("flat", "hide", "isolate")]
 
 
 class Sidebar(QWidget):
@@ -43,9 +45,12 @@ class Sidebar(QWidget):
         lists = QVBoxLayout(objects := QWidget())
         lists.addWidget(self.classes)
         lists.addWidget(self.instances, stretch=1)
-        self.tabs = QTabWidget()
+        self.viewing = Viewing(session)
+        self.tabs = QTabWidget(usesScrollButtons=False)
+        self.tabs.setStyleSheet("QTabBar::tab { padding: 5px 7px }")
         pages = {
             "Objects": objects,
+            "View": self.viewing,
             "Tune": self.tuning,
             "Explain": self.explaining,
             "Compare": self.differences,
@@ -55,27 +60,30 @@ class Sidebar(QWidget):
             self.tabs.addTab(page, title)
         self._advice = plain_label(ADVICE, is_faint=True)
         self._advice.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setMinimumWidth(self.tabs.tabBar().sizeHint().width() + 40)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 6, 6, 0)
         layout.addWidget(self.controls)
         layout.addWidget(self.tabs, stretch=1)
-        layout.addWidget(self._advice, stretch=1)
+        lists.addWidget(self._advice, stretch=1)
         session.labels_changed.connect(self._follow_session)
         session.comparing.toggled.connect(self._follow_comparing)
 
     def add_buttons(self, actions: Actions) -> None:
         for mode in (ColorMode.CONFIDENCE, ColorMode.CLASS_SCORE, ColorMode.LEVEL):
             self.explaining.color_buttons.addWidget(action_button(actions[mode]))
-        for row, names in enumerate(COMPARE_BUTTONS):
-            for column, name in enumerate(names):
-                self.differences.buttons.addWidget(action_button(actions[name]), row, column)
+        for grid, rows in (
+            (self.differences.buttons, COMPARE_BUTTONS),
+            (self.viewing.buttons, VIEW_BUTTONS),
+        ):
+            for row, names in enumerate(rows):
+                for column, name in enumerate(names):
+                    grid.addWidget(action_button(actions[name]), row, column)
 
     def _follow_session(self) -> None:
         labelling = self._session.labelling
-        has_tabs = labelling is not None or self._session.comparing.is_open
-        self.tabs.setVisible(has_tabs)
-        self._advice.setVisible(not has_tabs)
+        self._advice.setVisible(labelling is None)
+        for own in (self.classes, self.instances):
+            own.setVisible(labelling is not None)
         for page in (self.tuning, self.explaining, self.sweeping):
             self.tabs.setTabEnabled(self.tabs.indexOf(page), bool(labelling and labelling.run))
 

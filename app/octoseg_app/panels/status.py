@@ -2,7 +2,9 @@
 
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
 
+from octoseg_app.panels.widgets import plain_label
 from octoseg_app.state.session import Session
+from octoseg_app.tools.gestures import ADVICE
 
 STEPS = 1000
 
@@ -16,6 +18,9 @@ class Status(QStatusBar):
             QPushButton("Cancel"),
         )
         self.bar.setFixedSize(220, 12)
+        self.readout = plain_label()
+        self.readout.setWordWrap(False)
+        self.addPermanentWidget(self.readout)
         self.addPermanentWidget(self.bar)
         self.addPermanentWidget(self.cancel)
         # Always as tall as with the button, so that the view keeps its size.
@@ -24,7 +29,14 @@ class Status(QStatusBar):
         session.worker.progressed.connect(self._show_progress)
         session.worker.busy_changed.connect(self._follow_worker)
         session.reported.connect(self._remember)
+        session.hovered.connect(self.readout.setText)
+        session.marking.tool_changed.connect(lambda: self._remember(ADVICE[session.marking.tool]))
+        session.marking.changed.connect(self._count_points)
         self._follow_worker()
+
+    def _count_points(self) -> None:
+        if count := len(self._session.marking.indices):
+            self._remember(f"{count:,} points selected")
 
     def _remember(self, remark: str) -> None:
         self._remark = remark

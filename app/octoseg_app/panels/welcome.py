@@ -1,12 +1,19 @@
 """What the window shows before a scan is open."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from octoseg.data import RESOURCES
-from octoseg_app.panels.widgets import ACCENT_BUTTON
+from octoseg.errors import OctosegError
+from octoseg_app import dialogs
+from octoseg_app.panels.widgets import ACCENT_BUTTON, plain_label
+from octoseg_app.state import drafts
 from octoseg_app.state.session import Session
+
+MOST_DRAFTS = 5
 
 
 class Welcome(QWidget):
@@ -47,4 +54,35 @@ class Welcome(QWidget):
                 layout.addSpacing(item)
             else:
                 layout.addWidget(item, alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.restores: list[QPushButton] = []
+        for draft in drafts.drafts()[:MOST_DRAFTS]:
+            layout.addWidget(
+                self._draft_row(session, draft), alignment=Qt.AlignmentFlag.AlignHCenter
+            )
         layout.addStretch(4)
+
+    def _draft_row(self, session: Session, draft: Path) -> QWidget:
+        def discard() -> None:
+            try:
+                if dialogs.confirm(
+                    self, f"Delete the unsaved work on {drafts.describe_draft(draft)}?"
+                ):
+                    drafts.discard(draft)
+                    row.hide()
+            except OctosegError as error:
+                session.failed.emit(str(error))
+
+        label, restore, delete = (
+            plain_label(f"Unsaved: {drafts.describe_draft(draft)}"),
+            QPushButton("Restore"),
+            QPushButton("Discard…"),
+        )
+        label.setWordWrap(False)
+        restore.clicked.connect(lambda: session.open(draft))
+        delete.clicked.connect(discard)
+        self.restores.append(restore)
+        layout = QHBoxLayout(row := QWidget())
+        layout.setContentsMargins(0, 0, 0, 0)
+        for part in (label, restore, delete):
+            layout.addWidget(part)
+        return row

@@ -8,9 +8,10 @@ import numpy as np
 from matplotlib import colormaps
 from numpy.typing import NDArray
 
+from octoseg_app.state.clipping import Clip
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.labelling import Labelling
-from octoseg_app.state.palette import Colors, class_colors, rgb
+from octoseg_app.state.palette import Colors, rgb
 
 Indices = NDArray[np.int32]
 GREY_RAMP = np.linspace(50, 255, 256).astype(np.uint8)[:, None].repeat(3, axis=1)
@@ -18,6 +19,7 @@ HEIGHT_RAMP = colormaps["turbo"](np.linspace(0.08, 0.95, 256), bytes=True)[:, :3
 SCORE_RAMP = colormaps["RdYlBu"](np.linspace(0.05, 0.9, 256), bytes=True)[:, :3]
 LEVEL_COLORS = rgb(["8a8d93", "3d8bff", "ffd43b", "ff4d4d", "c05cff"])  # not grouped, 1, 2, 3, more
 DIFFERENCE_COLORS = rgb(["8a8d93", "ff3df0"])
+MARKED = np.array([255, 255, 255], dtype=np.uint8)
 FADED = np.array([58, 62, 70], dtype=np.uint8)
 
 
@@ -40,6 +42,16 @@ class Look:
     mode: ColorMode = ColorMode.HEIGHT
     hidden_classes: frozenset[str] = frozenset({"ceiling"})  # it would hide the whole room
     vote_shift: float = 0.0  # how far points have moved to their votes, up to 1
+    hidden_ids: frozenset[int] = frozenset()
+    isolated_ids: frozenset[int] = frozenset()  # if there are any, nothing else shows
+    clip: Clip = Clip()  # noqa: RUF009
+    point_size: float = 1.0  # times the size that closes the surfaces
+    rgb_share: float = 0.0  # of the scan's own colour in the labels' colours
+
+    @property
+    def placing(self) -> tuple[object, ...]:
+        """All that decides which points show, and where."""
+        return self.hidden_classes, self.vote_shift, self.hidden_ids, self.isolated_ids, self.clip
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +61,8 @@ class Appearance:
     labelling: Labelling | None = None
     selected: frozenset[int] = frozenset()  # instance ids
     differs: NDArray[np.bool_] | None = None  # from the other pane
+    marked: NDArray[np.bool_] | None = None  # the selected points, if there are any
+    marking_revision: int = 0
 
     def offers(self, mode: ColorMode) -> bool:
         run = self.labelling.run if self.labelling else None
@@ -57,7 +71,7 @@ class Appearance:
             ColorMode.INTENSITY: self.cloud.scan.intensity,
             ColorMode.HEIGHT: True,
             ColorMode.CLASS_SCORE: run,
-            ColorMode.LEVEL: run,
+            ColorMode.LEVEL: None if self.labelling and self.labelling.is_project else run,
             ColorMode.DIFFERENCE: self.differs,
         }
         return needs.get(mode, self.labelling) is not None
@@ -67,11 +81,21 @@ class Appearance:
         return next(filter(self.offers, (self.look.mode, ColorMode.INSTANCE, ColorMode.HEIGHT)))
 
     def shown(self, indices: Indices) -> Indices:
+        look = self.look
+        if look.clip:
+            indices = indices[look.clip.holds(self.cloud.points.take(indices, axis=0))]
         if self.labelling is None:
             return indices
         labels = self.labelling.labels
-        is_shown = np.array([name not in self.look.hidden_classes for name in labels.classes])
-        return indices if is_shown.all() else indices[is_shown[labels.semantic[indices]]]
+        is_shown = np.array([name not in look.hidden_classes for name in labels.classes])
+        indices = indices if is_shown.all() else indices[is_shown[labels.semantic[indices]]]
+        if look.isolated_ids:
+            indices = indices[np.isin(labels.instance[indices], list(look.isolated_ids))]
+        return (
+            indices[~np.isin(labels.instance[indices], list(look.hidden_ids))]
+            if look.hidden_ids
+            else indices
+        )
 
     def points(self, indices: Indices) -> NDArray[np.float32]:
         points = self.cloud.points.take(indices, axis=0)
@@ -83,10 +107,15 @@ class Appearance:
         return points
 
     def colors(self, indices: Indices) -> Colors:
-        colors = self._plain_colors(indices)
+        colors, own = self._plain_colors(indices), self.cloud.scan.colors
+        if self.look.rgb_share and own is not None:
+            share = np.float32(self.look.rgb_share)
+            colors = (colors * (1 - share) + own.take(indices, axis=0) * share).astype(np.uint8)
         if self.labelling is not None and self.selected:
             is_other = ~np.isin(self.labelling.labels.instance[indices], list(self.selected))
-            colors = np.where(is_other[:, None], colors // 4 + FADED, colors)
+            colors = np.where(is_other[:, None], colors // 3 + FADED, colors)
+        if self.marked is not None:
+            colors[self.marked[indices]] = MARKED
         return colors
 
     def _plain_colors(self, indices: Indices) -> Colors:
@@ -102,7 +131,7 @@ class Appearance:
         labels, run = labelling.labels, labelling.run
         if mode == ColorMode.CLASS_SCORE and run:
             return _ramp(SCORE_RAMP, run.insight.class_scores[run.insight.voxel_of_point[indices]])
-        by_class, semantic = class_colors(labels.classes), labels.semantic[indices]
+        by_class, semantic = labelling.class_colors, labels.semantic[indices]
         if mode == ColorMode.CLASS:
             return by_class.take(semantic, axis=0)
         if mode == ColorMode.LEVEL and run:

@@ -1,6 +1,8 @@
 """A scan made ready for drawing."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +11,16 @@ from octoseg.models.catalogue import choose_model
 from octoseg.scan.scan import Scan
 
 SAMPLE_SIZE = 100_000
+BLOCK_POINTS = 4000
 MAX_REACH = 1e7  # metres; points further out, or not finite, are not drawn
+
+
+class Blocks(NamedTuple):
+    """The points by upright columns, each with a ball around it, so that tools can skip most."""
+
+    members: list[NDArray[np.int32]]
+    centres: NDArray[np.float32]
+    radii: NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,3 +48,23 @@ class Cloud:
     def witnesses(self) -> NDArray[np.int32]:
         """A fixed sample, large enough to meet nearly every instance."""
         return self.order[: max(SAMPLE_SIZE, len(self.order) // 40)]
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        indices, (low, high) = np.sort(self.order), self.scan.core_box[:, :2].astype(np.float32)
+        if len(indices) == 0:
+            return Blocks([], np.empty((0, 3), np.float32), np.empty(0, np.float32))
+        side = int((len(indices) / BLOCK_POINTS) ** 0.5) + 1
+        x, y = (
+            ((self.points[indices, axis] - low[axis]) * (side / max(high[axis] - low[axis], 1e-6)))
+            .clip(0, side - 1)
+            .astype(np.int64)
+            for axis in (0, 1)
+        )
+        packed = np.sort((x * side + y) << 32 | indices)
+        starts, indices = np.flatnonzero(np.diff(packed >> 32, prepend=-1)), packed.astype(np.int32)
+        ordered = self.points.take(indices, axis=0)
+        low, high = np.minimum.reduceat(ordered, starts), np.maximum.reduceat(ordered, starts)
+        return Blocks(
+            np.split(indices, starts[1:]), (low + high) / 2, np.linalg.norm(high - low, axis=1) / 2
+        )

@@ -60,6 +60,14 @@ class Comparing(QObject):
         self.open()
         self._panes[1].choose(model=FILE_LABELS)
 
+    def against_corrections(self, corrections: Labelling | None) -> None:
+        """The model's own result beside what the user has made of it."""
+        self.open()
+        first, second = self._panes
+        second.reset(first.cloud, corrections, first.request, first.defaults)
+        if first.labelling and first.labelling.is_project:
+            first.run()
+
     def keep(self, kept: Pane) -> None:
         """Go back to one pane, with this one's result and choices."""
         first, second = self._panes

@@ -5,11 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from octoseg.errors import ScanError
+from octoseg.errors import ScanError, ScanMissingError
+from octoseg.labels import exports
 from octoseg.labels.matching import Comparison, compare
+from octoseg.labels.project import Project
 from octoseg.metrics.precision import pooled_ap50
 from octoseg.progress import Progress, no_progress
-from octoseg.scan.files import read, write
+from octoseg.scan.files import read
 from octoseg.scan.labels import Labels, labelled, stored_labels
 from octoseg.scan.scan import Scan
 from octoseg_app.state.cloud import Cloud
@@ -34,6 +36,7 @@ class Choice(NamedTuple):
     model: str
     method: str | None
     device: str
+    box: tuple[float, ...] | None
 
 
 class SweepPoint(NamedTuple):
@@ -55,6 +58,19 @@ class Engine:
         scan = read(path, lambda done: progress(f"Reading {path.name}", 0.8 * done))
         cloud, labels = self._show(scan, progress), stored_labels(scan)
         return cloud, Labelling.of(cloud, labels) if labels else None
+
+    def open_project(
+        self, path: Path, scan: Path | None, progress: Progress
+    ) -> tuple[Cloud, Labelling, Project] | ScanMissingError:
+        progress(f"Opening {path.name}", 0)
+        try:
+            project = Project.open(
+                path, scan, lambda done: progress(f"Opening {path.name}", 0.8 * done)
+            )
+        except ScanMissingError as question:
+            return question
+        cloud = self._show(project.scan, progress)
+        return cloud, Labelling.of(cloud, project.live_labels), project
 
     def make_demo(self, kind: str, progress: Progress) -> Cloud:
         progress("Making a demo scan", 0)
@@ -86,6 +102,21 @@ class Engine:
         if labels is None:
             raise ScanError(f"{cloud.scan.name} has no labels of its own.")
         return Labelling.of(cloud, labels, earlier)
+
+    def import_labels(
+        self,
+        cloud: Cloud,
+        instance_field: str | None,
+        semantic_field: str | None,
+        progress: Progress,
+    ) -> Labelling:
+        progress("Reading the fields", 0)
+        from octoseg.metrics.truth import imported_labels
+
+        labels = imported_labels(cloud.scan, instance_field, semantic_field)
+        if labels is None:
+            raise ScanError("Those fields hold no labels.")
+        return Labelling.of(cloud, labels)
 
     def score(self, scan: Scan, labels: Labels, progress: Progress = no_progress) -> float | None:
         """AP50 against the file's own instances, if it has any."""
@@ -142,7 +173,10 @@ class Engine:
 
         self._segmenters.pop(pane, None)  # frees its memory first
         twin = next(iter(suitable.values()), None)
-        self._segmenters[pane] = choice, twin.fork() if twin else Segmenter(scan, *choice)
+        self._segmenters[pane] = (
+            choice,
+            twin.fork() if twin else Segmenter(scan, *choice[:3], box=choice.box),
+        )
         return self._segmenters[pane][1]
 
     def _file_labels(self, scan: Scan) -> Labels | None:
@@ -172,8 +206,9 @@ def describe_device(device: str, progress: Progress) -> str:
     return str(choose_placement(device))
 
 
-def export(scan: Scan, labels: Labels, path: Path, progress: Progress) -> None:
-    """The user has confirmed the name, so it may be the input's."""
+def export(
+    scan: Scan, labels: Labels, path: Path, options: Mapping[str, Any], progress: Progress
+) -> None:
     tick = partial(progress, f"Writing {path.name}")
     tick(0)
-    write(scan, labels, path, overwrite_input=True, tick=tick)
+    exports.export(scan, labels, path, **options, tick=tick)

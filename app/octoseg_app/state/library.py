@@ -4,16 +4,15 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 from octoseg.errors import AmbiguousModelError
 from octoseg.models.catalogue import SUFFIX
 from octoseg.progress import Progress
 from octoseg.safe_write import make_folder
+from octoseg_app.state.folders import user_folder
 
 
 def folder() -> Path:
-    return user_data_path("octoseg", appauthor=False) / "models"
+    return user_folder("models")
 
 
 def added_models() -> list[Path]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,23 +30,25 @@ CLASS_COLORS = {
     "vehicle": "3d8bff", "pole": "ffd43b", "shrub+tree": "2fb35a",
     "plane": "c9d1d9", "object": "ff922b",
 }  # fmt: skip
+FEW = 10
 PLAINLY_DIFFERENT = 330.0  # in the weighted RGB distance below
 
 
-def class_colors(classes: Sequence[str]) -> Colors:
+def class_colors(classes: Sequence[str], chosen: Sequence[str | None] = ()) -> Colors:
     spare = [bytes(color).hex() for color in INSTANCE_COLORS]
-    return rgb(
-        [CLASS_COLORS.get(name, spare[index % len(spare)]) for index, name in enumerate(classes)]
-    )
+    usual = [
+        CLASS_COLORS.get(name, spare[index % len(spare)]) for index, name in enumerate(classes)
+    ]
+    return rgb([own or color for own, color in zip_longest(chosen, usual)])
 
 
 def choose_colors(cloud: Cloud, labels: Labels, fixed: dict[int, int]) -> NDArray[np.int_]:
     """An index into `INSTANCE_COLORS` by id: a little-used colour unlike the neighbours'."""
-    chosen = np.full(labels.instances[-1].id + 1 if labels.instances else 1, -1)
+    chosen = np.full(max([0, *fixed, *(own.id for own in labels.instances)]) + 1, -1)
     chosen[list(fixed)] = list(fixed.values())
     waiting = [instance.id for instance in labels.instances if instance.id not in fixed]
     neighbours: dict[int, list[int]] = defaultdict(list)
-    for a, b in neighbour_pairs(cloud, labels).tolist() if waiting else ():
+    for a, b in neighbour_pairs(cloud, labels, waiting).tolist() if waiting else ():
         neighbours[a].append(b)
         neighbours[b].append(a)
     weighted = INSTANCE_COLORS * np.sqrt([3, 4, 2])  # about how the eye weighs the channels
@@ -59,11 +62,17 @@ def choose_colors(cloud: Cloud, labels: Labels, fixed: dict[int, int]) -> NDArra
     return chosen.clip(0)
 
 
-def neighbour_pairs(cloud: Cloud, labels: Labels) -> NDArray[np.int32]:
+def neighbour_pairs(cloud: Cloud, labels: Labels, of: Sequence[int]) -> NDArray[np.int32]:
     """(higher id, lower id) of instances that touch, or whose middles are near each other."""
     sample = cloud.witnesses
     sample = sample[labels.instance[sample] > 0]
     points, owners = cloud.points[sample], labels.instance[sample]
+    if len(of) < FEW and (own := points[np.isin(owners, of)]).size:  # look only around them
+        low, high = own.min(axis=0), own.max(axis=0)
+        is_near = (
+            np.abs(points - (low + high) / 2) < (high - low).max() + 20 * cloud.scan.spacing
+        ).all(axis=1)
+        points, owners = points[is_near], owners[is_near]
     ids, inverse, sizes = np.unique(owners, return_inverse=True, return_counts=True)
     if len(ids) < 2:
         return np.empty((0, 2), dtype=np.int32)

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from octoseg.models.catalogue import METHODS, TRAINED
+from octoseg.models.catalogue import METHODS, SHIPPED, TRAINED
 from octoseg.pipeline.settings import ABOUT, Settings, as_text
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.jobs import Choice, Engine
@@ -27,6 +27,21 @@ class Request:
     method: str = "softgroup"
     changes: Mapping[str, Any] = field(default_factory=dict)  # from the model's own settings
     device: str = "auto"
+    box: tuple[float, ...] | None = None  # that the run is limited to
+
+
+def restored_request(saved: Mapping[str, Any], otherwise: Request) -> Request:
+    """From a project's settings."""
+    if "settings" not in saved:
+        return otherwise
+    changes = {name: value for name, value in saved["settings"].items() if name in ABOUT}
+    method = saved["method"] if saved["method"] in METHODS else otherwise.method
+    return Request(
+        saved.get("chosen_model") or (saved["model"] if saved["model"] in SHIPPED else None),
+        method,
+        changes,
+        otherwise.device,
+    )
 
 
 class Pane(QObject):
@@ -50,9 +65,8 @@ class Pane(QObject):
     @property
     def choice(self) -> Choice:
         """A model file has only its own method, and the generic model none."""
-        return Choice(
-            self.model, self.request.method if self.model in TRAINED else None, self.request.device
-        )
+        method = self.request.method if self.model in TRAINED else None
+        return Choice(self.model, method, self.request.device, self.request.box)
 
     @property
     def settings(self) -> Settings | None:
@@ -63,6 +77,8 @@ class Pane(QObject):
         return self._worker.is_doing(f"segment {self.name}")
 
     def describe(self) -> str:
+        if self.labelling and self.labelling.is_project:
+            return "Your corrections"
         if self.labelling is None or self.labelling.run is None:
             return "" if self.labelling is None else "The file's own labels"
         result, defaults = self.labelling.run.result, self.labelling.run.defaults
@@ -146,6 +162,13 @@ class Pane(QObject):
             self._submit("preview", partial(work, True), GRACE_SECONDS)
         self._submit("segment", partial(work, False), GRACE_SECONDS if is_live else 0)
 
+    def import_labels(self, instance_field: str | None, semantic_field: str | None) -> None:
+        assert self.cloud is not None
+        self._submit(
+            "segment",
+            partial(self._engine.import_labels, self.cloud, instance_field, semantic_field),
+        )
+
     def show(self, labelling: Labelling | None) -> None:
         is_new = (
             labelling is None
@@ -155,7 +178,12 @@ class Pane(QObject):
         self.labelling = labelling
         if is_new:
             self.ap50 = None
-        if labelling and labelling.run and labelling.run.defaults != self.defaults:
+        if (
+            labelling
+            and labelling.run
+            and labelling.run.defaults != self.defaults
+            and not labelling.is_project
+        ):
             self.defaults = labelling.run.defaults
             self.request_changed.emit()
         self.labels_changed.emit()
@@ -164,7 +192,7 @@ class Pane(QObject):
             and self.cloud
             and labelling
             and labelling.run
-            and not labelling.is_preview
+            and not (labelling.is_preview or labelling.is_project)
             and not self.is_running
         ):
             work = partial(self._engine.score, self.cloud.scan, labelling.labels)

@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from platformdirs import user_data_path
-
 from octoseg.pipeline.settings import as_text, as_toml
 from octoseg.safe_write import make_folder, replacing
+from octoseg_app.state.folders import user_folder
 from octoseg_app.state.pane import Pane
 
 
 def folder() -> Path:
-    return user_data_path("octoseg", appauthor=False) / "presets"
+    return user_folder("presets")
 
 
 def saved_presets() -> dict[str, Path]:
@@ -34,11 +33,12 @@ def save_preset(name: str, changes: Mapping[str, Any]) -> Path:
 def as_command(pane: Pane, demo: str | None) -> str:
     """What to type for the labels that this pane shows."""
     assert pane.cloud is not None
-    source, (model, method, device) = pane.cloud.scan.path or Path("demo.ply"), pane.choice
+    source, (model, method, device, box) = pane.cloud.scan.path or Path("demo.ply"), pane.choice
     output = source.with_name(f"{source.stem}_labelled{source.suffix or '.ply'}")
     words = ["octoseg", "segment", str(source), "-o", str(output), "--model", model]
     words += ["--method", method] if method else []
     words += ["--device", device] if device != "auto" else []
+    words += ["--box", *map(str, box)] if box else []
     for name, value in pane.request.changes.items():
         words += ["--set", f"{name}={as_text(value)}"]
     command = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

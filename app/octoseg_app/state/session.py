@@ -8,13 +8,20 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from octoseg.errors import AmbiguousModelError
-from octoseg_app.state import jobs, library
+from octoseg.errors import AmbiguousModelError, ScanMissingError
+from octoseg.labels.project import Project
+from octoseg.labels.store import SUFFIX
+from octoseg_app.state import drafts, jobs, library
 from octoseg_app.state.appearance import Appearance, ColorMode, Look
+from octoseg_app.state.clipping import Clip
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.comparing import Comparing
+from octoseg_app.state.editing import Editing
 from octoseg_app.state.labelling import Labelling
-from octoseg_app.state.pane import FILE_LABELS, Pane, Request
+from octoseg_app.state.marking import Marking
+from octoseg_app.state.pane import FILE_LABELS, Pane, Request, restored_request
+from octoseg_app.state.readout import describe_point
+from octoseg_app.state.review import Review
 from octoseg_app.worker import Job, Worker
 
 
@@ -25,6 +32,10 @@ class Session(QObject):
     appearance_changed = Signal()  # of either pane
     models_changed = Signal()
     variant_needed = Signal(Path, list)
+    scan_missing = Signal(Path)  # of this project
+    draft_found = Signal(Path)
+    class_chosen = Signal(str)
+    hovered = Signal(str)
     focus_requested = Signal()
     reported = Signal(str)  # a passing remark
     hinted = Signal(str)
@@ -36,6 +47,7 @@ class Session(QObject):
         self.panes = Pane("A", self.worker, self._engine), Pane("B", self.worker, self._engine)
         self.pane = self.panes[0]  # the one that the panels act on
         self.comparing = Comparing(self.panes, self.worker, self._engine)
+        self.marking, self.editing, self.review = Marking(), Editing(self), Review(self)
         self.look = Look()
         self.demo: str | None = None  # the generator, if the scan is a demo
         self.device_in_use = ""
@@ -43,6 +55,7 @@ class Session(QObject):
         self.worker.failed.connect(self.failed)
         self.comparing.toggled.connect(lambda: self.activate(self.panes[self.comparing.is_open]))
         self.comparing.changed.connect(self.appearance_changed)
+        self.marking.changed.connect(self.appearance_changed)
         for pane in self.panes:
             pane.labels_changed.connect(partial(self._follow_labels, pane))
             pane.request_changed.connect(self.choices_changed)
@@ -63,9 +76,24 @@ class Session(QObject):
         if pane.cloud is None:
             return None
         differs = self.comparing.comparison.differs if self.comparing.comparison else None
+        selected, marking = self._selected.get(pane, frozenset()), self.marking
+        marked = marking.mask if len(marking.indices) else None
         return Appearance(
-            pane.cloud, self.look, pane.labelling, self._selected.get(pane, frozenset()), differs
+            pane.cloud, self.look, pane.labelling, selected, differs, marked, marking.revision
         )
+
+    @property
+    def selected(self) -> frozenset[int]:
+        return self._selected.get(self.pane, frozenset())
+
+    @property
+    def selected_largest_first(self) -> list[int]:
+        instances = self.labelling.labels.instances if self.labelling else ()
+        return [
+            own.id
+            for own in sorted(instances, key=lambda own: -own.points)
+            if own.id in self.selected
+        ]
 
     @property
     def can_segment(self) -> bool:
@@ -82,11 +110,27 @@ class Session(QObject):
             and not self.pane.is_running
         )
 
-    def open(self, path: Path) -> None:
-        self._open(
-            partial(self._engine.open, path),
-            lambda opened: self._show(opened[0], opened[1], demo=None),
-        )
+    def open(self, path: Path, moved_scan: Path | None = None) -> None:
+        """A scan or a project."""
+
+        def show_scan(opened: tuple[Cloud, Labelling | None]) -> None:
+            self._show(*opened)
+            if draft := next(
+                (own for own in drafts.drafts() if drafts.scan_name(own) == path.name), None
+            ):
+                self.draft_found.emit(draft)
+
+        def show_project(opened: tuple[Cloud, Labelling, Project] | ScanMissingError) -> None:
+            if isinstance(opened, ScanMissingError):
+                self.failed.emit(str(opened))
+                self.scan_missing.emit(path)
+            else:
+                self._show(*opened)
+
+        if path.suffix.lower() != SUFFIX:
+            self._open(partial(self._engine.open, path), show_scan)
+        elif not (self.editing.project and self.editing.project.path.resolve() == path.resolve()):
+            self._open(partial(self._engine.open_project, path, moved_scan), show_project)
 
     def open_demo(self, kind: str) -> None:
         def show_and_segment(cloud: Cloud) -> None:
@@ -115,17 +159,25 @@ class Session(QObject):
             )
             self.worker.submit(Job("sweep", work, deliver))
 
-    def export(self, path: Path) -> None:
-        if self.cloud is not None and self.labelling is not None:
-            work = partial(jobs.export, self.cloud.scan, self.labelling.labels, path)
-            self.worker.submit(
-                Job(
-                    "export",
-                    work,
-                    lambda _: self.reported.emit(f"Exported to {path}"),
-                    is_precious=True,
-                )
+    def export(self, path: Path, **options: Any) -> None:
+        if self.cloud is None or self.labelling is None:
+            return
+        project = self.editing.project if self.labelling.is_project else None
+        work = partial(
+            jobs.export,
+            self.cloud.scan,
+            project.labels if project else self.labelling.labels,
+            path,
+            options,
+        )
+        self.worker.submit(
+            Job(
+                "export",
+                work,
+                lambda _: self.reported.emit(f"Exported to {path}"),
+                is_precious=True,
             )
+        )
 
     def add_model(self, source: Path, variant: str | None = None) -> None:
         def take(outcome: Path | AmbiguousModelError) -> None:
@@ -151,9 +203,17 @@ class Session(QObject):
         pane, selected = pane or self.pane, frozenset(ids)
         if selected != self._selected.get(pane, frozenset()):
             self._selected[pane] = selected
+            if (
+                self.look.isolated_ids
+            ):  # so that a part just split off, or the next to review, shows
+                self.look = replace(self.look, isolated_ids=self.look.isolated_ids | selected)
             self.appearance_changed.emit()
 
     def select_none(self) -> None:
+        """First the points; with none selected, the instances."""
+        if len(self.marking.indices):
+            self.marking.clear()
+            return
         self._selected.clear()
         self.appearance_changed.emit()
 
@@ -161,11 +221,38 @@ class Session(QObject):
         self.look = replace(self.look, **changes)
         self.appearance_changed.emit()
 
+    def hide_selected(self) -> None:
+        hidden = self.look.hidden_ids | self.selected
+        self.select(())
+        self.change_look(hidden_ids=hidden)
+
+    def toggle_isolation(self) -> None:
+        self.change_look(isolated_ids=frozenset() if self.look.isolated_ids else self.selected)
+
+    def show_everything(self) -> None:
+        nothing: frozenset[Any] = frozenset()
+        self.change_look(
+            hidden_classes=nothing, hidden_ids=nothing, isolated_ids=nothing, clip=Clip()
+        )
+
+    def hover(self, pane: Pane, point: int | None) -> None:
+        self.hovered.emit(
+            ""
+            if point is None or pane.cloud is None
+            else describe_point(pane.cloud.scan, pane.labelling, point)
+        )
+
     def _open(self, work: Callable[..., Any], deliver: Callable[[Any], None]) -> None:
         self.worker.cancel(spare_precious=True)
         self.worker.submit(Job("open", work, deliver))
 
-    def _show(self, cloud: Cloud, labelling: Labelling | None, demo: str | None) -> None:
+    def _show(
+        self,
+        cloud: Cloud,
+        labelling: Labelling | None,
+        project: Project | None = None,
+        demo: str | None = None,
+    ) -> None:
         self.comparing.keep(self.panes[0])
         pane, self.demo = self.panes[0], demo
         request = Request(
@@ -176,24 +263,40 @@ class Session(QObject):
         )
         self.look = Look(ColorMode.HEIGHT if cloud.scan.colors is None else ColorMode.RGB)
         pane.cloud, pane.labelling = cloud, None
+        self.marking.reset(len(cloud.scan))
+        self.review.restart()
+        self.editing.adopt(project, labelling if project else None)
         self.scan_changed.emit()
-        pane.reset(cloud, labelling, request)
+        pane.reset(
+            cloud, labelling, restored_request(project.settings, request) if project else request
+        )
+        self.worker.submit(Job("index", lambda _: cloud.blocks, lambda _: None, is_quiet=True))
         self.reported.emit(f"{cloud.scan.name}: {len(cloud.scan):,} points")
         if not self.device_in_use:  # also gets torch imported while the user looks around
             self._check_device()
 
     def _follow_labels(self, pane: Pane) -> None:
-        self._selected.pop(pane, None)
         labelling = pane.labelling
+        is_edit = bool(labelling and labelling.is_project and not self.comparing.is_open)
+        self._selected.pop(pane, None)
+        if not is_edit:  # other ids from here on
+            self.look = replace(self.look, hidden_ids=frozenset(), isolated_ids=frozenset())
         if labelling and self.look.mode in (ColorMode.RGB, ColorMode.INTENSITY, ColorMode.HEIGHT):
             self.look = replace(
                 self.look,
-                mode=ColorMode.INSTANCE if labelling.labels.instances else ColorMode.CLASS,
+                mode=ColorMode.INSTANCE
+                if labelling.labels.instances or labelling.is_project
+                else ColorMode.CLASS,
             )
         if pane is self.pane:
             self.labels_changed.emit()
         self.appearance_changed.emit()
-        if pane is self.pane and labelling and labelling.run and not labelling.is_preview:
+        if (
+            pane is self.pane
+            and labelling
+            and labelling.run
+            and not (labelling.is_preview or labelling.is_project)
+        ):
             result = labelling.run.result
             self._show_device(result.device)
             count, seconds = len(result.instances), sum(result.seconds.values())

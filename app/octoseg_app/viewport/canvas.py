@@ -12,7 +12,7 @@ from pyvistaqt import QtInteractor
 from octoseg_app.state.appearance import Appearance, ColorMode, Indices
 from octoseg_app.viewport.detail import Budget, points_in_view
 from octoseg_app.viewport.layer import PointLayer
-from octoseg_app.viewport.orbit import VIEW_ANGLE, Orbit
+from octoseg_app.viewport.orbit import NEAR_SHARE, VIEW_ANGLE, Orbit
 
 BACKGROUND = "#1d2127"
 REST_AFTER_MS = 180
@@ -57,10 +57,17 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         ):
             return
         self._coarse_budget = 0
-        if before is not None and self.is_settled and _shows_the_same_points(before, appearance):
+        # A brush stroke needs quick frames, like a moving camera.
+        is_marking = before is not None and before.marking_revision != appearance.marking_revision
+        if (
+            before is not None
+            and self.is_settled
+            and not is_marking
+            and _shows_the_same_points(before, appearance)
+        ):
             self._full.recolor(appearance)
             self._is_repeat = False
-            self.update()
+            self._put_on_screen(self._full)
         else:
             self._full_has_everything = False
             self.look(self.orbit)
@@ -131,7 +138,9 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         # Just large enough to close the surfaces.
         pixels = 1.9 * cloud.scan.spacing / layer.share**0.5 / orbit.metres_a_pixel
         layer.actor.GetProperty().SetPointSize(
-            float(np.clip(pixels, *POINT_PIXELS)) * self.devicePixelRatioF()
+            float(np.clip(pixels, *POINT_PIXELS))
+            * self.appearance.look.point_size
+            * self.devicePixelRatioF()
         )
 
         camera = self.renderer.GetActiveCamera()
@@ -140,23 +149,26 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         camera.SetFocalPoint(*orbit.pivot)
         camera.SetViewUp(*orbit.axes[1])
         depths = orbit.project(np.array(list(product(*cloud.scan.core_box.T))))[2]
-        camera.SetClippingRange(orbit.distance / 20, max(float(depths.max()), orbit.distance) * 2)
+        near = (
+            min(float(depths.min()), 0) - orbit.distance
+            if orbit.is_flat
+            else orbit.distance / NEAR_SHARE
+        )
+        camera.SetClippingRange(near, max(float(depths.max()), orbit.distance) * 2)
+        camera.SetParallelProjection(orbit.is_flat)
+        camera.SetParallelScale(orbit.metres_a_pixel * orbit.height / 2)
         self.update()
 
 
 def _shows_the_same_points(a: Appearance, b: Appearance) -> bool:
-    return (
-        len(
-            {
-                (own.cloud, own.labelling, own.look.hidden_classes, own.look.vote_shift)
-                for own in (a, b)
-            }
-        )
-        == 1
-    )
+    return (a.cloud, a.labelling, a.look.placing) == (b.cloud, b.labelling, b.look.placing)
 
 
 def _has_the_same_colors(a: Appearance, b: Appearance) -> bool:
-    return (a.mode, a.selected) == (b.mode, b.selected) and (
-        a.differs is b.differs or a.mode != ColorMode.DIFFERENCE
+    is_same = (a.mode, a.look, a.selected, a.marking_revision) == (
+        b.mode,
+        b.look,
+        b.selected,
+        b.marking_revision,
     )
+    return is_same and (a.differs is b.differs or a.mode != ColorMode.DIFFERENCE)

@@ -1,6 +1,7 @@
 """A camera that circles a pivot with z always up. Screen positions are logical pixels."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.floating[Any]]
 VIEW_ANGLE = 35.0  # degrees, top to bottom
 RADIANS_A_PIXEL = 0.006
+NEAR_SHARE = 20  # nothing closer to the eye than the pivot's distance over this is drawn
 STRAYS = 0.002  # the share of points that framing may leave out
 NEAREST, FURTHEST = 0.02, 1e7
 
@@ -22,6 +24,7 @@ class Orbit:
     pitch: float = 0.9  # radians below the horizon
     width: int = 800
     height: int = 600
+    is_flat: bool = False  # orthographic
 
     @property
     def axes(self) -> Vectors:
@@ -44,6 +47,17 @@ class Orbit:
         """At the pivot's depth."""
         return self.distance / self.focal_pixels
 
+    def metres_a_pixel_at(self, depth: Any) -> Any:
+        return self.metres_a_pixel if self.is_flat else depth / np.float32(self.focal_pixels)
+
+    def is_ahead(self, depth: Vectors) -> NDArray[np.bool_]:
+        """An orthographic view also shows what lies behind the eye."""
+        return depth > (-np.inf if self.is_flat else self.distance / NEAR_SHARE)
+
+    def unproject(self, x: float, y: float) -> Vectors:
+        """The place at the pivot's depth that is seen at a pixel."""
+        return self.panned(self.width / 2 - x, self.height / 2 - y).pivot
+
     def turned(self, right: float, down: float) -> "Orbit":
         pitch = min(max(self.pitch + down * RADIANS_A_PIXEL, -math.pi / 2), math.pi / 2)
         return replace(self, heading=self.heading - right * RADIANS_A_PIXEL, pitch=pitch)
@@ -65,7 +79,9 @@ class Orbit:
         return replace(
             self,
             pivot=point.astype(float),
-            distance=max(float((point - self.eye) @ self.axes[2]), NEAREST),
+            distance=self.distance
+            if self.is_flat
+            else max(float((point - self.eye) @ self.axes[2]), NEAREST),
         )
 
     def framing(self, points: Vectors, margin: float = 1.08) -> "Orbit":
@@ -76,7 +92,9 @@ class Orbit:
         needed = (
             np.abs(seen[:, :2]) * margin * self.focal_pixels / (self.width / 2, self.height / 2)
         )
-        distance = np.quantile(needed.max(axis=1) - seen[:, 2], 1 - STRAYS, method="nearest")
+        distance = np.quantile(
+            needed.max(axis=1) - seen[:, 2] * (not self.is_flat), 1 - STRAYS, method="nearest"
+        )
         return replace(self, pivot=middle @ self.axes, distance=max(float(distance), 0.5))
 
     def project(self, points: Vectors) -> tuple[Vectors, Vectors, Vectors]:
@@ -85,15 +103,19 @@ class Orbit:
         right, up, depth = (
             axes.astype(np.float32) @ points.T - (axes @ self.eye).astype(np.float32)[:, None]
         )
-        scale = np.float32(self.focal_pixels) / np.maximum(depth, np.float32(1e-6))
+        scale = 1 / self.metres_a_pixel_at(np.maximum(depth, np.float32(1e-6)))
         return self.width / 2 + right * scale, self.height / 2 - up * scale, depth
 
     def sees(self, points: Vectors) -> NDArray[np.bool_]:
         x, y, depth = self.project(points)
-        return (depth > 0) & (x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height)
+        return self.is_ahead(depth) & (x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height)
 
-    def pick(self, points: Vectors, x: float, y: float, reach: float) -> int | None:
-        """The frontmost of the points within `reach` pixels of a position."""
+    def pick(self, points: Vectors, x: float, y: float, reaches: Sequence[float]) -> int | None:
+        """The frontmost point within the first of these reaches, in pixels, that holds any."""
         xs, ys, depth = self.project(points)
-        near = np.flatnonzero((depth > 0) & (np.abs(xs - x) <= reach) & (np.abs(ys - y) <= reach))
-        return int(near[depth[near].argmin()]) if len(near) else None
+        away = np.maximum(np.abs(xs - x), np.abs(ys - y))
+        near = np.flatnonzero(self.is_ahead(depth) & (away <= max(reaches)))
+        for reach in reaches:
+            if len(close := near[away[near] <= reach]):
+                return int(close[depth[close].argmin()])
+        return None

@@ -1,14 +1,15 @@
-"""What is drawn flat over a view: its caption, a colour key, and the radius to scale."""
+"""What is drawn flat over a view: its caption, a colour key and its `Sketch`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from octoseg_app.state.appearance import DIFFERENCE_COLORS, LEVEL_COLORS, SCORE_RAMP, ColorMode
 from octoseg_app.state.pane import Pane
 from octoseg_app.state.session import Session
+from octoseg_app.viewport.sketch import Sketch
 
 SCORE_KEY = [(f"{step / 4:g}", SCORE_RAMP[step * 255 // 4]) for step in range(5)]
 KEYS = {
@@ -21,11 +22,9 @@ SHADE, ACCENT, MARGIN = QColor(20, 23, 28, 215), QColor("#4d8dff"), 8
 
 
 class Overlay(QWidget):
-    def __init__(
-        self, view: QWidget, session: Session, pane: Pane, metres_a_pixel: Callable[[], float]
-    ) -> None:
+    def __init__(self, view: QWidget, session: Session, pane: Pane, sketch: Sketch) -> None:
         super().__init__(view)
-        self._session, self._pane, self._metres_a_pixel = session, pane, metres_a_pixel
+        self._session, self._pane, self._sketch = session, pane, sketch
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         pane.score_changed.connect(self.update)
 
@@ -35,7 +34,11 @@ class Overlay(QWidget):
             return []
         noun = "raw groups" if labelling.is_preview else "instances"
         facts = [f"{len(labelling.labels.instances):,} {noun}"]
-        if labelling.run and not labelling.is_preview:
+        if labelling.is_project:
+            facts.append(
+                f"{len(labelling.labels.instances) - len(labelling.reviewed_ids):,} left to review"
+            )
+        elif labelling.run and not labelling.is_preview:
             facts.append(f"{sum(labelling.run.seconds.values()):.2f} s")
         if pane.ap50 is not None:
             facts.append(f"AP50 {pane.ap50:.2f} against the file")
@@ -49,10 +52,22 @@ class Overlay(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._draw_lines(painter, self.caption(), MARGIN, MARGIN)
-            if key := KEYS.get(appearance.mode):
+            key = KEYS.get(appearance.mode)
+            if appearance.mode == ColorMode.CLASS and (labelling := appearance.labelling):
+                entries = zip(
+                    labelling.labels.classes,
+                    labelling.class_colors,
+                    labelling.class_sizes,
+                    strict=True,
+                )
+                key = [(name, color) for name, color, size in entries if size]
+            if key:
                 self._draw_key(painter, appearance.mode, key)
-            if session.look.vote_shift and appearance.labelling and appearance.labelling.run:
-                self._draw_radius(painter, appearance.labelling.run.result.settings.radius)
+            lines, notes = self._sketch.draw()
+            for color, width in ((SHADE, 4), (QColor("white"), 1.5)):
+                painter.strokePath(lines, QPen(color, width))
+            for text, at in notes:
+                self._draw_lines(painter, [text], int(at.x()), int(at.y()))
             if session.comparing.is_open and session.pane is self._pane:
                 painter.setPen(QPen(ACCENT, 4))
                 painter.drawRect(self.rect())
@@ -61,7 +76,9 @@ class Overlay(QWidget):
         if lines:
             text, flags = "\n".join(lines), Qt.TextFlag.TextWordWrap
             area = painter.boundingRect(
-                QRect(x + 6, y + 3, self.width() - x - 3 * MARGIN, self.height()), flags, text
+                QRect(x + 6, y + 3, max(self.width() - x - 3 * MARGIN, 80), self.height()),
+                flags,
+                text,
             )
             painter.fillRect(area.adjusted(-6, -3, 6, 3), SHADE)
             painter.setPen(Qt.GlobalColor.white)
@@ -79,19 +96,3 @@ class Overlay(QWidget):
                 x += side
             self._draw_lines(painter, [text], x, y)
             x += metrics.horizontalAdvance(text) + 14
-
-    def _draw_radius(self, painter: QPainter, radius: float) -> None:
-        """True at the pivot's depth."""
-        middle, pixels = (
-            QPointF(self.width() / 2, self.height() / 2),
-            radius / self._metres_a_pixel(),
-        )
-        for color, width in ((SHADE, 4), (QColor("white"), 1.5)):
-            painter.setPen(QPen(color, width))
-            painter.drawEllipse(middle, pixels, pixels)
-        self._draw_lines(
-            painter,
-            [f"radius {radius:g} m"],
-            int(middle.x() + min(pixels, 120)) + 8,
-            int(middle.y()) - 12,
-        )

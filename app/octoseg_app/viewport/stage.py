@@ -1,10 +1,12 @@
 """The view, and beside it a second with the same camera while comparing."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from octoseg_app.state.marking import Tool
 from octoseg_app.state.session import Session
 from octoseg_app.viewport.orbit import Orbit
 from octoseg_app.viewport.view import View
@@ -43,6 +45,26 @@ class Stage(QWidget):
         points = np.concatenate(members)
         if len(points := points[np.isfinite(points).all(axis=1)]):
             self.views[0].move_camera(self.views[0].orbit.framing(points, margin=2))
+
+    def face(self, heading: float, pitch: float) -> None:
+        self.views[0].move_camera(replace(self.views[0].orbit, heading=heading, pitch=pitch))
+
+    def toggle_flat(self) -> None:
+        self.views[0].move_camera(
+            replace(self.views[0].orbit, is_flat=not self.views[0].orbit.is_flat)
+        )
+
+    def back_out(self) -> None:
+        """Drop the last thing: a half-drawn shape, the selected points, the instances, the tool."""
+        session = self._session
+        if drawing := [view.gestures for view in self.views if len(view.gestures.path)]:
+            drawing[0].cancel()
+        elif len(session.marking.indices) or any(
+            own and own.selected for own in map(session.appearance_of, session.panes)
+        ):
+            session.select_none()
+        else:
+            session.marking.use(Tool.POINTER)
 
     def toggle_eye_dome(self) -> None:
         self.has_eye_dome = not self.has_eye_dome

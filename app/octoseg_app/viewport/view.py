@@ -1,19 +1,23 @@
-"""The canvas with the mouse on it: orbit, pan, zoom, pivot and picking."""
+"""The canvas with the mouse on it: the camera, clicking on instances, and the tools."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from octoseg_app.state.marking import Tool
 from octoseg_app.state.pane import Pane
 from octoseg_app.state.session import Session
+from octoseg_app.tools.gestures import Gestures, Keys
 from octoseg_app.viewport.canvas import Canvas
 from octoseg_app.viewport.orbit import Orbit
 from octoseg_app.viewport.overlay import Overlay
+from octoseg_app.viewport.sketch import Sketch
 
 ZOOM_A_NOTCH = 1.25
 PICK_PIXELS = (2, 8)  # under the cursor if anything is, else nearby
-EXTENDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
+HOVER_AFTER_MS = 90
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
 
 class View(Canvas):
@@ -23,74 +27,107 @@ class View(Canvas):
         super().__init__()
         self._session, self._pane = session, pane
         self._last = QPointF()
-        self._is_click = False
+        self._is_click = self._is_tool = False
         self._selected_before_click: frozenset[int] = frozenset()
-        self.overlay = Overlay(self, session, pane, lambda: self.orbit.metres_a_pixel)
+        self.gestures = Gestures(self, session)
+        self.overlay = Overlay(self, session, pane, Sketch(self, session))
+        self._hover = QTimer(self, singleShot=True, interval=HOVER_AFTER_MS)
+        self._hover.timeout.connect(
+            lambda: session.hover(pane, self.point_at(self.gestures.cursor))
+        )
+        self.setMouseTracking(True)
         session.appearance_changed.connect(self._follow_session)
+        session.marking.tool_changed.connect(self._show_cursor)
         self._follow_session()
 
     def move_camera(self, orbit: Orbit) -> None:
         self.look(orbit)
         self.moved.emit()
 
+    def point_at(self, position: QPointF) -> int | None:
+        """The scan's point that is drawn there."""
+        drawn = self.orbit.pick(self.layer.points, position.x(), position.y(), PICK_PIXELS)
+        return None if drawn is None else int(self.layer.indices[drawn])
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.overlay.resize(event.size())
 
-    def point_at(self, position: QPointF) -> int | None:
-        """The scan's point that is drawn there."""
-        for reach in PICK_PIXELS:
-            drawn = self.orbit.pick(self.layer.points, position.x(), position.y(), reach)
-            if drawn is not None:
-                return int(self.layer.indices[drawn])
-        return None
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._session.pane is not self._pane:
             self._session.activate(self._pane)
-        self._last, self._is_click = event.position(), event.button() == Qt.MouseButton.LeftButton
+        self._last, self._is_click = event.position(), event.button() == LEFT
+        has_tool = self._session.marking.tool != Tool.POINTER and self.appearance is not None
+        self._is_tool = self._is_click and has_tool and not event.modifiers() & Keys.AltModifier
+        if self._is_tool:
+            self.gestures.press(event.position(), event.modifiers())
+            self.overlay.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         step = event.position() - self._last
-        if not event.buttons() or (
-            self._is_click and step.manhattanLength() < QApplication.startDragDistance() / 2
-        ):
-            return
-        self._last, self._is_click = event.position(), False
-        move = (
-            self.orbit.turned if event.buttons() == Qt.MouseButton.LeftButton else self.orbit.panned
-        )
-        self.move_camera(move(step.x(), step.y()))
+        if self._is_tool or not event.buttons():
+            self.gestures.move(event.position(), event.modifiers())
+            if self._session.marking.tool != Tool.POINTER:
+                self.overlay.update()
+            if not event.buttons():
+                self._hover.start()
+        elif not self._is_click or step.manhattanLength() >= QApplication.startDragDistance() / 2:
+            self._last, self._is_click = event.position(), False
+            move = self.orbit.panned if event.buttons() & RIGHT else self.orbit.turned
+            self.move_camera(move(step.x(), step.y()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        appearance = self.appearance
-        if not self._is_click or appearance is None or appearance.labelling is None:
+        appearance, is_click = self.appearance, self._is_click
+        if self._is_tool:
+            is_click = not self.gestures.release(event.modifiers())
+        self._is_click = self._is_tool = False
+        if not is_click or appearance is None or appearance.labelling is None:
             return
-        self._is_click, self._selected_before_click = False, appearance.selected
-        point = self.point_at(event.position())
+        self._selected_before_click, point = appearance.selected, self.point_at(event.position())
         clicked = (
             set() if point is None else {int(appearance.labelling.labels.instance[point])} - {0}
         )
-        self._session.select(
-            appearance.selected ^ clicked if event.modifiers() & EXTENDING else clicked
-        )
+        extends = event.modifiers() & (Keys.ShiftModifier | Keys.ControlModifier)
+        self._session.select(appearance.selected ^ clicked if extends else clicked)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._last = event.position()
-        if event.button() != Qt.MouseButton.LeftButton or self.appearance is None:
-            return
-        self._session.select(self._selected_before_click)  # its first click was not meant to select
-        if (point := self.point_at(event.position())) is not None:
-            self.move_camera(self.orbit.about(self.appearance.points(np.array([point]))[0]))
+        self._last, tool = event.position(), self._session.marking.tool
+        if event.button() != LEFT or self.appearance is None or tool == Tool.BRUSH:
+            self.mousePressEvent(event)
+        elif tool == Tool.POLYGON:
+            self.gestures.close(event.modifiers())
+        else:
+            self._session.select(self._selected_before_click)  # its first click was not meant
+            if (point := self.point_at(event.position())) is not None:
+                self.move_camera(self.orbit.about(self.appearance.points(np.array([point]))[0]))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        at = event.position()
-        self.move_camera(
-            self.orbit.zoomed(ZOOM_A_NOTCH ** (event.angleDelta().y() / 120), at.x(), at.y())
+        at, factor, marking = (
+            event.position(),
+            ZOOM_A_NOTCH ** (event.angleDelta().y() / 120),
+            self._session.marking,
         )
+        if marking.tool == Tool.BRUSH and event.modifiers() & Keys.ControlModifier:
+            marking.brush_pixels = min(max(marking.brush_pixels * factor, 3), 300)
+            self.overlay.update()
+        else:
+            self.move_camera(self.orbit.zoomed(factor, at.x(), at.y()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.ignore()  # VTK's own keys would quit, or switch to wireframe or stereo
+        """VTK's own keys would quit, or switch to wireframe or stereo, so it gets none."""
+        if (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and self._session.marking.tool == Tool.POLYGON
+        ):
+            self.gestures.close(event.modifiers())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover.stop()
+        self._session.hover(self._pane, None)
+
+    def _show_cursor(self) -> None:
+        is_pointer = self._session.marking.tool == Tool.POINTER
+        self.setCursor(Qt.CursorShape.ArrowCursor if is_pointer else Qt.CursorShape.CrossCursor)
 
     def _follow_session(self) -> None:
         self.show_appearance(self._session.appearance_of(self._pane))

@@ -7,6 +7,7 @@ import typer
 
 from octoseg.cli.doctor import doctor
 from octoseg.cli.evaluate import evaluate
+from octoseg.cli.export import export
 from octoseg.cli.generate import generate
 from octoseg.cli.info import info
 from octoseg.cli.segment import segment
@@ -14,11 +15,12 @@ from octoseg.cli.train import train
 from octoseg.errors import OctosegError
 
 COMMANDS = {
-    command.__name__: command for command in (info, segment, evaluate, generate, train, doctor)
+    command.__name__: command
+    for command in (info, segment, export, evaluate, generate, train, doctor)
 }
 
 app = typer.Typer(
-    help="3D instance segmentation of LAS, LAZ and PLY scans. `octoseg [SCAN]` opens the window.",
+    help="3D instance segmentation of LAS, LAZ and PLY scans. `octoseg [SCAN | PROJECT]` opens the window.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

@@ -51,6 +51,13 @@ def segment(
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="Any one setting. Repeatable."),
     ] = None,
+    box: Annotated[
+        tuple[float, float, float, float, float, float] | None,
+        typer.Option(
+            metavar="X Y Z X Y Z",
+            help="Only between these corners, in metres from the scan's median point.",
+        ),
+    ] = None,
     device: DeviceOption = "auto",
     backend: BackendOption = "auto",
     layout: Annotated[
@@ -93,7 +100,7 @@ def segment(
             progress("loading the model", 0)
             from octoseg.pipeline.segmenter import Segmenter
 
-            segmenter = Segmenter(scan, chosen, method, device, backend, variant)
+            segmenter = Segmenter(scan, chosen, method, device, backend, variant, box)
             result = segmenter.run(progress=progress, **changes)
             if layout == "scannet":
                 count = write_benchmark(

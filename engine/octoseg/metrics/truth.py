@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from octoseg.errors import ScanError
 from octoseg.metrics.buildings import building_instances
 from octoseg.scan import asprs
-from octoseg.scan.instances import Floats, Ints
-from octoseg.scan.labels import UNLABELLED, Labels, may_have_labels, stored_labels
-from octoseg.scan.scan import Scan
+from octoseg.scan.instances import Floats, Instances, Ints
+from octoseg.scan.labels import UNLABELLED, Labels, stored_labels
+from octoseg.scan.scan import Scan, plain_name
+from octoseg.scan.whole_fields import instance_ids, whole_numbers
 
 ClassGroup = tuple[str, ...]  # the classes that count as one, such as ("shrub", "tree")
+MAX_CLASSES = 255
 VEGETATION = ("shrub", "tree")
 ASPRS_GROUPS: dict[int, ClassGroup] = {
     code: names if len(names) == 1 else VEGETATION for code, names in asprs.CLASS_NAMES.items()
@@ -39,7 +41,8 @@ class FileLabels:
 
 
 def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabels:
-    instance = _whole_numbers(scan, options.instance_field, "instance")
+    ids_field = _field(scan, options.instance_field, "instance")
+    instance: Ints | None = instance_ids(scan, ids_field) if ids_field else None
     codes = _whole_numbers(scan, options.semantic_field, "semantic")
     classes = dict(options.classes)
     if options.all_instances_are:
@@ -66,7 +69,8 @@ def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabel
     semantic = np.zeros(len(scan), dtype=np.int32)
     for code, group in classes.items():
         semantic[codes == code] = groups.index(group)
-    is_void = np.isin(codes, (0, *options.void) if scan.dataset else options.void)
+    void = [max(code, -1) for code in options.void]  # every "no data" reads as -1
+    is_void = np.isin(codes, (0, *void) if scan.dataset else void)
     instance = np.zeros_like(semantic) if instance is None else instance * ~is_void
     confidence = scan.find("confidence")
     return FileLabels(
@@ -74,36 +78,61 @@ def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabel
     )
 
 
-def _whole_numbers(scan: Scan, asked: str | None, usual: str) -> Ints | None:
+def _field(scan: Scan, asked: str | None, usual: str) -> str | None:
     name = scan.find(asked or usual)
-    if name is None:
-        if asked:
-            raise ScanError(f"{scan.path}: has no field {asked!r}, only {', '.join(scan.fields)}")
-        return None
-    values = np.nan_to_num(scan.fields[name])
-    if values.ndim != 1 or (values.dtype.kind == "f" and (values != np.round(values)).any()):
-        raise ScanError(f"{scan.path}: the field {name!r} does not hold whole numbers")
-    return values.astype(np.int64)
+    if asked and name is None:
+        raise ScanError(f"{scan.path}: has no field {asked!r}, only {', '.join(scan.fields)}")
+    return name
+
+
+def _whole_numbers(scan: Scan, asked: str | None, usual: str) -> Ints | None:
+    name = _field(scan, asked, usual)
+    return whole_numbers(scan, name) if name else None
 
 
 def file_labels(scan: Scan) -> Labels | None:
-    """Whatever labels a file has, ready to show. Classes without names go by their numbers."""
-    if stored := stored_labels(scan):
-        return stored
-    options = TruthOptions()
-    if (codes := _whole_numbers(scan, None, "semantic")) is not None:
-        options = TruthOptions(
-            classes={code: (f"class {code}",) for code in np.unique(codes)[:255].tolist() if code}
-        )
-    elif scan.find("instance") and not scan.find("classification"):
-        options = TruthOptions(all_instances_are="object")
-    elif not may_have_labels(scan):
-        return None
-    found = read_labels(scan, options)
-    if not (found.semantic.any() or found.instance.any()):
-        return None
-    ids = np.unique(np.append(found.instance.clip(0), 0), return_inverse=True)[1][:-1].astype(
-        np.int32
+    """Whatever labels a file has under the usual names."""
+    semantic = scan.find("semantic") or scan.find("classification")
+    return stored_labels(scan) or imported_labels(scan, scan.find("instance"), semantic)
+
+
+def imported_labels(
+    scan: Scan, instance_field: str | None, semantic_field: str | None
+) -> Labels | None:
+    """From any whole-valued fields. Classes go by their numbers, unless they are ASPRS's."""
+    instance = (
+        instance_ids(scan, instance_field) if instance_field else np.zeros(len(scan), np.int32)
     )
-    names = (UNLABELLED, *("+".join(group) for group in found.groups[1:]))
-    return Labels(ids, found.semantic.astype(np.int32), np.ones(len(scan), dtype=np.float32), names)
+    codes = whole_numbers(scan, semantic_field) if semantic_field else np.zeros(len(scan), int)
+    present = np.unique(codes)
+    if len(present) > MAX_CLASSES:
+        raise ScanError(
+            f"{scan.path}: {semantic_field!r} has {len(present):,} values, too many for classes"
+        )
+    # As with ids, 0 is a class where "none" has a value of its own.
+    names = {
+        code: f"class {code}"
+        for code in present.tolist()
+        if code > 0 or (code == 0 and present[0] < 0)
+    }
+    if plain_name(semantic_field or "") == "classification":
+        names = {code: "+".join(group) for code, group in ASPRS_GROUPS.items() if code in names}
+        instance = (
+            instance
+            if instance_field
+            else building_instances(scan.local_points, codes).astype(np.int32)
+        )
+    classes = [UNLABELLED, *dict.fromkeys(names.values())]
+    numbers = np.array(
+        [classes.index(names.get(code, UNLABELLED)) for code in present.tolist()], np.int32
+    )
+    semantic = numbers[np.searchsorted(present, codes)]
+    if instance.any():  # an instance has one class: its commonest, or "object" if that is none
+        own = Instances.of_labels(instance, semantic)
+        semantic[own.points] = np.where(own.classes > 0, own.classes, len(classes))[own.owners]
+        classes += ["object"] * int((own.classes == 0).any())
+    return (
+        Labels(instance, semantic, np.ones(len(scan), np.float32), tuple(classes))
+        if semantic.any()
+        else None
+    )

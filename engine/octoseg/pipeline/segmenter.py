@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -46,11 +46,13 @@ class Segmenter:
         device: str = "auto",
         backend: str = "auto",
         variant: str | None = None,
+        box: Sequence[float] | None = None,
     ) -> None:
         """`model` is a shipped model's name or a file; by default the scan's shape chooses.
 
         `method` is "softgroup", the default, or "dyco3d". A file has its own.
         `variant` tells the two published S3DIS checkpoints apart.
+        `box` limits the run: the lowest x, y, z and the highest, as in `Scan.local_points`.
         """
         check_method(method)
         if model is None:
@@ -61,7 +63,7 @@ class Segmenter:
             model = Generic(scan)
         elif not isinstance(model, Model):
             model = load_model(model if isinstance(model, str) else Path(model), method, variant)
-        self.scan, self.model = scan, model
+        self.scan, self.model, self._box = scan, model, box
         self.placement = choose_placement(device, backend)
         self.defaults = Settings().changed(model.spec.settings)
         self._cache: Cache = {}
@@ -111,7 +113,7 @@ class Segmenter:
     def _propose(self, run: Run) -> tuple[Elements, list[ClassVotes], Proposals]:
         model, spec, settings, placement = self.model, self.model.spec, run.settings, self.placement
         budget = settings.memory_budget * 2**30 * placement.memory_share
-        framed = run.stage("frame", lambda _: frame(self.scan, spec))
+        framed = run.stage("frame", lambda _: frame(self.scan, spec, self._box))
         voxels = run.stage("voxelize", lambda _: voxelize(framed.to(placement.device), spec))
         by_voxel = run.stage(
             "backbone",

@@ -1,6 +1,7 @@
 """The first and last stages: a scan to the model's frame, to voxels, and labels back to points."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -49,8 +50,8 @@ def rotation(spec: ModelSpec) -> Tensor:
     return torch.tensor([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], dtype=torch.float64)
 
 
-def frame(scan: Scan, spec: ModelSpec) -> Framed:
-    """The points as this model was trained to see them."""
+def frame(scan: Scan, spec: ModelSpec, box: Sequence[float] | None = None) -> Framed:
+    """The points as this model was trained to see them. Those outside `box` take no part."""
     points, colors = torch.from_numpy(scan.local_points), None
     if "color" in spec.features:
         if scan.colors is None:
@@ -69,6 +70,11 @@ def frame(scan: Scan, spec: ModelSpec) -> Framed:
         raise ModelError(
             f"{scan.name}: lies far from its origin, "
             f"and the {spec.name} model reads coordinates as they are"
+        )
+    if box is not None:
+        local, (low, high) = torch.from_numpy(scan.local_points), torch.tensor(box).view(2, 3)
+        points = points.masked_fill(
+            ((local < low) | (local > high)).any(dim=1, keepdim=True), math.nan
         )
     return Framed(points.float(), colors)
 

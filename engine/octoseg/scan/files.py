@@ -1,12 +1,13 @@
 """`read` and `write`, for every format."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from octoseg.errors import ScanError
 from octoseg.progress import Tick, no_tick
 from octoseg.safe_write import replacing
-from octoseg.scan import datasets
+from octoseg.scan import arrays, datasets
 from octoseg.scan.labels import Labels
 from octoseg.scan.scan import Scan
 
@@ -31,6 +32,17 @@ def read(path: str | os.PathLike[str], tick: Tick = no_tick) -> Scan:
 
 
 def _read_file(path: Path, tick: Tick) -> Scan:
+    if arrays.is_pointcept(path):
+        return arrays.read_pointcept(path)
+    if path.suffix.lower() == ".label":
+        return arrays.read_kitti(path)
+    if path.suffix.lower() == ".octoseg":  # not even opened, which would drop the lock on it
+        raise ScanError("this is a project, not a scan; export its labels first")
+    status = path.stat()
+    return replace(_read_by_signature(path, tick), stamp=(status.st_size, status.st_mtime_ns))
+
+
+def _read_by_signature(path: Path, tick: Tick) -> Scan:
     with path.open("rb") as stream:
         signature = stream.read(4)
     if signature == b"LASF":
@@ -81,12 +93,12 @@ def check_destination(
     if not path.parent.is_dir():
         raise ScanError(f"{path}: the folder {path.parent} does not exist")
     if source is not None and path.exists() and source.exists() and path.samefile(source):
-        raise ScanError(f"{path}: this is the input; choose another name, or ask to overwrite it")
+        raise ScanError(f"{path}: this is the input; choose another name")
 
 
 def scans_in(path: Path, split: datasets.Split = "all") -> list[Path]:
     """The scans of a folder or the scenes of a data set, by name; or the one that `path` is."""
-    if not path.is_dir() or datasets.layout_of(path):
+    if not path.is_dir() or datasets.layout_of(path) or arrays.is_pointcept(path):
         return [path]
     scans = datasets.scenes_in(path, split) or sorted(
         p for p in path.iterdir() if p.suffix.lower() in SUFFIXES
@@ -101,4 +113,6 @@ def scans_in(path: Path, split: datasets.Split = "all") -> list[Path]:
 def output_name(path: Path) -> str:
     """The name that a scan's labelled copy takes in a folder."""
     layout = datasets.layout_of(path)
-    return f"{layout.scene_name(path)}.ply" if layout else path.name
+    if layout:
+        return f"{layout.scene_name(path)}.ply"
+    return path.name if path.suffix.lower() in SUFFIXES else f"{path.stem}.ply"

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -30,10 +30,14 @@ class Labels:
     semantic: NDArray[np.int32]  # into `classes`
     confidence: NDArray[np.float32]  # the instance's, or else the class's probability
     classes: tuple[str, ...]  # entry 0 is "unlabelled"
+    reviewed: NDArray[np.uint8] | None = field(default=None, kw_only=True)  # from a project
 
     @cached_property
     def instances(self) -> tuple[Instance, ...]:
         """By id."""
+        return self._list_instances()
+
+    def _list_instances(self) -> tuple[Instance, ...]:
         sizes = np.bincount(self.instance)
         member = np.zeros(len(sizes), dtype=np.int32)  # any one: they share class and confidence
         member[self.instance] = np.arange(len(self.instance), dtype=np.int32)
@@ -44,25 +48,47 @@ class Labels:
         )
 
     def as_fields(self, prefix: str = "") -> dict[str, NDArray[Any]]:
-        types = (np.int32, np.int32, np.float32)
+        types = dict(
+            zip(
+                (*LABEL_FIELDS, "reviewed"), (np.int32, np.int32, np.float32, np.uint8), strict=True
+            )
+        )
+        columns = {name: getattr(self, name) for name in types}
         return {
-            prefix + name: np.asarray(getattr(self, name), dtype=kind)
-            for name, kind in zip(LABEL_FIELDS, types, strict=True)
+            prefix + name: np.asarray(values, types[name])
+            for name, values in columns.items()
+            if values is not None
         }
+
+    def subset(self, indices: NDArray[Any]) -> "Labels":
+        columns = {name: values[indices] for name, values in self.as_fields().items()}
+        return Labels(classes=self.classes, **columns)
+
+
+def blank_labels(count: int) -> Labels:
+    zeros = np.zeros(count, dtype=np.int32)
+    return Labels(zeros, zeros, zeros.astype(np.float32), (UNLABELLED,))
 
 
 def stored_labels(scan: Scan) -> Labels | None:
     """The labels of a file that Octoseg wrote, unless another program has since broken them."""
     stored = {plain_name(name): scan.fields[name] for name in scan.own_fields}
-    if set(stored) != set(LABEL_FIELDS):
+    if not set(stored) >= set(LABEL_FIELDS):
         return None
     instance, semantic = stored["instance"], stored["semantic"]
     if not (0 <= semantic.min() <= semantic.max() < len(scan.classes) and instance.min() >= 0):
         return None
     if instance.max() > len(scan) + MAX_UNUSED_IDS:
         return None
-    confidence = stored["confidence"].astype(np.float32)
-    return Labels(instance.astype(np.int32), semantic.astype(np.int32), confidence, scan.classes)
+    confidence = np.nan_to_num(stored["confidence"].astype(np.float32))
+    reviewed = (stored["reviewed"] > 0).astype(np.uint8) if "reviewed" in stored else None
+    return Labels(
+        instance.astype(np.int32),
+        semantic.astype(np.int32),
+        confidence,
+        scan.classes,
+        reviewed=reviewed,
+    )
 
 
 def may_have_labels(scan: Scan) -> bool:
@@ -94,7 +120,7 @@ def unused_name(name: str, taken: Collection[str]) -> str:
 
 def write_note(labels: Labels, scan: Scan | None = None) -> str:
     """One line of ASCII with no spaces. With `scan`, it also says what the coordinates mean."""
-    note: dict[str, Any] = {"classes": labels.classes, "fields": LABEL_FIELDS}
+    note: dict[str, Any] = {"classes": labels.classes, "fields": list(labels.as_fields())}
     if scan is not None:
         note |= {"metres_per_unit": scan.units, "crs": scan.crs}
     return json.dumps(note, separators=(",", ":")).replace(" ", "\\u0020")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,23 @@ POINTWISE_COMPRESSOR = 1  # LASzip 1's, on which lazrs panics
 class LasOriginal(NamedTuple):
     header: laspy.LasHeader
     records: NDArray[Any]  # structured, as in the file
+
+    @property
+    def points(self) -> laspy.ScaleAwarePointRecord:
+        header = self.header
+        return laspy.ScaleAwarePointRecord(
+            self.records, header.point_format, header.scales, header.offsets
+        )
+
+    def applied_to(self, scan: Scan, records: NDArray[Any]) -> Scan:
+        """The scan with other point records."""
+        original = LasOriginal(self.header, records)
+        return replace(
+            scan, fields=LasFields(original.points), count=len(records), original=original
+        )
+
+    def subset(self, scan: Scan, indices: NDArray[Any]) -> Scan:
+        return self.applied_to(scan, self.records[indices])
 
 
 class LasFields(Mapping[str, NDArray[Any]]):
@@ -76,9 +94,19 @@ def read_las(path: Path, tick: Tick) -> Scan:
             # As bytes: NumPy copies a structured array field by field.
             chunk = reader.read_points(CHUNK_POINTS).array.view(np.uint8)
             array[begin : begin + CHUNK_POINTS].view(np.uint8)[:] = chunk
-    points = laspy.ScaleAwarePointRecord(array, header.point_format, header.scales, header.offsets)
-    fields, (crs, units) = LasFields(points), read_crs(header)
-    known: dict[str, Any] = {"crs": crs, "units": units}
+    fields, (crs, units) = LasFields(LasOriginal(header, array).points), read_crs(header)
+    known: dict[str, Any] = {"crs": crs, "units": units, "no_data": _no_data(header)}
     for record in header.vlrs.get_by_id(NOTE_USER, [NOTE_RECORD]):
         known |= read_note(record.record_data, fields)
     return Scan(fields, count, path.absolute(), original=LasOriginal(header, array), **known)
+
+
+def _no_data(header: laspy.LasHeader) -> dict[str, list[float]]:
+    described = (
+        entry for record in header.vlrs.get("ExtraBytesVlr") for entry in record.extra_bytes_structs
+    )
+    return {
+        entry.format_name(): list(entry.no_data)
+        for entry in described
+        if entry.data_type and entry.no_data is not None
+    }

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
 from octoseg.progress import Tick
-from octoseg.scan.labels import LABEL_FIELDS, Labels, kept_fields, unused_name, write_note
+from octoseg.scan.labels import Labels, kept_fields, unused_name, write_note
 from octoseg.scan.las_reader import (
     CHUNK_POINTS,
     NOTE_RECORD,
@@ -30,10 +30,10 @@ MAX_NAME_BYTES = 32
 def write_las(scan: Scan, labels: Labels, stream: BinaryIO, compress: bool, tick: Tick) -> None:
     with library_errors("cannot be written as LAS"):
         if isinstance(scan.original, LasOriginal):
-            header, columns = _as_before(scan, scan.original)
+            header, columns = _as_before(scan, scan.original, list(labels.as_fields()))
             note = write_note(labels)
         else:
-            header, columns = _converted(scan)
+            header, columns = _converted(scan, list(labels.as_fields()))
             note = write_note(labels, scan)
         label_columns = labels.as_fields()
         header.add_extra_dims(
@@ -57,7 +57,7 @@ def write_las(scan: Scan, labels: Labels, stream: BinaryIO, compress: bool, tick
 
 
 def _as_before(
-    scan: Scan, original: LasOriginal
+    scan: Scan, original: LasOriginal, reserved: list[str]
 ) -> tuple[laspy.LasHeader, dict[str, NDArray[Any]]]:
     """The file's own header and stored values, less the fields that we wrote."""
     header = copy.deepcopy(original.header)
@@ -68,7 +68,7 @@ def _as_before(
         )
     if header.version < (1, 1):  # laspy cannot write 1.0, which has the layout of 1.1
         header.version = Version(1, 1)
-    names = kept_fields(scan, LABEL_FIELDS)
+    names = kept_fields(scan, reserved)
     header.point_format.dimensions = [
         dimension._replace(name=names.get(dimension.name, dimension.name))
         for dimension in header.point_format.dimensions
@@ -78,7 +78,7 @@ def _as_before(
     return header, {names.get(name, name): original.records[name] for name in stored}
 
 
-def _converted(scan: Scan) -> tuple[laspy.LasHeader, dict[str, NDArray[Any]]]:
+def _converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, dict[str, NDArray[Any]]]:
     """LAS 1.4, with each field in its standard place if it fits there, else as extra bytes."""
     header = laspy.LasHeader(version="1.4", point_format=7 if scan.color_fields else 6)
     header.generating_software = "Octoseg"
@@ -102,8 +102,8 @@ def _converted(scan: Scan) -> tuple[laspy.LasHeader, dict[str, NDArray[Any]]]:
             columns[channel] = scan.fields[name] if is_deep else display.astype(np.uint16) * 257
 
     standard = {entry.name: entry for entry in header.point_format.standard_dimensions}
-    taken = {*standard, *header.point_format.dtype().names, *LABEL_FIELDS}
-    for name, new_name in kept_fields(scan, LABEL_FIELDS).items():
+    taken = {*standard, *header.point_format.dtype().names, *reserved}
+    for name, new_name in kept_fields(scan, reserved).items():
         if name in AXES or name in scan.color_fields:
             continue
         values, place = scan.fields[name], standard.get(plain_name(name))

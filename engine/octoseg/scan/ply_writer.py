@@ -10,7 +10,6 @@ from plyfile import PlyData, PlyElement, PlyListProperty
 
 from octoseg.errors import ScanError
 from octoseg.scan.labels import (
-    LABEL_FIELDS,
     Labels,
     kept_fields,
     unused_name,
@@ -28,7 +27,7 @@ def write_ply(scan: Scan, labels: Labels, stream: BinaryIO) -> None:
     original = scan.original if isinstance(scan.original, PlyData) else None
     if original is None:
         columns, original = (
-            _converted(scan, [*LABEL_FIELDS, *label_columns]),
+            _converted(scan, [*labels.as_fields(), *label_columns]),
             PlyData([], byte_order="<"),
         )
     else:

@@ -1,7 +1,7 @@
 """A scan in memory: the file's own values, untouched, and what is derived from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,9 @@ class Scan:
     classes: tuple[str, ...] = ()  # the class list, if Octoseg labelled this file
     own_fields: tuple[str, ...] = ()  # the fields that Octoseg wrote
     dataset: str | None = None  # the public data set that this is a scene of
-    original: object = None  # the format library's object, for writing everything else back
+    no_data: Mapping[str, list[float]] = field(default_factory=dict)  # as the file declares it
+    stamp: tuple[int, int] | None = None  # the file's size and time of change, when it was read
+    original: Any = None  # the format library's object, for writing everything else back
 
     @classmethod
     def of_points(cls, points: ArrayLike, **fields: NDArray[Any]) -> "Scan":
@@ -40,6 +42,13 @@ class Scan:
 
     def __len__(self) -> int:
         return self.count
+
+    def subset(self, indices: NDArray[Any]) -> "Scan":
+        """Some of the points, with all their fields. A mesh loses its faces."""
+        if hasattr(self.original, "subset"):
+            return replace(self.original.subset(self, indices), stamp=None)
+        fields = {name: values[indices] for name, values in self.fields.items()}
+        return replace(self, fields=fields, count=len(indices), stamp=None, original=None)
 
     @property
     def name(self) -> str:
@@ -124,5 +133,5 @@ class Scan:
         )
 
 
-def plain_name(field: str) -> str:
-    return field.removeprefix(PLY_PREFIX).lower()
+def plain_name(name: str) -> str:
+    return name.removeprefix(PLY_PREFIX).lower()

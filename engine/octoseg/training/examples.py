@@ -39,6 +39,8 @@ def examples_of_scan(scan: Scan, spec: ModelSpec, cut: bool = True) -> list[Exam
             stored.instance,
             [(name,) for name in scan.classes],
         )
+        if stored.reviewed is not None:  # the rest is only a model's opinion
+            semantic = semantic * stored.reviewed
         if unknown := sorted(
             {scan.classes[i] for i in np.unique(semantic)} - set(spec.class_names)
         ):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -56,8 +55,4 @@ def tiles(scan: Scan, side: float) -> Iterator[Scan]:
     order = tile.argsort(kind="stable")
     for members in np.split(order, np.flatnonzero(np.diff(tile[order])) + 1):
         if len(members) > MIN_TILE_POINTS:
-            yield replace(
-                scan,
-                fields={name: values[members] for name, values in scan.fields.items()},
-                count=len(members),
-            )
+            yield scan.subset(members)

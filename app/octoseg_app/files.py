@@ -1,0 +1,79 @@
+"""The File menu's conversations: ask, then have the session do it."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from octoseg_app import dialogs, forms
+from octoseg_app.state import drafts
+from octoseg_app.state.session import Session
+from octoseg_app.viewport.stage import Stage
+
+
+class Files:
+    def __init__(self, parent: QWidget, session: Session, stage: Stage) -> None:
+        self._parent, self._session, self._stage = parent, session, stage
+        self._codes: dict[str, int] = {}
+        session.scan_missing.connect(self._locate_scan)
+
+    def open(self) -> None:
+        cloud = self._session.cloud
+        if path := dialogs.ask_for_scan(self._parent, cloud.scan if cloud else None):
+            self._session.open(path)
+
+    def save(self) -> None:
+        project = self._session.editing.project
+        if project is None or drafts.is_draft(project.path):
+            self.save_as()
+        else:
+            self._session.reported.emit(f"Every edit is already in {project.path}")
+
+    def save_as(self) -> None:
+        if path := self._ask("Save the project", "", dialogs.PROJECT_FILTERS):
+            self._session.editing.save_as(path)
+
+    def export(self) -> None:
+        if path := self._ask("Export the labels", "_labelled", dialogs.EXPORT_FILTERS):
+            self._session.export(path)
+
+    def export_classified(self) -> None:
+        labelling = self._session.labelling
+        if labelling and (
+            answer := forms.ask_for_codes(self._parent, labelling.labels.classes[1:], self._codes)
+        ):
+            self._codes = answer[0]
+            if path := self._ask("Export with ASPRS classes", "_classified", dialogs.SCAN_FILTERS):
+                self._session.export(path, classification=answer[0], keep_ground=answer[1])
+
+    def export_folder(self, layout: str) -> None:
+        if path := self._ask("Name a new folder", f"_{layout}", {"": "A new folder (*)"}):
+            self._session.export(path, layout=layout)
+
+    def import_labels(self) -> None:
+        if self._session.cloud and (
+            fields := forms.ask_for_fields(self._parent, self._session.cloud.scan)
+        ):
+            self._session.pane.import_labels(*fields)
+
+    def save_picture(self) -> None:
+        if path := self._ask("Save a picture", "", {".png": "PNG (*.png)"}):
+            is_saved = self._stage.grab().save(str(path))
+            report = self._session.reported if is_saved else self._session.failed
+            report.emit(f"Saved {path}" if is_saved else f"{path}: cannot be written")
+
+    def _ask(self, title: str, ending: str, filters: dict[str, str]) -> Path | None:
+        cloud = self._session.cloud
+        source = (
+            cloud.scan.path
+            if cloud and cloud.scan.path and not drafts.is_draft(cloud.scan.path)
+            else Path("demo.laz")
+        )
+        return dialogs.ask_for_output(
+            self._parent, title, source.with_stem(source.stem + ending), filters
+        )
+
+    def _locate_scan(self, project: Path) -> None:
+        if scan := dialogs.ask_for_scan(
+            self._parent, None, f"Where is the scan of {project.name}?"
+        ):
+            self._session.open(project, scan)

@@ -1,0 +1,76 @@
+"""The class that edits use, and the commands that change a class."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QColorDialog, QComboBox, QInputDialog
+
+from octoseg_app.panels.widgets import swatch
+from octoseg_app.state.session import Session
+
+
+class ClassBox(QComboBox):
+    chosen = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(editable=True, minimumContentsLength=10)
+        self._session, self._listed = session, object()
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setToolTip("The class for New and Set class. Type a new name to add one.")
+        self.setEditText(session.editing.class_name)
+        self.editTextChanged.connect(self._take_text)
+        self.activated.connect(self.chosen)
+        if edit := self.lineEdit():
+            edit.returnPressed.connect(self.chosen)
+        session.labels_changed.connect(self._follow_session)
+        session.class_chosen.connect(self.setEditText)
+
+    def start_typing(self) -> None:
+        self.setFocus()
+        if edit := self.lineEdit():
+            edit.selectAll()
+
+    def add_class(self) -> None:
+        if name := self._ask("Name of the new class", ""):
+            self._session.editing.apply(lambda project: project.add_class(name))
+            self.setEditText(name)
+
+    def rename_class(self) -> None:
+        name = self._session.editing.class_name
+        if new_name := self._ask("New name of this class", name):
+            self._session.editing.apply(
+                lambda project: project.rename_class(name, new_name),
+                then=lambda: self.setEditText(new_name),
+            )
+
+    def recolor_class(self) -> None:
+        name, labelling = self._session.editing.class_name, self._session.labelling
+        if labelling and name in labelling.labels.classes:
+            before = QColor(*labelling.class_colors[labelling.labels.classes.index(name)].tolist())
+            if (color := QColorDialog.getColor(before, self)).isValid():
+                self._session.editing.apply(
+                    lambda project: project.recolor_class(name, color.name())
+                )
+
+    def _ask(self, question: str, answer: str) -> str:
+        text, is_given = QInputDialog.getText(self, "Class", question, text=answer)
+        return text.strip() if is_given else ""
+
+    def _take_text(self, text: str) -> None:
+        self._session.editing.class_name = text.strip()
+
+    def _follow_session(self) -> None:
+        labelling, text = self._session.labelling, self.currentText()
+        entries = (
+            list(zip(labelling.labels.classes, labelling.class_colors.tolist(), strict=True))[1:]
+            if labelling
+            else []
+        )
+        if entries != self._listed:
+            self._listed = entries
+            self.clear()
+            for name, color in entries:
+                self.addItem(swatch(color), name)
+            if text == "object" and labelling and labelling.labels.instances:
+                text = labelling.labels.classes[labelling.labels.instances[0].semantic]
+            self.setCurrentIndex(self.findText(text))
+            self.setEditText(text)

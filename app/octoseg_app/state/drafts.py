@@ -1,0 +1,39 @@
+"""Projects that the user has not saved under a name yet. They outlast crashes and closing."""
+
+import secrets
+from datetime import datetime
+from pathlib import Path
+
+from octoseg.labels.store import SUFFIX, refuse_if_open
+from octoseg.safe_write import make_folder
+from octoseg.scan.scan import Scan
+from octoseg_app.state.folders import user_folder
+
+
+def new_draft(scan: Scan) -> Path:
+    make_folder(user_folder("drafts"))
+    return user_folder("drafts") / f"{scan.name[:50]} {secrets.token_hex(4)}{SUFFIX}"
+
+
+def scan_name(draft: Path) -> str:
+    return draft.stem.rpartition(" ")[0]
+
+
+def describe_draft(draft: Path) -> str:
+    return f"{scan_name(draft)}, from {datetime.fromtimestamp(draft.stat().st_mtime):%d %B %H:%M}"
+
+
+def drafts() -> list[Path]:
+    """The newest first."""
+    return sorted(user_folder("drafts").glob(f"*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
+
+
+def is_draft(path: Path) -> bool:
+    return path.parent == user_folder("drafts")
+
+
+def discard(draft: Path) -> None:
+    """Raises `ProjectError` if another window has it open."""
+    refuse_if_open(draft)
+    for ending in ("", ".ply", "-journal"):
+        draft.with_name(draft.name + ending).unlink(missing_ok=True)

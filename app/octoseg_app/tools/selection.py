@@ -1,0 +1,96 @@
+"""Which of all the scan's points, drawn or not, lie under a shape on the screen."""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage, QPainter, QPolygonF
+
+from octoseg_app.state.appearance import Appearance, Indices
+from octoseg_app.viewport.orbit import Orbit, Vectors
+
+CELL_SPACINGS = 3.0  # a depth cell is this wide, so that a surface has no gap to see through
+MIN_CELL, MAX_CELL = 2.0, 48.0  # pixels
+DEPTH_CELLS = 3.0  # how far behind a cell's nearest point the same surface may reach
+
+
+def points_under(
+    appearance: Appearance,
+    orbit: Orbit,
+    outline: Vectors,
+    goes_through: bool,
+    within: Collection[int] = (),
+) -> Indices:
+    """`outline` is (corners, 2) pixels. Never hidden, clipped or locked points."""
+    low = np.maximum(np.floor(outline.min(axis=0)), 0).astype(int)
+    high = np.minimum(np.ceil(outline.max(axis=0)), (orbit.width, orbit.height)).astype(int)
+    if (high <= low).any():
+        return np.empty(0, dtype=np.int32)
+    # Points just outside the outline still hide those inside it.
+    margin = 0 if goes_through else MAX_CELL
+    indices = appearance.shown(_candidates(appearance, orbit, low - margin, high + margin))
+    x, y, depth = orbit.project(appearance.cloud.points.take(indices, axis=0))
+    x, y = x - np.float32(low[0] - margin), y - np.float32(low[1] - margin)
+    width, height = high - low + 2 * margin
+    near = np.flatnonzero(orbit.is_ahead(depth) & (x >= 0) & (x < width) & (y >= 0) & (y < height))
+    indices, x, y, depth = indices[near], x[near], y[near], depth[near]
+
+    is_taken = _filled(outline - low + margin, int(width), int(height))[
+        y.astype(np.int32), x.astype(np.int32)
+    ]
+    if not goes_through and is_taken.any():
+        is_taken &= _is_in_front(orbit, appearance.cloud.scan.spacing, x, y, depth, is_taken)
+    indices, labelling = indices[is_taken], appearance.labelling
+    if labelling is not None:
+        owners = labelling.labels.instance[indices]
+        is_allowed = ~np.isin(owners, list(labelling.locked_ids))
+        indices = indices[is_allowed & np.isin(owners, list(within)) if within else is_allowed]
+    return indices
+
+
+def _candidates(appearance: Appearance, orbit: Orbit, low: Vectors, high: Vectors) -> Indices:
+    """The points of the blocks that may reach into a rectangle."""
+    blocks = appearance.cloud.blocks
+    x, y, depth = orbit.project(blocks.centres)
+    # Half as much again, because perspective stretches a sphere towards the edges.
+    reach = 1.5 * blocks.radii / orbit.metres_a_pixel_at(np.maximum(depth - blocks.radii, 1e-6))
+    meets = (
+        (x + reach >= low[0])
+        & (x - reach <= high[0])
+        & (y + reach >= low[1])
+        & (y - reach <= high[1])
+    )
+    is_around_eye = ~orbit.is_ahead(depth - blocks.radii)
+    chosen = np.flatnonzero(orbit.is_ahead(depth + blocks.radii) & (meets | is_around_eye))
+    return np.concatenate([np.empty(0, np.int32), *(blocks.members[block] for block in chosen)])
+
+
+def _filled(outline: Vectors, width: int, height: int) -> NDArray[np.bool_]:
+    image = QImage(width, height, QImage.Format.Format_Grayscale8)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(Qt.GlobalColor.white)
+        painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y in outline]), Qt.FillRule.WindingFill)
+    return np.array(image.constBits()).reshape(height, -1)[:, :width] > 0
+
+
+def _is_in_front(
+    orbit: Orbit,
+    spacing: float,
+    x: Vectors,
+    y: Vectors,
+    depth: Vectors,
+    is_taken: NDArray[np.bool_],
+) -> NDArray[np.bool_]:
+    own_depths = depth[is_taken]
+    nearest = np.quantile(own_depths[:: len(own_depths) // 5000 + 1], 0.02)
+    cell = float(
+        np.clip(CELL_SPACINGS * spacing / orbit.metres_a_pixel_at(nearest), MIN_CELL, MAX_CELL)
+    )
+    column, row = (x / cell).astype(np.int32), (y / cell).astype(np.int32)
+    cells = row * (column.max() + 1) + column
+    front = np.full(cells.max() + 1, np.inf, dtype=depth.dtype)
+    np.minimum.at(front, cells, depth)
+    return (depth - front[cells]) <= DEPTH_CELLS * cell * orbit.metres_a_pixel_at(depth)

@@ -1,0 +1,272 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import plyfile
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QInputDialog
+
+import octoseg
+from octoseg_app import forms
+from octoseg_app.shortcuts import ShortcutForm
+from octoseg_app.state import drafts
+from octoseg_app.state.marking import Tool
+from octoseg_app.viewport import detail
+from octoseg_app.window import MainWindow
+from tests.app.screen import picture
+
+LEFT, Keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
+SIDE = 120  # points along each square's side, 1 m
+
+
+@pytest.fixture
+def squares(window, settle, tmp_path):
+    """Two unlabelled squares, one half a metre above the other, seen from the top."""
+    plan = np.indices((SIDE, SIDE)).reshape(2, -1).T / (SIDE - 1) + (500_000, 0)
+    points = np.vstack([np.column_stack([plan, np.full(len(plan), z)]) for z in (0.5, 0)])
+    vertices = np.rec.fromarrays(
+        [*points.T, np.arange(len(points), dtype="i4") // SIDE**2 + 7], names="x,y,z,treeID"
+    )
+    plyfile.PlyData([plyfile.PlyElement.describe(vertices, "vertex")]).write(tmp_path / "two.ply")
+    window.session.open(tmp_path / "two.ply")
+    settle()
+    for name in ("flat", "top", "frame all"):
+        window.commands[name].trigger()
+    settle()
+    return Hands(window, settle)
+
+
+class Hands:
+    """Works the window at places given as shares of the squares' side."""
+
+    def __init__(self, window, settle):
+        self.window, self.session, self.view, self._settle = (
+            window,
+            window.session,
+            window.stage.views[0],
+            settle,
+        )
+        points = self.session.cloud.points
+        self._corner = points.min(axis=0)
+        self.x, self.y, height = (points - self._corner).T
+        self.is_upper = height > 0.25
+
+    def at(self, x, y):
+        across, down, _ = self.view.orbit.project(self._corner + np.array([[x, y, 0.5]]))
+        return QPoint(round(across[0]), round(down[0]))
+
+    def do(self, *names):
+        for name in names:
+            assert self.window.commands[name].isEnabled(), name
+            self.window.commands[name].trigger()
+            self._settle()
+
+    def drag(self, *places, keys=Keys.NoModifier):
+        QTest.mousePress(self.view, LEFT, keys, self.at(*places[0]))
+        for place in places[1:]:
+            QTest.mouseMove(self.view, self.at(*place))
+        QTest.mouseRelease(self.view, LEFT, keys, self.at(*places[-1]))
+        self._settle()
+
+    def assert_marked(self, expected):
+        assert (
+            expected.any()
+            and (self.session.marking.mask != expected).sum() <= 0.06 * expected.sum()
+        )
+
+    def make(self, low, high):
+        self.do(Tool.RECTANGLE)
+        self.drag((low, -0.02), (high, 1.02))
+        self.do("new")
+        return next(iter(self.session.selected))
+
+    @property
+    def instance(self):
+        return self.session.labelling.labels.instance
+
+
+def test_a_lasso_takes_the_visible_surface_of_all_points_drawn_or_not(squares, monkeypatch):
+    monkeypatch.setattr(detail.Budget, "record", lambda *_: None)
+    squares.view.budget.moving = squares.view.budget.resting = 500
+    squares.view._full_has_everything = False
+    triangle = [(0, 0), (1, 0), (0, 1)]
+    squares.do(Tool.LASSO)
+    squares.drag(*triangle)
+    assert len(squares.view.layer.indices) == 500
+    squares.assert_marked((squares.x + squares.y < 1) & squares.is_upper)
+    squares.do("goes_through")
+    squares.drag(*triangle)
+    squares.assert_marked(squares.x + squares.y < 1)
+
+
+def test_shift_adds_and_control_subtracts(squares):
+    squares.do(Tool.RECTANGLE)
+    squares.drag((-0.02, -0.02), (0.3, 1.02))
+    squares.drag((0.7, -0.02), (1.02, 1.02), keys=Keys.ShiftModifier)
+    squares.drag((-0.02, 0.5), (1.02, 1.02), keys=Keys.ControlModifier)
+    squares.assert_marked((np.abs(squares.x - 0.5) > 0.2) & (squares.y < 0.5) & squares.is_upper)
+    assert np.mean(picture(squares.view).min(axis=2) > 200) > 0.05
+
+
+def test_a_polygon_survives_a_camera_move_halfway(squares, qtbot):
+    squares.do(Tool.POLYGON)
+    for corner in [(0.2, 0.2), (0.8, 0.2), (0.8, 0.6), (0.2, 0.6)]:
+        squares.drag(corner)
+        squares.view.move_camera(squares.view.orbit.panned(9, -6).zoomed(0.95, 100, 100))
+    qtbot.keyClick(squares.view, Qt.Key.Key_Return)
+    squares.assert_marked(
+        (np.abs(squares.x - 0.5) < 0.3) & (np.abs(squares.y - 0.4) < 0.2) & squares.is_upper
+    )
+
+
+def test_the_brush_is_a_ball_even_when_selecting_through(squares):
+    squares.session.marking.brush_pixels = 0.1 / squares.view.orbit.metres_a_pixel
+    squares.do(Tool.BRUSH, "goes_through")
+    squares.drag((0.3, 0.5), (0.7, 0.5))
+    gap = np.hypot(squares.x - squares.x.clip(0.3, 0.7), squares.y - 0.5)
+    squares.assert_marked((gap < 0.1) & squares.is_upper)
+
+
+def test_hidden_clipped_and_locked_points_are_never_selected(squares):
+    squares.make(-0.02, 0.25)
+    squares.do("lock")
+    squares.make(0.25, 0.5)
+    squares.do("hide", "goes_through")
+    squares.window.sidebar.viewing.ranges[2].setValue((200, 400))
+    squares.drag((-0.02, -0.02), (1.02, 1.02))
+    squares.assert_marked((squares.x > 0.5) & squares.is_upper)
+
+
+def test_labelling_from_nothing_with_every_edit_and_undoing_it_all(squares, monkeypatch):
+    squares.window.class_box.setEditText("<i>tile")
+    left, right = squares.make(-0.02, 0.6), squares.make(0.7, 1.02)
+    squares.drag((0.6, -0.02), (0.7, 1.02))
+    squares.do("add")
+    squares.drag((0.2, 0.5), keys=Keys.ShiftModifier)
+    squares.do("merge")
+    assert (
+        right not in squares.instance and np.mean(squares.instance[squares.is_upper] == left) > 0.98
+    )
+    squares.do(Tool.CUT)
+    squares.drag((-0.02, 0.25), (1.02, 0.25))
+    assert np.mean((squares.instance == left)[squares.is_upper]) == pytest.approx(0.75, abs=0.03)
+    squares.drag((0.5, 0.6))
+    squares.do(Tool.RECTANGLE, "stays_within")
+    squares.drag((-0.02, -0.02), (0.5, 1.02))
+    squares.assert_marked((squares.x < 0.5) & (squares.y > 0.25) & squares.is_upper)
+    squares.do("split")
+    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (3, True))
+    squares.do("split into")
+    squares.window.class_box.setEditText("roof")
+    squares.do("set class")
+    labels = squares.session.labelling.labels
+    assert (
+        sorted(labels.classes[own.semantic] for own in labels.instances)
+        == ["<i>tile"] * 2 + ["roof"] * 3
+    )
+    squares.do("delete", *["undo"] * 9)
+    assert not squares.instance.any() and not squares.window.commands["undo"].isEnabled()
+
+
+def test_measuring_hovering_and_a_cross_section(squares, qtbot):
+    squares.do(Tool.DISTANCE)
+    squares.drag((0.1, 0.1))
+    squares.drag((0.4, 0.5))
+    assert np.linalg.norm(squares.view.gestures.measured) == pytest.approx(0.5, abs=0.02)
+    squares.session.hover(squares.session.pane, 0)
+    assert squares.window.status.readout.text() == "500000.000  0.000  0.500"
+    squares.do(Tool.SECTION)
+    squares.drag((0.02, 0.3), (0.98, 0.3))
+    assert (
+        np.abs(squares.y[squares.view.layer.indices] - 0.3).max() < 0.06
+        and squares.view.orbit.pitch == 0
+    )
+
+
+def test_labels_are_imported_from_any_field(squares, monkeypatch):
+    monkeypatch.setattr(forms.Form, "exec", lambda _: forms.Form.DialogCode.Accepted)
+    squares.do("import")
+    np.testing.assert_array_equal(squares.instance, 8 - squares.is_upper)
+
+
+def test_review_goes_from_the_most_doubtful_and_a_rerun_spares_it(segmented, settle):
+    hands, session = Hands(segmented, settle), segmented.session
+    by_doubt = [
+        own.id for own in sorted(session.labelling.labels.instances, key=lambda own: own.confidence)
+    ]
+    pivot = hands.view.orbit.pivot
+    hands.do("next")
+    assert session.selected == {by_doubt[0]} and not np.allclose(hands.view.orbit.pivot, pivot)
+    hands.do("accept", "delete", "next")
+    assert session.selected == {by_doubt[2]}
+    assert f"{len(by_doubt) - 2} left to review" in hands.view.overlay.caption()[1]
+    before = session.editing.project.labels
+    session.pane.tune({"radius": 0.2})
+    settle()
+    assert segmented.offer.isVisible() and not segmented.commands["next"].isEnabled()
+    hands.do("take")
+    is_mine = before.reviewed > 0
+    np.testing.assert_array_equal(hands.instance[is_mine], before.instance[is_mine])
+    assert not np.array_equal(hands.instance, before.instance) and segmented.offer.isHidden()
+    hands.do("corrections")
+    assert [pane.labelling.is_project for pane in session.panes] == [False, True]
+    hands.do("keep B", "undo")
+    np.testing.assert_array_equal(hands.instance, before.instance)
+
+
+def test_segmenting_can_be_limited_to_the_box(opened, settle):
+    viewing = opened.sidebar.viewing
+    viewing.ranges[0].setValue((0, 200))
+    viewing.limits_run.click()
+    viewing.ceiling.click()
+    opened.commands["segment"].trigger()
+    settle()
+    points, box = opened.session.cloud.points, opened.session.look.clip.box
+    np.testing.assert_array_equal(
+        opened.session.labelling.labels.semantic > 0, points[:, 0] <= np.float32(box[3])
+    )
+    assert 0.2 < points[:, 2].max() - box[5] < 0.7
+
+
+def test_unsaved_work_is_offered_back_and_then_saved(squares, qtbot, tmp_path, monkeypatch):
+    squares.make(0, 0.5)
+    expected = squares.instance.copy()
+    squares.window.close()
+    qtbot.addWidget(again := MainWindow())
+    again.show()
+    again.welcome.restores[0].click()
+    qtbot.waitUntil(lambda: again.commands["undo"].isEnabled(), timeout=30_000)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "mine"), ""))
+    again.commands["save"].trigger()
+    assert "mine.octoseg" in again.windowTitle() and not drafts.drafts()
+    again.close()
+    with octoseg.Project.open(tmp_path / "mine.octoseg") as project:
+        np.testing.assert_array_equal(project.labels.instance, expected)
+
+
+def test_shortcuts_are_distinct_can_be_changed_and_are_kept(window, qtbot):
+    form = ShortcutForm(window, window.commands)
+    form.fields["merge"].setKeySequence(QKeySequence("N"))
+    form.accept()
+    assert "N is given to both New and Merge" in form.note.text()
+    form.fields["merge"].setKeySequence(QKeySequence("J"))
+    form.accept()
+    again = MainWindow()
+    assert again.commands["merge"].shortcut().toString() == "J"
+    again.close()
+
+
+@pytest.mark.parametrize("scale", ["1.5", "2"])
+def test_what_is_picked_is_what_is_drawn_there_at_any_scaling(qapp, scale):
+    tests = [
+        "tests/app/test_window.py::test_the_view_and_the_list_select_together_whatever_the_sorting"
+    ]
+    command = [sys.executable, "-m", "pytest", "-q", "--no-xvfb", *tests]
+    done = subprocess.run(
+        command, env=os.environ | {"QT_SCALE_FACTOR": scale}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout
