@@ -45,7 +45,7 @@ def ask_for_variant(parent: QWidget, variants: list[str]) -> str | None:
 def ask_for_output(
     parent: QWidget, title: str, suggestion: Path, filters: dict[str, str]
 ) -> Path | None:
-    """`filters` has a description for each suffix. A name that lacks one gets the chosen filter's."""
+    """`filters` describes each suffix. A name without one gets the chosen filter's."""
     suffix = (
         suggestion.suffix.lower() if suggestion.suffix.lower() in filters else next(iter(filters))
     )

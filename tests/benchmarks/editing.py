@@ -65,7 +65,8 @@ def measure(window, path):
     times = " | ".join(
         f"{statistics.median(column) * 1000:.0f} ms" for column in zip(*rows, strict=True)
     )
-    counts = f"{len(session.cloud.scan) / 1e6:.0f}M points, {len(session.labelling.labels.instances):,} instances"
+    counts = f"{len(session.cloud.scan) / 1e6:.0f}M points, "
+    counts += f"{len(session.labelling.labels.instances):,} instances"
     print(f"| {counts} | {np.median(sizes):,.0f} | {times} | {first_edit:.1f} s |")
 
 
@@ -77,7 +78,8 @@ def main():
         window.show()
         print(
             hardware(),
-            "\n\n| Scan | Lassoed points | Lasso and New | Merge | Undo | Coarse frame | First edit |",
+            "\n\n| Scan | Lassoed points | Lasso and New | Merge | Undo |",
+            "Coarse frame | First edit |",
         )
         print("|---" * 7 + "|")
         for copies in (1, 10):

@@ -16,7 +16,7 @@ from octoseg_app.panels.widgets import action_button, plain_label
 from octoseg_app.state.appearance import ColorMode
 from octoseg_app.state.session import Session
 
-ADVICE = """Press Segment to find the objects in this scan, or lasso some points (Q) and make an instance (N).
+ADVICE = """Press Segment to find the objects, or lasso (Q) a new one (N) yourself.
 
 Left-drag: orbit
 Right-drag: pan

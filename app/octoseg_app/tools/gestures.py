@@ -26,9 +26,9 @@ CIRCLE = np.array(
 )
 ADVICE = {
     Tool.POINTER: "Click an instance. Shift adds.",
-    Tool.LASSO: "Drag around points. Shift adds, Ctrl subtracts, the middle button or Alt orbits.",
+    Tool.LASSO: "Drag around points. Shift adds, Ctrl subtracts, Alt orbits.",
     Tool.POLYGON: "Click the corners; Enter or a double-click closes. Shift adds, Ctrl subtracts.",
-    Tool.RECTANGLE: "Drag over points. Shift adds, Ctrl subtracts, the middle button or Alt orbits.",
+    Tool.RECTANGLE: "Drag over points. Shift adds, Ctrl subtracts, Alt orbits.",
     Tool.BRUSH: "Paint over points. Ctrl subtracts, Ctrl+wheel sizes the brush.",
     Tool.CUT: "Drag a line across the selected instance to split it.",
     Tool.SECTION: "Drag a line to see an upright slice along it.",

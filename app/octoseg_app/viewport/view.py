@@ -40,6 +40,10 @@ class View(Canvas):
         session.marking.tool_changed.connect(self._show_cursor)
         self._follow_session()
 
+    def look(self, orbit: Orbit) -> None:
+        super().look(orbit)
+        self.overlay.update()
+
     def move_camera(self, orbit: Orbit) -> None:
         self.look(orbit)
         self.moved.emit()

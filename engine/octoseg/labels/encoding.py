@@ -19,7 +19,7 @@ def encode_summary(step: Step) -> str:
 
 
 def encode_points(step: Step) -> Iterator[bytes]:
-    """Nine run-length coded columns: the gaps between the indices, then the values before and after."""
+    """Nine run-length coded columns: the indices' gaps, then the values before and after."""
     for begin in range(0, len(step.indices), PART_POINTS):
         part = slice(begin, begin + PART_POINTS)
         columns = [

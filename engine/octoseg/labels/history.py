@@ -17,7 +17,7 @@ PathLike = str | os.PathLike[str]
 
 
 class History:
-    """Every change goes to the disk first and to memory after, so a failed write changes nothing."""
+    """Every change goes to the disk before memory, so a failed write changes nothing."""
 
     def __init__(self, store: Store, scan: Scan, tick: Tick = no_tick) -> None:
         self.scan, self._store, self._state = scan, store, LabelState(len(scan))

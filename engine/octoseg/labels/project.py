@@ -65,7 +65,7 @@ class Project(History):
         points = points[owners > 0 if instance is None else owners == instance]
         if len(points) == 0:
             raise ProjectError(
-                f"none of those points is in {f'instance {instance}' if instance else 'an instance'}"
+                f"none of those points is in {'that' if instance else 'an'} instance"
             )
         edit.release(points)
         for number in tally(self._state.instance[points]):

@@ -45,7 +45,8 @@ class Store:
         try:
             with self._errors():
                 self._db.executescript(
-                    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE; COMMIT"
+                    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; "
+                    "BEGIN EXCLUSIVE; COMMIT"
                 )
                 kind, version = (
                     self._one(f"PRAGMA {name}")[0] for name in ("application_id", "user_version")

@@ -31,13 +31,14 @@ STANDARD_CODES = {
 
 
 def classified(scan: Scan, labels: Labels, codes: Mapping[str, int], keep_ground: bool) -> Scan:
-    """A copy with its classification set from the labels. Classes without a code keep what they had."""
+    """A copy classified by the labels. Classes without a code keep what they had."""
     is_las = hasattr(scan.original, "records")
     highest = 31 if is_las and scan.original.header.point_format.id < 6 else 255
     for name in set(codes) & set(labels.classes):
         if not 0 <= codes[name] <= highest:
             raise ScanError(
-                f"{scan.name}: its format holds classes 0 to {highest}, so {name} cannot be {codes[name]}"
+                f"{scan.name}: its format holds classes 0 to {highest}, "
+                f"so {name} cannot be {codes[name]}"
             )
     field = scan.find("classification")
     before = scan.fields[field] if field else np.ones(len(scan), dtype=np.uint8)
