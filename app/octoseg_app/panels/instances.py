@@ -19,7 +19,7 @@ from octoseg_app.state.palette import INSTANCE_COLORS
 from octoseg_app.state.session import Session
 
 Index = QModelIndex | QPersistentModelIndex
-HEADINGS = ("Id", "Class", "Points", "Confidence", "")
+HEADINGS = ("Id", "Class", "Points", "Conf.", "")
 FORMATS = ("{}", "{}", "{:,}", "{:.2f}", "{}")
 ROOT = QModelIndex()
 
