@@ -1,12 +1,13 @@
 """The paper's two ablations: python -m tests.benchmarks.ablations scaling|stages"""
 
 import argparse
+from statistics import median
 
 from octoseg import Scan, Segmenter
 from octoseg.models.catalogue import TRAINED
 from octoseg.scenes.generators import generate
 from tests.benchmarks.scenes import ap50, unseen_scenes
-from tests.benchmarks.timing import hardware, timed
+from tests.benchmarks.timing import hardware
 
 SCALINGS = {
     "none": {"scaling": "none"},
@@ -31,10 +32,11 @@ STAGES = {
 
 
 def seconds_after_backbone(segmenter, settings):
-    """By stage, from a fork that has only the backbone's output."""
+    """Medians by stage, from forks that have only the backbone's output."""
     base = Segmenter(segmenter.scan, segmenter.model, device="cpu")
     base.preview(score_threshold=0.99, min_size=10**9)
-    return timed(lambda: base.fork().run(**settings), repeats=1)[1].seconds
+    runs = [base.fork().run(**settings).seconds for _ in range(3)]
+    return {stage: median(run[stage] for run in runs) for stage in runs[0]}
 
 
 def compare_scalings():

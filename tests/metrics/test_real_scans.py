@@ -9,7 +9,14 @@ from tests.benchmarks.accuracy import aerial_scores, indoor_scores
 def test_check_scans(shared, method, allowance):
     scores = indoor_scores(shared / "scans", "indoor", "as it is", method=method)
     scores |= aerial_scores(shared / "scans", "aerial", "as it is", method=method)
-    floors = {"pooled AP50": 0.6, "ground IoU": 0.9, "shrub+tree IoU": 0.75, "building IoU": 0.7}
+    floors = {
+        "pooled AP50": 0.7,
+        "ground IoU": 0.95,
+        "shrub+tree IoU": 0.85,
+        "building IoU": 0.85,
+        "building AP50": 0.75,
+        "oaks AP50": 0.4,
+    }
     assert {
         name: scores[name] for name, floor in floors.items() if scores[name] < floor - allowance
     } == {}
