@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtCore import QAbstractAnimation, QObject, QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog
 from vtkmodules.vtkCommonCore import vtkObjectBase
@@ -214,6 +214,8 @@ def test_opening_and_closing_the_comparison_50_times_leaks_nothing(segmented, qt
             qtbot.waitUntil(lambda: segmented.session.worker.is_idle, timeout=60_000)
             segmented.commands["compare"].trigger()
         settle()
+        # Qt's layout animations delete themselves a moment later.
+        qtbot.waitUntil(lambda: not segmented.findChildren(QAbstractAnimation))
         gc.collect()
         kinds = [type(thing) for thing in gc.get_objects()]
         alive = [
