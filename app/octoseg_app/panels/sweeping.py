@@ -53,15 +53,9 @@ class Sweeping(QWidget):
 
     def _follow_session(self) -> None:
         pane = self._session.pane
-        if (
-            (settings := pane.settings) is None
-            or pane.labelling is None
-            or pane.labelling.run is None
-        ):
+        if (settings := pane.settings) is None or (run := pane.shown_run) is None:
             return
-        names = [
-            name for name in NUMBERS if settings.applies(name, pane.labelling.run.result.method)
-        ]
+        names = [name for name in NUMBERS if settings.applies(name, run.result.method)]
         if (names, pane.defaults) != self._offered:
             self._offered = names, pane.defaults
             self.setting.clear()

@@ -70,16 +70,10 @@ class Tuning(QWidget):
 
     def _follow_session(self) -> None:
         pane = self._session.pane
-        if (
-            (settings := pane.settings) is None
-            or pane.labelling is None
-            or pane.labelling.run is None
-        ):
+        if (settings := pane.settings) is None or (run := pane.shown_run) is None:
             return
         for name, row in self.rows.items():
-            row.setVisible(
-                settings.applies(name, pane.choice.method or pane.labelling.run.result.method)
-            )
+            row.setVisible(settings.applies(name, pane.choice.method or run.result.method))
             row.show_value(getattr(settings, name), getattr(pane.defaults, name))
 
     def _list_presets(self) -> None:

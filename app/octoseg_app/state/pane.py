@@ -11,7 +11,7 @@ from octoseg.models.catalogue import METHODS, SHIPPED, TRAINED
 from octoseg.pipeline.settings import ABOUT, Settings, as_text
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.jobs import Choice, Engine
-from octoseg_app.state.labelling import Labelling
+from octoseg_app.state.labelling import Labelling, Run
 from octoseg_app.worker import Job, Worker
 
 FILE_LABELS = "the file's own labels"  # in place of a model
@@ -67,6 +67,10 @@ class Pane(QObject):
         """A model file has only its own method, and the generic model none."""
         method = self.request.method if self.model in TRAINED else None
         return Choice(self.model, method, self.request.device, self.request.box)
+
+    @property
+    def shown_run(self) -> Run | None:
+        return self.labelling.run if self.labelling else None
 
     @property
     def settings(self) -> Settings | None:
