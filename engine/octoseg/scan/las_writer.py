@@ -25,6 +25,7 @@ from octoseg.scan.scan import AXES, CHANNELS, Scan, plain_name
 # Our old note, and a COPC index, which describes a chunk layout that the new file does not have.
 STALE_RECORDS = (NOTE_USER, "copc")
 MAX_NAME_BYTES = 32
+UNDESCRIBED = "Un-registered ExtraBytes"  # laspy's words for bytes that no record names
 
 
 def write_las(scan: Scan, labels: Labels, stream: BinaryIO, compress: bool, tick: Tick) -> None:
@@ -36,9 +37,7 @@ def write_las(scan: Scan, labels: Labels, stream: BinaryIO, compress: bool, tick
             header, columns = _converted(scan, list(labels.as_fields()))
             note = write_note(labels, scan)
         label_columns = labels.as_fields()
-        header.add_extra_dims(
-            [laspy.ExtraBytesParams(n, v.dtype) for n, v in label_columns.items()]
-        )
+        _add_dimensions(header, label_columns)
         header.vlrs.append(laspy.VLR(NOTE_USER, NOTE_RECORD, "class list", note.encode()))
         columns |= label_columns
 
@@ -54,6 +53,14 @@ def write_las(scan: Scan, labels: Labels, stream: BinaryIO, compress: bool, tick
                 writer.write_points(chunk)
             if header.evlrs:
                 writer.write_evlrs(header.evlrs)
+
+
+def _add_dimensions(header: laspy.LasHeader, columns: dict[str, NDArray[Any]]) -> None:
+    """Undescribed bytes stay so, and last: laspy cannot read back its own description of them."""
+    dimensions = header.point_format.dimensions
+    undescribed = [dimensions.pop()] if dimensions[-1].description == UNDESCRIBED else []
+    header.add_extra_dims([laspy.ExtraBytesParams(n, v.dtype) for n, v in columns.items()])
+    dimensions.extend(undescribed)
 
 
 def _as_before(
