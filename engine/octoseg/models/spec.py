@@ -13,6 +13,7 @@ class ClassSpec:
     mean_voxels: float = 0.0  # of an instance in the training data
     radius_scale: float = 1.0  # multiplies the grouping radius
     is_whole: bool = False  # not grouped: all of it is one instance, as a floor in S3DIS
+    is_crowded: bool = False  # its objects run into each other, so votes part where they thin out
 
 
 @dataclass(frozen=True)

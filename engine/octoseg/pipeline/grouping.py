@@ -8,10 +8,13 @@ from torch import Tensor
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import Cells
 from octoseg.ops.components import brute_components, fused_components, knn_components
+from octoseg.ops.peaks import nearest_peaks
 from octoseg.pipeline.proposals import Proposals
 from octoseg.pipeline.selection import ClassVotes
 from octoseg.pipeline.settings import Settings
 from octoseg.progress import Tick, no_tick, part_of
+
+PEAK_CELL = 1.5  # in radii
 
 
 def group(
@@ -28,7 +31,10 @@ def group(
         if count < min_size:
             continue
         radius = entry.radius(spec, settings)
-        component = _components(entry.votes, radius, settings, own_tick).long()
+        votes = entry.votes
+        if class_spec.is_crowded:
+            votes = nearest_peaks(votes, max(PEAK_CELL * radius, spec.voxel_size / 2))
+        component = _components(votes, radius, settings, own_tick).long()
         if entry.vote_of_voxel is not None:
             component = component[entry.vote_of_voxel]
         # A component is known by its first voxel, which every search mode agrees on.

@@ -38,7 +38,7 @@ def voxel_losses(
     if not schedule.is_paper:  # a chair needs centimetres where a hall needs metres
         errors = errors / (batch.spreads[members] + 4 * spec.voxel_size)
     losses["offset"] = errors.sum() / count
-    if spec.method == "dyco3d":
+    if spec.method == "dyco3d" or not schedule.is_paper:  # it parts the votes of neighbours
         losses["direction"] = (
             1 - cosine_similarity(offsets, wanted, eps=spec.voxel_size / 10)
         ).sum() / count

@@ -10,7 +10,10 @@ from octoseg.scenes import aerial, indoor
 
 def _with_radii(classes: tuple[ClassSpec, ...], **scales: float) -> tuple[ClassSpec, ...]:
     """The votes of large objects scatter more; those of trees must not chain across a canopy."""
-    return tuple(replace(entry, radius_scale=scales.get(entry.name, 1.0)) for entry in classes)
+    return tuple(
+        replace(entry, radius_scale=scales.get(entry.name, 1.0), is_crowded=entry.name == "tree")
+        for entry in classes
+    )
 
 
 PRESETS = {

@@ -32,6 +32,7 @@ class Style:
 
 
 GARDEN_TREES = (
+    "spreading",
     "broadleaf",
     "broadleaf",
     "broadleaf",
@@ -45,9 +46,11 @@ STYLES = {
     "suburb": Style(4, 0.2, 2, GARDEN_TREES, 260, terraces=2, houses=70, hedges=130),
     "old town": Style(2, 0.25, 3, (*GARDEN_TREES, "palm"), 90, terraces=150, houses=90, hedges=15),
     "works": Style(1.5, 0.06, 2, GARDEN_TREES, 120, large_buildings=22, houses=5, hedges=15),
-    "parkland": Style(2, 0.3, 1, ("broadleaf",), 260, houses=4, hedges=12, undergrowth=40),
+    "parkland": Style(
+        2.5, 0.3, 1, ("broadleaf", "spreading"), 300, houses=4, hedges=12, undergrowth=40
+    ),
     "broadleaf wood": Style(
-        1.3, 0.6, 0, ("broadleaf", "broadleaf", "pine"), 2500, houses=1, undergrowth=80
+        1.3, 0.6, 0, ("broadleaf", "broadleaf", "spreading", "pine"), 2500, houses=1, undergrowth=80
     ),
     "conifer stand": Style(1.5, 0.6, 0, ("conifer", "conifer", "pine"), 3500, undergrowth=50),
     "tropical hill": Style(
@@ -268,6 +271,10 @@ class Landscape:
                         ),
                     )
                 )
+            elif dice.chance(0.25):  # a clipped tree, as high as the eaves and nearly as smooth
+                x, y = spot + away / (np.linalg.norm(away) + 1e-6) * radius * 1.7
+                crown = plants.dense_crown(dice, radius * 1.6, dice.random(), dice.between(3.2, 8))
+                self.parts.append(Part("tree", self.terrain.draped(moved(crown, x, y))))
             else:
                 is_open = dice.chance(0.5)
                 mesh = (
@@ -296,7 +303,8 @@ class Landscape:
         radii = [min(kind.radius * math.exp(dice.normal(0, variety)), 12) for kind in wanted]
         standing, trees = np.empty((0, 3)), []  # x, y and radius; species and mesh
         for kind, radius in zip(wanted, radii, strict=True):
-            x, y = self._spot()
+            # Also just outside, since the edge of a tile cuts crowns anywhere.
+            x, y = np.multiply(self._spot(), 1 + radius * 0.6 / self.half_side)
             if len(standing) and dice.chance(clumping):
                 near_x, near_y, near_radius = standing[dice.count(0, len(standing) - 1)]
                 angle, step = (
@@ -309,7 +317,7 @@ class Landscape:
             ).any()
             if (
                 is_crowded
-                or max(abs(x), abs(y)) > self.half_side + 2
+                or max(abs(x), abs(y)) > self.half_side + max(radius * 0.7, 2)
                 or not self._claim(x, y, 0, radius * 0.4, radius * 0.4)
             ):
                 continue

@@ -31,6 +31,7 @@ class Species:
     def random(cls, dice: Dice, form: str) -> "Species":
         radius, slenderness, crown_share = {
             "broadleaf": ((2.2, 7.5), (1.5, 4.5), (0.5, 0.92)),
+            "spreading": ((3.5, 8.5), (1.1, 2.6), (0.65, 0.95)),
             "evergreen": ((1.4, 4), (1.2, 3.5), (0.8, 1)),
             "conifer": ((1.6, 4.4), (4, 10), (0.4, 0.92)),
             "pine": ((1.9, 4.6), (4, 9), (0.25, 0.5)),
@@ -60,7 +61,9 @@ def tree(dice: Dice, species: Species, radius: float) -> Mesh:
         int(species.leafiness * math.pi * radius**2 / (leaf**2 / 2) * dice.between(0.75, 1.25)) + 20
     )
     shape = {"conifer": _cone, "palm": _fronds}.get(species.form, _lobes)
-    stretch = dice.between(0.85, 1.18)
+    if shape is _lobes and radius > 3 and dice.chance(0.75 if species.form == "spreading" else 0.2):
+        shape = _limbs
+    stretch = dice.log_between(1, 1.35 if shape is _limbs else 1.18)
     crown = shape(dice, count) * (radius * stretch, radius / stretch, depth)
     crown += waves(dice, crown, radius * 2, radius * 0.07)
     lean = dice.normal(0, 0.025 * height, 2)
@@ -106,6 +109,21 @@ def _lobes(dice: Dice, count: int) -> Points:
     return np.asarray(dice.permutation(leaves), dtype=float)
 
 
+def _limbs(dice: Dice, count: int) -> Points:
+    """An old crown whose main limbs each carry a dome of their own, lower towards the rim."""
+    limbs = dice.count(3, 7)
+    domes, first_angle = [], dice.angle()
+    for index in range(limbs + 1):
+        size = dice.between(0.38, 0.62)
+        out = (1 - size) * dice.between(0.75, 1.15) if index else dice.between(0, 0.25)
+        angle = first_angle + 2 * math.pi * (index + dice.around(0.3)) / limbs
+        top = dice.between(0.55, 0.95) if index else 1
+        bottom = top * dice.between(0, 0.4)
+        dome = _lobes(dice, int(count * size**2 * 0.8) + 5) * (size, size, top - bottom)
+        domes.append(dome + (out * math.cos(angle), out * math.sin(angle), bottom))
+    return np.asarray(dice.permutation(np.concatenate(domes)), dtype=float)
+
+
 def _cone(dice: Dice, count: int) -> Points:
     branches = dice.count(40, 140)
     owner = dice.integers(branches, size=count)
@@ -135,9 +153,9 @@ def bush(dice: Dice, radius: float) -> Mesh:
 
 
 def dense_crown(dice: Dice, radius: float, bottom: float, top: float) -> Mesh:
-    """An evergreen or clipped crown that no pulse enters: a ball, a dome or a cone."""
+    """An evergreen or clipped crown that no pulse enters: a ball, a drum, a dome or a cone."""
     up, around = np.meshgrid(np.linspace(0, 1, 14), np.linspace(0, 2 * math.pi, 25))
-    widest, fullness = dice.between(0.05, 0.5), dice.between(1.1, 3.2)
+    widest, fullness = dice.between(0.05, 0.5), dice.log_between(1.1, 6)
     from_widest = np.abs(up - widest) / np.where(up > widest, 1 - widest, widest * 1.3)
     out = radius * (1 - from_widest**fullness).clip(0) ** (1 / fullness)
     grid = np.stack(
@@ -155,11 +173,11 @@ def dense_hedge(dice: Dice, length: float) -> Mesh:
     """Along x, clipped square or rounded."""
     width, height, squareness = (
         dice.between(0.9, 4),
-        dice.log_between(1, 4.8),
+        dice.log_between(1, 6),
         dice.between(0.15, 0.9),
     )
     if length < 10 and dice.chance(0.4):  # a block of planting, or an overgrown pergola
-        width, height = dice.between(3, 7), min(height, 3)
+        width, height = dice.between(3, 7), min(height, 4.5)
     x, angle = np.meshgrid(
         np.linspace(-length / 2, length / 2, int(length * 2)), np.linspace(0, math.pi, 14)
     )
