@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,7 @@ from octoseg.errors import OctosegError
 def replacing(path: Path, error_type: type[OctosegError] = OctosegError) -> Iterator[BinaryIO]:
     """A temporary file that takes the place of `path` if the block ends without an error."""
     target = path.resolve()  # write through a link, not over it
-    temporary = target.with_name(f".octoseg-{secrets.token_hex(6)}.part")
+    temporary = target.with_name(f"{_prefix(target)}{secrets.token_hex(6)}.part")
     try:
         stream = temporary.open("x+b")
         try:
@@ -30,6 +31,17 @@ def replacing(path: Path, error_type: type[OctosegError] = OctosegError) -> Iter
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise error_type(f"{path}: cannot be written: {error.strerror or error}") from error
+
+
+def remove_leftovers(path: Path) -> None:
+    """The temporary files of earlier attempts at `path`, whose process was killed."""
+    target = path.resolve()
+    for leftover in target.parent.glob(f"{_prefix(target)}*.part"):
+        leftover.unlink(missing_ok=True)
+
+
+def _prefix(target: Path) -> str:
+    return f".octoseg-{zlib.crc32(os.fsencode(target.name)):08x}-"
 
 
 def make_folder(path: Path) -> None:

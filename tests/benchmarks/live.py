@@ -10,7 +10,7 @@ from tests.benchmarks.timing import hardware, tiled, timed
 
 def measure(scan, model):
     def full_run():
-        segmenter = octoseg.Segmenter(octoseg.Scan(scan.fields, len(scan)), model)
+        segmenter = octoseg.Segmenter(scan.in_frame(scan.frame), model)
         segmenter.run()
         return segmenter
 

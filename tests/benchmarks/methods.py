@@ -5,7 +5,7 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from octoseg import Scan, Segmenter
+from octoseg import Segmenter
 from octoseg.models.catalogue import METHODS, TRAINED
 from octoseg.models.files import load_model
 from octoseg.scenes.generators import generate
@@ -16,7 +16,7 @@ FACTORS = (0.2, 0.35, 0.5, 0.7, 1, 1.4, 2, 3, 5)
 
 
 def whole_run(scan, model):
-    return Segmenter(Scan(scan.fields, len(scan)), model, device="cpu").run()
+    return Segmenter(scan.in_frame(scan.frame), model, device="cpu").run()
 
 
 def compare_times():

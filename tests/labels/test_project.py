@@ -215,6 +215,9 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
         )
         assert labels.records[2].is_locked and project.redo_title == "Delete"
         assert sum(project.undo() for _ in range(9)) == 5 and not project.labels.semantic.any()
+    with Project.open(folder / "work.octoseg") as project:  # now as the upgrade left it
+        assert sum(project.redo() for _ in range(5)) == 5
+        assert project.labels.instance.tolist() == [3, 3, 1, 2, 2, 0]
 
 
 def test_foreign_and_newer_files_are_refused(project, tmp_path):
@@ -222,7 +225,7 @@ def test_foreign_and_newer_files_are_refused(project, tmp_path):
     with pytest.raises(ProjectError, match="not an Octoseg project"):
         Project.open(tmp_path / "text.octoseg")
     project.close()
-    (database := sqlite3.connect(project.path)).execute("PRAGMA user_version = 2")
+    (database := sqlite3.connect(project.path)).execute("PRAGMA user_version = 3")
     database.close()
     with pytest.raises(ProjectError, match="newer Octoseg"):
         Project.open(project.path)

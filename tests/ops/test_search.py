@@ -67,7 +67,7 @@ def test_box_search_equals_brute_force(every_build):
     boxes = torch.cat([points[:50] - 0.15, points[:50] + 0.1], dim=1)
     boxes[3] += 9
     inside = ((points >= boxes[:, None, :3]) & (points <= boxes[:, None, 3:])).all(dim=2)
-    found = torch.stack(points_in_boxes(points, boxes), dim=1)
+    found = torch.stack(points_in_boxes(build_octree(points), boxes), dim=1)
     assert sorted(found.tolist()) == inside.nonzero().tolist()
 
 

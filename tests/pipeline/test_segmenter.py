@@ -11,7 +11,7 @@ from octoseg.models.catalogue import choose_model
 from octoseg.pipeline import judging
 from octoseg.pipeline import segmenter as segmenter_module
 from octoseg.pipeline.settings import read_settings
-from octoseg.scan.frame import Units
+from octoseg.scan.frame import Frame, Units
 from tests.pipeline.agreement import agreement
 
 METHODS = ["softgroup", "dyco3d"]
@@ -91,7 +91,7 @@ def test_grouping_points_agrees_with_grouping_voxels(segmenter):
 def test_votes_gather_at_the_middle_of_their_object(segmenter):
     is_member, insight = segmenter.run().instance == 1, segmenter.insight()
     points = segmenter.scan.local_points[is_member]
-    votes = points + insight.offsets[insight.voxel_of_point[is_member]]
+    votes = points + insight.offsets_of(np.flatnonzero(is_member))
     assert votes.std(axis=0).sum() < 0.5 * points.std(axis=0).sum()
 
 
@@ -114,7 +114,7 @@ def test_labels_ignore_order_threads_place_and_unit(room, set_threads, method):
     set_threads(3)
     moved = Scan.of_points((points[order] + (500_000, 6_000_000, 300)) / 0.3048)
     assert_same(
-        Segmenter(replace(moved, units=Units(0.3048, 0.3048)), "indoor", method).run(),
+        Segmenter(replace(moved, settled_frame=Frame(Units(0.3048, 0.3048))), "indoor", method).run(),
         expected,
         order,
     )

@@ -8,7 +8,7 @@ from octoseg.models.base import Predictions
 from octoseg.models.dyco3d import DyCo3D
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.pipeline import decoding
-from octoseg.pipeline.flattening import classes_alone, flatten
+from octoseg.pipeline.flattening import flatten, likeliest_classes
 from octoseg.pipeline.grouping import group
 from octoseg.pipeline.masks import Masks
 from octoseg.pipeline.selection import select
@@ -90,10 +90,10 @@ def test_flattening_equals_taking_the_masks_in_turn(members):
         free = [voxel for voxel in own if not expected[voxel]]
         if free and 2 * len(free) >= len(own):
             expected[free] = expected.max() + 1
-    unclaimed = classes_alone(torch.tensor([[0.0, 0, 0, 9]] * 25))
-    labels = flatten(random_masks(members), 25).labels(unclaimed, 0)
-    assert labels.instance.tolist() == expected.tolist()
-    assert torch.equal(labels.semantic == 4, labels.instance == 0)
+    unclaimed = likeliest_classes(torch.tensor([[0.0, 0, 0, 9]] * 25))
+    instance, semantic, confidence = flatten(random_masks(members), 25).labels(unclaimed, 0)
+    assert instance.tolist() == expected.tolist()
+    assert torch.equal(semantic == 4, instance == 0)
 
 
 @given(MEMBERS)

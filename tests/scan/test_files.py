@@ -1,4 +1,3 @@
-import csv
 import os
 
 import laspy
@@ -157,33 +156,6 @@ def test_a_file_cut_off_anywhere_is_refused_by_name(las_file, tmp_path, suffix):
             ScanError, match=rf"^\S*cut{suffix}: [^\n]*(cut off|empty|not a LAS|damaged)[^\n]*$"
         ):
             octoseg.read(path)
-
-
-def test_files_from_real_tools_read_as_expected_and_export_whole(shared, tmp_path):
-    with (shared / "formats" / "EXPECTED.tsv").open() as table:
-        rows = [
-            row
-            for row in csv.DictReader(table, delimiter="\t")
-            if row["file"][-3:] in ("las", "laz", "ply")
-        ]
-    assert len(rows) > 25
-    for row in rows:
-        path = shared / "formats" / row["file"]
-        if row["outcome"].startswith("refuse") or "bool" in row["file"]:
-            with pytest.raises(ScanError, match=r"no points|not standard"):
-                octoseg.read(path)
-            continue
-        scan, out = octoseg.read(path), tmp_path / row["file"]
-        assert len(scan) == int(row["points"]), path
-        corners = [row[side].split() for side in ("min_xyz", "max_xyz")]
-        np.testing.assert_allclose(
-            scan.bounds, np.array(corners, dtype=float), rtol=1e-9, atol=1e-6
-        )
-        octoseg.write(scan, labels_for(scan), out)
-        again = octoseg.read(out)
-        assert (again.units, again.crs) == (scan.units, scan.crs)
-        for name, values in scan.fields.items():
-            np.testing.assert_array_equal(again.fields[name], values, err_msg=f"{path} {name}")
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,8 @@ COMMANDS = {
 }
 
 app = typer.Typer(
-    help="3D instance segmentation of LAS, LAZ and PLY scans. "
-    "`octoseg [SCAN | PROJECT]` opens the window.",
+    help="3D instance segmentation of point clouds. "
+    "`octoseg [SCAN... | PROJECT]` opens the window.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

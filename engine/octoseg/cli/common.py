@@ -27,12 +27,29 @@ VariantOption = Annotated[
         help="Which of the published S3DIS checkpoints the model is.",
     ),
 ]
+UnitOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="m|cm|mm|ft|us-ft|in",
+        help="The unit of the coordinates. By default the file or its shape tells.",
+    ),
+]
+UpOption = Annotated[
+    str | None, typer.Option(metavar="z|y|x|-z|-y|-x", help="The axis that points up. Likewise.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def tell(message: str) -> None:
     """Remarks go to stderr, so that stdout holds only results."""
     typer.echo(message, err=True)
+
+
+def frame_remark(name: str, frame: str, basis: str) -> str | None:
+    """What was made of a scan's coordinates, where that may surprise."""
+    if basis == "unclear":
+        return f"{name}: its unit or up axis is not clear, so check {frame}; --unit and --up set them"
+    return f"{name}: taken as {frame}; --unit and --up change that" if basis == "inferred" else None
 
 
 @contextmanager

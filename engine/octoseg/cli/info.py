@@ -6,18 +6,20 @@ from typing import Annotated
 
 import typer
 
-from octoseg.cli.common import JsonOption
+from octoseg.cli.common import JsonOption, UnitOption, UpOption
 
 
 def info(
-    scan: Annotated[Path, typer.Argument(help="A LAS, LAZ or PLY file.")],
+    scan: Annotated[Path, typer.Argument(help="A LAS, LAZ, PLY, E57, PCD or text file.")],
+    unit: UnitOption = None,
+    up: UpOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Describe a scan."""
     from octoseg.models.catalogue import choose_model
     from octoseg.scan.files import read
 
-    opened = read(scan)
+    opened = read(scan, unit=unit, up=up)
     low, high = opened.bounds.tolist()
     if as_json:
         facts = {
@@ -26,18 +28,19 @@ def info(
             "max": high,
             "has_color": opened.colors is not None,
             "metres_per_unit": opened.units,
+            "up": opened.frame.up,
+            "frame": opened.frame.basis,
             "fields": list(opened.fields),
             "classes": opened.classes,
         }
         typer.echo(json.dumps(facts, indent=2))
         return
-    horizontal, vertical = opened.units
-    plan = f"{horizontal:g} m" if horizontal else "degrees"
     lines = {
         "Points": f"{len(opened):,}",
         "Min": " ".join(f"{value:.12g}" for value in low),
         "Max": " ".join(f"{value:.12g}" for value in high),
-        "Units": f"{plan} in plan, {vertical:g} m in height",
+        "Units": str(opened.frame),
+        "Noise": f"{len(opened.noise):,} points, which get no label" if len(opened.noise) else "",
         "Colour": "no" if opened.colors is None else "yes",
         "Fields": ", ".join(opened.fields),
         "Classes": ", ".join(opened.classes),

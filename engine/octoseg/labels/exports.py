@@ -30,7 +30,8 @@ def export(
     keep_ground: bool = False,
     tick: Tick = no_tick,
 ) -> None:
-    """A file whose suffix names its format, or with `layout` a new folder.
+    """A file whose suffix names its format, or with `layout` a new folder. A scene of several
+    tiles may also go to a folder, as a file for each.
 
     `classification` maps class names to ASPRS codes, which are otherwise left as they are;
     `keep_ground` spares the points that already have the code for ground.
@@ -46,11 +47,12 @@ def export(
                 scan, labels, folder, tick
             )
         return
-    check_destination(path, scan.path, FILE_SUFFIXES)
     suffix = path.suffix.lower()
-    if suffix in SUFFIXES:
+    if suffix in SUFFIXES or (scan.tiles and suffix not in FILE_SUFFIXES):
         write(scan, labels, path, tick=tick)
-    elif suffix == ".label":
+        return
+    check_destination(path, scan.paths, FILE_SUFFIXES)
+    if suffix == ".label":
         arrays.write_kitti(scan, labels, path)
     else:
         content = (inventory.as_csv if suffix == ".csv" else inventory.as_geojson)(

@@ -1,6 +1,5 @@
 """A project's life on disk: making, opening, saving, undoing and redoing."""
 
-import os
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,10 +9,9 @@ from octoseg.labels.edits import Edit
 from octoseg.labels.state import Corrected, LabelState
 from octoseg.labels.store import SUFFIX, Store
 from octoseg.progress import Tick, no_tick, part_of
-from octoseg.scan.files import read
-from octoseg.scan.scan import Scan
-
-PathLike = str | os.PathLike[str]
+from octoseg.scan.files import PathLike, read
+from octoseg.scan.frame import Frame, Units
+from octoseg.scan.scan import Glimpse, Scan
 
 
 class History:
@@ -41,7 +39,8 @@ class History:
         return cls(
             Store.create(
                 path,
-                scan=scan_link.link_to(scan, path),
+                scans=scan_link.links_to(scan, path),
+                frame=scan.frame,
                 owns_scan=owns_scan,
                 settings={},
                 next_id=1,
@@ -50,15 +49,25 @@ class History:
         )
 
     @classmethod
-    def open(cls, path: PathLike, scan: PathLike | None = None, tick: Tick = no_tick) -> Self:
+    def open(
+        cls,
+        path: PathLike,
+        scan: PathLike | None = None,
+        tick: Tick = no_tick,
+        glimpse: Glimpse | None = None,
+    ) -> Self:
         """`scan` says where the scan has moved to, if it is not found."""
         store = Store(Path(path))
         try:
-            link = store.facts["scan"]
-            found = scan_link.find_scan(link, store.path, Path(scan) if scan else None)
-            project = cls(store, read(found, part_of(tick, 0, 0.6)), part_of(tick, 0.6, 1))
-            if (moved := scan_link.relinked(link, found, store.path)) != link:
-                store.update(scan=moved)
+            links = store.facts["scans"]
+            found = scan_link.find_scans(links, store.path, Path(scan) if scan else None)
+            opened = read(found, part_of(tick, 0, 0.6), glimpse=glimpse)
+            if store.facts["frame"]:
+                units, up, basis = store.facts["frame"]
+                opened = opened.in_frame(Frame(Units(*units), up, basis))
+            project = cls(store, opened, part_of(tick, 0.6, 1))
+            if (moved := scan_link.relinked(links, found, store.path)) != links:
+                store.update(scans=moved)
         except BaseException:
             store.close()
             raise
@@ -72,18 +81,22 @@ class History:
         copy = self._store.copy_to(path)
         try:
             scan = scan_link.saved_beside(self.scan, path) if facts["owns_scan"] else self.scan
-            assert scan.path is not None
-            link = (
-                scan_link.link_to(scan, path)
+            links = (
+                scan_link.links_to(scan, path)
                 if facts["owns_scan"]
-                else scan_link.relinked(facts["scan"], scan.path, path)
+                else scan_link.relinked(facts["scans"], scan.paths, path)
             )
-            copy.update(scan=link)
+            copy.update(scans=links)
         except BaseException:
             copy.close()
             raise
         self._store.close()
         self._store, self.scan = copy, scan
+
+    def use_scan(self, scan: Scan) -> None:
+        """The same points in another frame, as from `Scan.reframed`. The labels stay."""
+        self._store.update(frame=scan.frame)
+        self.scan = scan
 
     @property
     def path(self) -> Path:

@@ -40,7 +40,7 @@ def as_geojson(scan: Scan, labels: Labels, tick: Tick) -> bytes:
 
     to_map, features = _map_projection(scan), []
     for row, points in _measured(scan, labels, tick):
-        plan = points[:, :2]
+        plan = _upright(points, scan)[:, :2]
         cell = np.ptp(plan, axis=0).max() / FOOTPRINT_CELLS or 1
         # The outermost points of each cell are enough for the outline.
         codes = np.floor((plan - plan.min(axis=0)) / cell) @ [1, 2 * FOOTPRINT_CELLS]
@@ -74,7 +74,7 @@ def _measured(scan: Scan, labels: Labels, tick: Tick) -> Iterator[tuple[dict[str
         points = points[np.isfinite(points).all(axis=1)]
         if len(points):
             measures = [*points.mean(axis=0), *points.min(axis=0), *points.max(axis=0)]
-            height = np.ptp(points[:, 2]) * scan.units.vertical
+            height = np.ptp(_upright(points, scan)[:, 2]) * scan.units.vertical
             is_reviewed = labels.reviewed is not None and labels.reviewed[members[number][0]]
             values = [
                 *(float(f"{v:.13g}") for v in measures),
@@ -86,6 +86,10 @@ def _measured(scan: Scan, labels: Labels, tick: Tick) -> Iterator[tuple[dict[str
                 dict(zip(COLUMNS, [number, labels.classes[semantic], count, *values], strict=True)),
                 points,
             )
+
+
+def _upright(points: Floats, scan: Scan) -> Floats:
+    return np.column_stack([points[:, AXES.index(name)] * sign for name, sign in scan.frame.axes])
 
 
 def _map_projection(scan: Scan) -> Any:

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from octoseg.errors import ProjectError
 from octoseg.labels.edits import Edit, checked_name
-from octoseg.labels.history import History, PathLike
+from octoseg.labels.history import History
 from octoseg.labels.state import Indices, Record, tally
+from octoseg.scan.files import PathLike
 from octoseg.scan.labels import Labels
 
 SURE = 1.0  # the confidence of what the user has made

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from octoseg.errors import ProjectError, ScanMissingError
-from octoseg.scan.files import SUFFIXES, read, write
+from octoseg.scan.files import READ_SUFFIXES, read, write
 from octoseg.scan.labels import blank_labels, stored_labels
 from octoseg.scan.scan import Scan
 
@@ -15,7 +15,7 @@ Link = dict[str, Any]
 
 
 def has_file(scan: Scan) -> bool:
-    return scan.path is not None and scan.stamp is not None
+    return all(own.path is not None and own.stamp is not None for own in scan.tiles or (scan,))
 
 
 def saved_beside(scan: Scan, project: Path) -> Scan:
@@ -25,7 +25,12 @@ def saved_beside(scan: Scan, project: Path) -> Scan:
     return read(path)
 
 
-def link_to(scan: Scan, project: Path) -> Link:
+def links_to(scan: Scan, project: Path) -> list[Link]:
+    """One for each of its files."""
+    return [_link_to(own, project) for own in scan.tiles or (scan,)]
+
+
+def _link_to(scan: Scan, project: Path) -> Link:
     assert scan.path is not None
     try:
         digest, status = _digest(scan.path), scan.path.stat()
@@ -33,12 +38,22 @@ def link_to(scan: Scan, project: Path) -> Link:
         raise ProjectError(f"{scan.path}: {error.strerror}") from error
     if (status.st_size, status.st_mtime_ns) != scan.stamp:
         raise ProjectError(f"{scan.path}: has changed since it was opened; open it again")
-    return relinked(
-        {"sha256": digest, "bytes": status.st_size, "points": len(scan)}, scan.path, project
-    )
+    link = {"sha256": digest, "bytes": status.st_size, "points": len(scan)}
+    return _relinked(link, scan.path, project)
 
 
-def relinked(link: Link, scan: Path, project: Path) -> Link:
+def relinked(links: list[Link], scans: list[Path], project: Path) -> list[Link]:
+    return [_relinked(link, scan, project) for link, scan in zip(links, scans, strict=True)]
+
+
+def find_scans(links: list[Link], project: Path, told: Path | None) -> list[Path]:
+    """Of several tiles, the user need only point to one."""
+    if told and len(links) > 1:
+        return [_find_scan(link, project, None, told.parent) for link in links]
+    return [_find_scan(link, project, told, project.resolve().parent) for link in links]
+
+
+def _relinked(link: Link, scan: Path, project: Path) -> Link:
     absolute = scan.resolve()
     try:
         relative = Path(os.path.relpath(absolute, project.resolve().parent))
@@ -47,16 +62,15 @@ def relinked(link: Link, scan: Path, project: Path) -> Link:
     return link | {"relative": relative.as_posix(), "absolute": str(absolute)}
 
 
-def find_scan(link: Link, project: Path, told: Path | None) -> Path:
-    """Where the user says; or where it was; or any file of its content near the project."""
-    folder = project.resolve().parent
+def _find_scan(link: Link, project: Path, told: Path | None, folder: Path) -> Path:
+    """Where the user says; or where it was; or any file of its content near `folder`."""
     expected = [told] if told else [folder / link["relative"], Path(link["absolute"])]
     for path in expected:
         if _is_same(path, link):
             return path
     for pattern in () if told else ("*", "*/*"):
         for path in folder.glob(pattern):
-            if path.suffix.lower() in SUFFIXES and _is_same(path, link):
+            if path.suffix.lower() in READ_SUFFIXES and _is_same(path, link):
                 return path
     if changed := next((path for path in expected if path.is_file()), None):
         raise ScanMissingError(

@@ -14,7 +14,7 @@ from octoseg.labels.state import Step
 from octoseg.safe_write import replacing
 
 SUFFIX = ".octoseg"
-APPLICATION_ID, FORMAT_VERSION = 0x4F63746F, 1
+APPLICATION_ID, FORMAT_VERSION = 0x4F63746F, 2
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
@@ -35,7 +35,7 @@ CAUSES = {
 class Store:
     """Holds the file's lock until closed. `head` counts the steps that are in force."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, may_upgrade: bool = True) -> None:
         self.path = path.absolute()
         with self._errors():
             address = f"{self.path.as_uri()}?mode=rw"
@@ -67,6 +67,8 @@ class Store:
                     for (title,) in self._db.execute("SELECT title FROM steps ORDER BY number")
                 ]
                 self.head: int = self.facts["head"]
+                if version == 1 and may_upgrade:
+                    self._upgrade_from_1()
         except BaseException:
             self._db.close()
             raise
@@ -117,6 +119,12 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
+    def _upgrade_from_1(self) -> None:
+        """Version 1 had one scan, and no frame: that is then found as for any scan."""
+        with self._transaction(scans=[self.facts.pop("scan")], frame=None):
+            self._db.execute("DELETE FROM facts WHERE name = 'scan'")
+            self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
     @contextmanager
     def _transaction(self, **facts: Any) -> Iterator[None]:
         facts["revision"] = self.facts["revision"] + 1
@@ -158,7 +166,7 @@ def _put_facts(database: sqlite3.Connection, facts: dict[str, Any]) -> None:
 
 def refuse_if_open(path: Path) -> None:
     try:
-        Store(path).close()
+        Store(path, may_upgrade=False).close()
     except ProjectError as error:
         if str(error).endswith(CAUSES["SQLITE_BUSY"]):
             raise

@@ -6,6 +6,7 @@ import numpy as np
 
 from octoseg.data import RESOURCES
 from octoseg.errors import ModelError
+from octoseg.scan.facets import Facets
 from octoseg.scan.scan import Scan
 
 TRAINED, GENERIC = ("indoor", "aerial"), "generic"
@@ -40,12 +41,14 @@ def choose_model(scan: Scan) -> tuple[str, str]:
     # Only the ground that holds points counts, so that a corridor is as dense as a hall.
     side = max(width / 100, 1)
     columns = np.unique(np.floor(points[:, :2] / side) @ [1, 1e7])
-    density = len(scan) / len(columns) / side**2
+    density = scan.filled_count / len(columns) / side**2
     reason = f"{width:.0f} m across, {density:,.0f} points/m²"
     if width < MIN_ROOM_WIDTH:
         return GENERIC, f"{width:.2g} m across, too small for a room"
     # Rooms are made of upright and level surfaces. From the air, few are upright.
-    upright, level = _facing_shares(points if width < MIN_AERIAL_WIDTH else _patches(scan))
+    detail = points if width < MIN_AERIAL_WIDTH else _patches(scan)
+    facets = Facets.at(detail[:2000], detail)
+    upright, level = facets.are_upright().mean(), facets.are_level(least_rise=0.98).mean()
     if width > MIN_AERIAL_WIDTH and (
         density < 100 or (upright < 0.1 and (density < 1500 or width > 60))
     ):
@@ -57,7 +60,8 @@ def choose_model(scan: Scan) -> tuple[str, str]:
 
 def _patches(scan: Scan) -> np.ndarray:
     """A few places in detail: a sample of all of a large scan is too sparse to show its walls."""
-    points = scan.local_points[:: len(scan) // 2_000_000 + 1]
+    step = scan.filled_count // 1_000_000 + 1
+    points = np.concatenate([scan.local_points[::step], scan.filling.points[::step]])
     x, y = np.ascontiguousarray(points[:, :2].T)
     is_near = np.any(
         [(np.abs(x - a) < 2.5) & (np.abs(y - b) < 2.5) for a, b, _ in scan.sample[:8]], axis=0
@@ -66,14 +70,3 @@ def _patches(scan: Scan) -> np.ndarray:
     return np.concatenate([scan.sample[:8], points[near[: len(scan.sample)]]])
 
 
-def _facing_shares(points: np.ndarray) -> tuple[float, float]:
-    """The shares of points that lie on upright planes and on level ones."""
-    from scipy.spatial import KDTree
-
-    around = points[
-        KDTree(points).query(points[:2000], k=range(1, min(len(points), 20) + 1))[1]
-    ].astype(float)
-    around -= around.mean(axis=1, keepdims=True)
-    spreads, axes = np.linalg.eigh(around.transpose(0, 2, 1) @ around)
-    is_flat, rise = spreads[:, 0] < 0.1 * spreads[:, 1], np.abs(axes[:, 2, 0])
-    return float((is_flat & (rise < 0.2)).mean()), float((is_flat & (rise > 0.98)).mean())

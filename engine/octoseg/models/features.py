@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import torch
 from torch import Tensor
 
-from octoseg.ops.cells import WALL_SHIFT, Cells
+from octoseg.ops.cells import WALL_SHIFT, Cells, fit_boxes
 from octoseg.ops.morton import decode
 from octoseg.ops.neighbours import neighbour_map
 
 Z_BITS = 0x1249249249249249
+HALF_PRECISION_FROM = 8_000_000  # voxels
 
 
 @dataclass(frozen=True)
@@ -33,17 +35,17 @@ def _color(scan: Voxelized) -> Tensor:
 
 def _place_in_voxel(scan: Voxelized) -> Tensor:
     """From -1 to 1. It gives back the shape that the grid rounds away."""
-    in_cells = scan.positions / scan.size + WALL_SHIFT
+    in_cells = (scan.positions / scan.size).add_(WALL_SHIFT)
     cells = decode(scan.cells.keys)
     # The grid's corner is a whole number of cells from the origin.
     corner = (in_cells[:1] - cells[:1] - 0.5).div(2).round() * 2
-    return ((in_cells - (cells + corner)) * 2 - 1).clamp_(-1, 1)
+    return in_cells.sub_(cells.add_(corner.int())).mul_(2).sub_(1).clamp_(-1, 1)
 
 
 def _roughness(scan: Voxelized) -> Tensor:
     """The vertical spread of a voxel's points, which tells low plants from ground."""
     mean_height = scan.positions[:, 2].index_select(0, scan.cells.cell_of_item)
-    return scan.cells.means((scan.points[:, 2] - mean_height).abs_()[:, None]) * (8 / scan.size)
+    return scan.cells.means(mean_height.sub_(scan.points[:, 2]).abs_()[:, None]) * (8 / scan.size)
 
 
 def _heights(scan: Voxelized) -> Tensor:
@@ -51,19 +53,22 @@ def _heights(scan: Voxelized) -> Tensor:
 
     Local minima follow a hillside, where one ground level for the scan would not.
     """
-    height = scan.positions[:, 2]
-    keys, lowest, column = scan.cells.keys & ~Z_BITS, height, None
-    heights = []
-    for levels_up in (1, 2, 2):
+    height, heights = scan.positions[:, 2], scan.positions.new_empty(len(scan.cells), 3)
+    # Cubes of 2x2x2 voxels first: they are runs of the sorted keys, and leave fewer to sort.
+    cubes = Cells.of_sorted_keys(scan.cells.keys, 1)
+    keys, column = cubes.keys & ~Z_BITS, cubes.cell_of_item
+    lowest = fit_boxes(scan.positions, cubes.starts)[:, 2].contiguous()
+    del cubes
+    for index, levels_up in enumerate((0, 2, 2)):
         columns = Cells.of_keys(keys >> 3 * levels_up)
         owner = columns.cell_of_item
         lowest = lowest.new_full((len(columns) + 1,), torch.inf).scatter_reduce_(
             0, owner.long(), lowest[: len(owner)], "amin"
         )  # the spare last entry answers for the -1 of an empty neighbour
-        keys, column = columns.keys, owner if column is None else owner[column]
-        around = lowest[neighbour_map(keys)[1::3]].amin(0)
-        heights.append(height - around[column])
-    return (torch.stack(heights, dim=1) / scan.size).log1p_() / 2
+        keys, column = columns.keys, owner.index_select(0, column)
+        around = reduce(torch.minimum, (lowest[tap] for tap in neighbour_map(keys)[1::3]))
+        torch.sub(height, around.index_select(0, column), out=heights[:, index])
+    return heights.div_(scan.size).log1p_().div_(2)
 
 
 FEATURES: dict[str, tuple[int, Callable[[Voxelized], Tensor]]] = {
@@ -81,5 +86,7 @@ def feature_width(names: Sequence[str]) -> int:
 
 
 def input_features(scan: Voxelized, names: Sequence[str]) -> Tensor:
-    """(voxels, width) float32."""
-    return torch.cat([FEATURES[name][1](scan) for name in names], dim=1)
+    """(voxels, width) float32; for a very large scan float16, if no coordinate is among them."""
+    is_half = len(scan.cells) > HALF_PRECISION_FROM and "position" not in names
+    kind = torch.half if is_half else torch.float32
+    return torch.cat([FEATURES[name][1](scan).to(kind) for name in names], dim=1)

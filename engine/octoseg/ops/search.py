@@ -44,14 +44,14 @@ def _query(
     return neighbours, distances
 
 
-def points_in_boxes(points: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
-    """Pairs of a box and a point inside it, by box, for one or more points and (m, 6) boxes."""
-    tree, ends = build_octree(points), boxes.new_zeros(len(boxes), dtype=torch.int64)
+def points_in_boxes(tree: Octree, boxes: Tensor) -> tuple[Tensor, Tensor]:
+    """Pairs of a box and a point inside it, by box, for (m, 6) boxes."""
+    ends = boxes.new_zeros(len(boxes), dtype=torch.int64)
     arguments = boxes.contiguous(), tree.points, tree.nodes, tree.boxes, ends
     launch("search_boxes", len(boxes), *arguments, None)
     owners = torch.repeat_interleave(ends)
     ends.cumsum_(0)
-    places = empty_indices(points, len(owners))
+    places = empty_indices(boxes, len(owners))
     if len(places):
         launch("search_boxes", len(boxes), *arguments, places)
     return owners, tree.order[places]

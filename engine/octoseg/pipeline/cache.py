@@ -50,3 +50,8 @@ class Run:
             (self._key, output, self.seconds[name]) if keep else (None, None, self.seconds[name])
         )
         return output
+
+    def keep_only(self, name: str, output: Any) -> None:
+        """In place of a stage's output, the part of it that is still needed."""
+        key, _, seconds = self._cache[name]
+        self._cache[name] = key, output, seconds

@@ -10,8 +10,11 @@ from torch import Tensor
 from octoseg.models.base import Predictions
 from octoseg.models.dyco3d import DyCo3D
 from octoseg.models.spec import ModelSpec
-from octoseg.ops.cells import fit_boxes, gather_points
+from octoseg.ops.cells import Cells, fit_boxes, gather_points
+from octoseg.ops.launch import count_up
+from octoseg.ops.octree import Octree, build_octree
 from octoseg.ops.search import points_in_boxes
+from octoseg.pipeline.flattening import likeliest_classes
 from octoseg.pipeline.masks import Masks, sum_by
 from octoseg.pipeline.proposals import Proposals, rows_of
 from octoseg.pipeline.settings import Settings
@@ -70,56 +73,63 @@ def decode(
     tick: Tick = no_tick,
     scene_of_voxel: Tensor | None = None,
 ) -> Decoded:
-    size = network.spec.voxel_size
-    grid = clusters.grid(positions, GRID_SIDE, size, jitter=network.training)
-    cell_features = grid.means(out.features.index_select(0, clusters.voxels.long()))
-    weights = network.generate(
-        grid.keys, cell_features, len(clusters), backend, part_of(tick, 0, 0.6)
-    )
+    size, class_count = network.spec.voxel_size, out.logits.shape[1]
+    semantic, scores = likeliest_classes(out.logits.detach())
+    kinds = semantic if scene_of_voxel is None else semantic + scene_of_voxel * class_count
+    voters = _Voters(positions, out.offsets.detach(), kinds)
+    parts, count = [], 0
+    for batch, own_tick in clusters.batches(tick):
+        grid, cell_features = batch.cell_features(
+            positions, out.features, GRID_SIDE, size, jitter=network.training
+        )
+        weights = network.generate(
+            grid.keys, cell_features, len(batch), backend, part_of(own_tick, 0, 0.6)
+        )
+        # Even a fragment's votes tell where its object's centre is, and their lengths its size.
+        members = Cells(batch.classes, batch.starts, count_up(batch.voxels, len(batch.voxels)))
+        offsets = gather_points(voters.offsets, batch.voxels)
+        votes = gather_points(positions, batch.voxels) + offsets
+        centres = members.means(votes)
+        scales = members.means(offsets.norm(dim=1, keepdim=True)) + 2 * size
+        boxes = fit_boxes(votes, batch.starts)
+        boxes += REACH * scales * boxes.new_tensor([-1, -1, -1, 1, 1, 1])
+        cluster, voxel = voters.within(boxes, kinds[batch.voxels[batch.starts[:-1]]])
 
-    # Even a fragment's votes tell where its object's centre is, and their lengths how large it is.
-    votes = positions + out.offsets.detach()
-    centres = clusters.means(votes)
-    scales = clusters.means(out.offsets.norm(dim=1, keepdim=True)) + 2 * size
-    scores, classes = out.logits.detach().T.contiguous().softmax(dim=0).max(dim=0)
-    kinds = classes if scene_of_voxel is None else classes + scene_of_voxel * out.logits.shape[1]
-    cluster, voxel = _nearby_pairs(votes, kinds, clusters, scales)
-
-    shapes = torch.cat(
-        [
-            positions.index_select(0, voxel) - centres.index_select(0, cluster),
-            out.offsets.index_select(0, voxel),
-        ],
-        1,
-    )
-    inputs = torch.cat(
-        [
-            shapes / scales.index_select(0, cluster),
-            network.mask_features(out.features).index_select(0, voxel),
-        ],
-        1,
-    )
-    logits = _decode_in_blocks(network, weights, inputs, cluster, part_of(tick, 0.7, 1))
-    return Decoded(clusters, cluster, voxel, logits, scores[voxel])
+        places = positions.index_select(0, voxel) - centres.index_select(0, cluster)
+        shapes = torch.cat([places, out.offsets.index_select(0, voxel)], 1)
+        # In training, the norms must see the whole scene, as they did in the paper.
+        features = (
+            network.mask_features(out.features).index_select(0, voxel)
+            if network.training
+            else network.mask_features(out.features.index_select(0, voxel).float())
+        )
+        inputs = torch.cat([shapes / scales.index_select(0, cluster), features], 1)
+        logits = _decode_in_blocks(network, weights, inputs, cluster, part_of(own_tick, 0.7, 1))
+        parts.append((cluster + count, voxel, logits, scores[voxel].float()))
+        count += len(batch)
+    return Decoded(clusters, *map(torch.cat, zip(*parts, strict=True)))
 
 
-def _nearby_pairs(
-    votes: Tensor, kinds: Tensor, clusters: Proposals, scales: Tensor
-) -> tuple[Tensor, Tensor]:
-    """By cluster. Nearness is among the votes, where an object is a knot, so pairs are few."""
-    boxes = fit_boxes(gather_points(votes, clusters.voxels), clusters.starts)
-    boxes += REACH * scales * boxes.new_tensor([-1, -1, -1, 1, 1, 1])
-    scene_and_class = kinds[clusters.voxels[clusters.starts[:-1]]]
-    pairs, first = [kinds.new_zeros(2, 0)], 0
-    for kind, count in zip(
-        *(v.tolist() for v in scene_and_class.unique_consecutive(return_counts=True)), strict=True
-    ):
-        candidates = (kinds == kind).nonzero()[:, 0]
-        box, found = points_in_boxes(votes[candidates], boxes[first : first + count])
-        pairs.append(torch.stack([box + first, candidates[found]]))
-        first += count
-    cluster, voxel = torch.cat(pairs, dim=1)
-    return cluster, voxel
+class _Voters:
+    """Finds voxels by where they vote. There an object is a knot, so few are near a cluster."""
+
+    def __init__(self, positions: Tensor, offsets: Tensor, kinds: Tensor) -> None:
+        self.positions, self.offsets, self.kinds = positions, offsets, kinds
+        self._last: tuple[int, Tensor, Octree] | None = None  # clusters come kind by kind
+
+    def within(self, boxes: Tensor, kinds: Tensor) -> tuple[Tensor, Tensor]:
+        """Pairs of a box and a voxel of its kind, by box."""
+        pairs, first = [boxes.new_zeros(2, 0, dtype=torch.int64)], 0
+        runs = (values.tolist() for values in kinds.unique_consecutive(return_counts=True))
+        for kind, count in zip(*runs, strict=True):
+            if self._last is None or self._last[0] != kind:
+                voxels = (self.kinds == kind).nonzero()[:, 0]
+                self._last = kind, voxels, build_octree(self.positions[voxels] + self.offsets[voxels])
+            box, found = points_in_boxes(self._last[2], boxes[first : first + count])
+            pairs.append(torch.stack([box + first, self._last[1][found]]))
+            first += count
+        box, voxel = torch.cat(pairs, dim=1)
+        return box, voxel
 
 
 def _decode_in_blocks(

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
 from octoseg.models.base import Predictions
 from octoseg.models.spec import ModelSpec
-from octoseg.pipeline.flattening import VoxelLabels, classes_alone
+from octoseg.pipeline.flattening import Likeliest, likeliest_classes
 from octoseg.pipeline.result import Insight
 from octoseg.pipeline.settings import Settings
 from octoseg.pipeline.voxels import Voxels, rotation
@@ -23,20 +23,15 @@ class Elements:
     per_voxel: float = 1.0
 
     @cached_property
-    def unclaimed(self) -> VoxelLabels:
-        return classes_alone(self.out.logits)
+    def unclaimed(self) -> Likeliest:
+        return likeliest_classes(self.out.logits)
 
     @cached_property
-    @torch.inference_mode()
     def insight(self) -> Insight:
-        offsets, (_, semantic, scores) = self.out.offsets, self.unclaimed
-        is_voter = torch.isin(semantic - 1, semantic.new_tensor(self.spec.grouped_classes))
-        offsets = offsets * is_voter[:, None] @ rotation(self.spec).T.to(offsets)
-        # With a last row for the points that take no part.
-        table = pad(torch.cat([offsets, scores[:, None]], dim=1), (0, 0, 0, 1)).cpu().numpy()
-        return Insight(
-            self.voxels.voxel_of_point.cpu().numpy(), table[:, :3].copy(), table[:, 3].copy()
-        )
+        tables = self.voxels.voxel_of_point, self.out.offsets, *self.unclaimed
+        is_voter = np.isin(np.arange(len(self.spec.class_names)) - 1, self.spec.grouped_classes)
+        to_scan = rotation(self.spec).T.float().numpy()
+        return Insight(*(table.cpu().numpy() for table in tables), is_voter, to_scan)  # type: ignore[call-arg, arg-type]
 
     def as_points(self, points: Tensor) -> "Elements":
         """Each point becomes a voxel of its own, with its voxel's predictions."""
@@ -46,7 +41,7 @@ class Elements:
         own_index = (is_used.cumsum(0, dtype=torch.int32) - 1).masked_fill_(~is_used, len(owner))
         return Elements(
             self.spec,
-            Voxels(voxels.keys[owner], points[is_used], voxels.features[owner], own_index),
+            Voxels(voxels.keys[owner], points[is_used], voxels.features, own_index),
             Predictions(out.features[owner], out.logits[owner], out.offsets[owner]),
             len(owner) / max(len(voxels), 1),
         )

@@ -1,5 +1,6 @@
 """From overlapping masks to one instance a voxel (the paper's panoptic fusion)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,33 +8,43 @@ import torch
 from torch import Tensor
 
 from octoseg.pipeline.masks import Masks, sum_by
+from octoseg.pipeline.selection import class_scores
 
 
-class VoxelLabels(NamedTuple):
-    instance: Tensor  # (voxels,) int32, from 1 by falling confidence; 0 for none
-    semantic: Tensor  # (voxels,) int32, into `ModelSpec.class_names`
-    confidence: Tensor  # (voxels,) float32: the instance's, or else the class's probability
+class Likeliest(NamedTuple):
+    """Each voxel's likeliest class, which it keeps if no instance claims it."""
+
+    semantic: Tensor  # (voxels,) int16, into `ModelSpec.class_names`
+    probability: Tensor  # (voxels,)
 
 
 @dataclass(frozen=True)
 class Flat:
-    claimed: VoxelLabels  # as the masks have it; meaningless where there is no instance
+    owner: Tensor  # (voxels,) int32: a row of the tables below, the last of which is for "none"
+    ids: Tensor  # int32, from 1 by falling confidence
+    classes: Tensor  # int32, into `ModelSpec.class_names`
+    confidences: Tensor
 
-    def labels(self, unclaimed: VoxelLabels, min_confidence: float) -> VoxelLabels:
-        """Masks claim in order of confidence, so dropping the last changes none of the others."""
-        is_kept = self.claimed.confidence >= min_confidence
-        return VoxelLabels(
-            *(torch.where(is_kept, a, b) for a, b in zip(self.claimed, unclaimed, strict=True))
-        )
+    def labels(self, unclaimed: Likeliest, min_confidence: float) -> Iterator[Tensor]:
+        """A voxel's instance, class and confidence, one at a time to save memory.
+
+        Masks claim in order of confidence, so dropping the last changes none of the others.
+        """
+        is_kept = self.confidences >= min_confidence
+        yield (self.ids * is_kept).index_select(0, self.owner)
+        is_claimed = is_kept.index_select(0, self.owner)
+        for table, otherwise in zip((self.classes, self.confidences), unclaimed, strict=True):
+            yield torch.where(is_claimed, table.index_select(0, self.owner), otherwise)
 
 
-def classes_alone(logits: Tensor) -> VoxelLabels:
-    """Each voxel's likeliest class, and no instances."""
-    top, semantic = logits.max(dim=1)
-    probability = 1 / (logits.T.contiguous() - top).exp_().sum(dim=0)
-    return VoxelLabels(
-        torch.zeros_like(semantic, dtype=torch.int32), semantic.int() + 1, probability
+def likeliest_classes(logits: Tensor) -> Likeliest:
+    likeliest = Likeliest(
+        logits.new_empty(len(logits), dtype=torch.int16), logits.new_empty(len(logits))
     )
+    for rows, scores in class_scores(logits):
+        probability, semantic = scores.max(dim=0)
+        likeliest.semantic[rows], likeliest.probability[rows] = semantic + 1, probability
+    return likeliest
 
 
 def flatten(masks: Masks, voxel_count: int, roughly: bool = False) -> Flat:
@@ -52,9 +63,7 @@ def flatten(masks: Masks, voxel_count: int, roughly: bool = False) -> Flat:
         torch.cat([values, values.new_full((1,), -1)])
         for values in (masks.classes.int() + 1, masks.confidences)
     )
-    return Flat(
-        VoxelLabels(*(table.index_select(0, owner) for table in (ids, classes, confidences)))
-    )
+    return Flat(owner.int(), ids, classes, confidences)
 
 
 def _claim_voxels(masks: Masks, owner: Tensor) -> None:

@@ -65,12 +65,11 @@ def sum_by(owners: Tensor, values: Tensor, count: int) -> Tensor:
     return values.new_zeros(count).scatter_add(0, owners, values)
 
 
-def point_masks(masks: Masks, voxels: Voxels) -> Instances:
+def point_masks(masks: Masks, voxels: Voxels, point_count: int) -> Instances:
     """The masks that were not dropped, as sets of points, with classes as in `class_names`."""
     is_used = (masks.sizes > 0).cpu().numpy()
-    owners, members, of_point = (
-        v.cpu().numpy() for v in (masks.mask_of_pair, masks.voxel_of_pair, voxels.voxel_of_point)
-    )
+    columns = masks.mask_of_pair, masks.voxel_of_pair, voxels.voxel_of_point[:point_count]
+    owners, members, of_point = (values.cpu().numpy() for values in columns)
     by_voxel = csr_array(
         (np.ones(len(owners), bool), (owners, members)), shape=(len(masks), len(voxels) + 1)
     )

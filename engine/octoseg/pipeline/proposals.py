@@ -1,8 +1,9 @@
 """The groups that come out of the grouping stage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import torch
 from torch import Tensor
@@ -13,6 +14,9 @@ from octoseg.ops.cells import Cells, fit_boxes, gather_points
 from octoseg.ops.morton import encode
 from octoseg.pipeline.masks import Masks, sum_by
 from octoseg.pipeline.settings import Settings
+from octoseg.progress import Tick, part_of
+
+MEMBERS_AT_ONCE = 2**19
 
 
 @dataclass(frozen=True)
@@ -46,9 +50,26 @@ class Proposals:
             self.classes[is_kept],
         )
 
-    def means(self, values: Tensor) -> Tensor:
-        """(voxels, width) to (proposals, width), without gradients."""
-        return Cells(self.classes, self.starts, self.voxels).means(values.detach())
+    def batches(self, tick: Tick) -> Iterator[tuple["Proposals", Tick]]:
+        """Whole proposals, a bounded number of voxels at a time, each batch with its own tick."""
+        total = len(self.voxels)
+        marks = torch.arange(MEMBERS_AT_ONCE, total + MEMBERS_AT_ONCE, MEMBERS_AT_ONCE)[:-1]
+        cuts = torch.searchsorted(self.starts, marks.to(self.starts)).tolist() if len(marks) else []
+        if not cuts:
+            yield self, tick
+            return
+        for first, last in pairwise(sorted({0, *cuts, len(self)})):
+            begin, end = self.starts[[first, last]].tolist()
+            starts = self.starts[first : last + 1] - begin
+            batch = Proposals(self.voxels[begin:end], starts, self.classes[first:last])
+            yield batch, part_of(tick, begin / total, end / total)
+
+    def cell_features(
+        self, positions: Tensor, features: Tensor, side: int, voxel_size: float, jitter: bool
+    ) -> tuple[Cells, Tensor]:
+        """Each proposal on a small grid of its own, and the mean features of its cells."""
+        grid = self.grid(positions, side, voxel_size, jitter)
+        return grid, grid.means(features.index_select(0, self.voxels).float())
 
     def masks(self, spec: ModelSpec, settings: Settings, floor: float) -> Masks:
         """The groups just as they are, largest first. None is under any floor."""

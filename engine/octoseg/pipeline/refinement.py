@@ -68,8 +68,13 @@ def refine(
     backend: str = "native",
     tick: Tick = no_tick,
 ) -> Refined:
-    grid = proposals.grid(positions, GRID_SIDE, network.spec.voxel_size, jitter=network.training)
-    cell_features = grid.means(features.index_select(0, proposals.voxels.long()))
-    return Refined(
-        proposals, grid.cell_of_item, network.refine(grid.keys, cell_features, backend, tick)
-    )
+    cells, parts, count = [], [], 0
+    for batch, own_tick in proposals.batches(tick):
+        grid, cell_features = batch.cell_features(
+            positions, features, GRID_SIDE, network.spec.voxel_size, jitter=network.training
+        )
+        cells.append(grid.cell_of_item + count)
+        parts.append(vars(network.refine(grid.keys, cell_features, backend, own_tick)).values())
+        count += len(grid)
+    verdicts = Verdicts(*map(torch.cat, zip(*parts, strict=True)))
+    return Refined(proposals, torch.cat(cells), verdicts)

@@ -22,9 +22,30 @@ class ClassScaling(NamedTuple):
 
 
 class Insight(NamedTuple):
+    """The backbone's own view of the points. Its tables have a row a voxel."""
+
     voxel_of_point: NDArray[np.int32]
-    offsets: NDArray[np.float32]  # (voxels, 3) metres to the vote; 0 in classes that do not vote
-    class_scores: NDArray[np.float32]  # (voxels,): the probability of the likeliest class
+    offsets: NDArray[np.float32]  # metres to the vote, in the model's axes
+    semantic: NDArray[np.integer[Any]]  # the likeliest class
+    class_scores: NDArray[np.floating[Any]]  # its probability
+    is_voter: NDArray[np.bool_]  # by class
+    to_scan: NDArray[np.float32]  # turns the model's axes into the scan's
+
+    def offsets_of(self, points: NDArray[np.integer[Any]]) -> NDArray[np.float32]:
+        """0 in classes that do not vote."""
+        votes = self.is_voter[self._rows(self.semantic, points)]
+        return self._rows(self.offsets, points) * votes[:, None] @ self.to_scan
+
+    def scores_of(self, points: NDArray[np.integer[Any]]) -> NDArray[np.floating[Any]]:
+        return self._rows(self.class_scores, points)
+
+    def _rows(self, table: NDArray[Any], points: NDArray[np.integer[Any]]) -> NDArray[Any]:
+        """0 for the points that take no part."""
+        voxels = self.voxel_of_point[points]
+        rows = np.zeros((len(points), *table.shape[1:]), table.dtype)
+        is_used = voxels < len(table)
+        rows[is_used] = table.take(voxels[is_used], axis=0)
+        return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,26 +66,9 @@ class Result(Labels):
             return None
         return (
             f"No instances found. Check that the {self.model} model suits this scan and that "
-            "the scan is in metres with z up, or lower min_confidence."
+            "its unit and up axis are right, or lower min_confidence."
         )
 
     def report(self) -> dict[str, Any]:
-        """Plain values, ready for JSON."""
-        return {
-            "points": len(self.instance),
-            "model": self.model,
-            "method": self.method,
-            "device": self.device,
-            "classes": list(self.classes),
-            "settings": asdict(self.settings),
-            "seconds": self.seconds,
-            "instances": [
-                {
-                    "id": number,
-                    "class": self.classes[semantic],
-                    "confidence": confidence,
-                    "points": points,
-                }
-                for number, semantic, confidence, points in self.instances
-            ],
-        }
+        made_by = {"model": self.model, "method": self.method, "device": self.device}
+        return made_by | {"settings": asdict(self.settings), "seconds": self.seconds} | super().report()

@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -115,12 +116,13 @@ class Segmenter:
         budget = settings.memory_budget * 2**30 * placement.memory_share
         framed = run.stage("frame", lambda _: frame(self.scan, spec, self._box))
         voxels = run.stage("voxelize", lambda _: voxelize(framed.to(placement.device), spec))
-        by_voxel = run.stage(
-            "backbone",
-            lambda tick: Elements(
-                spec, voxels, run_backbone(model, voxels, budget, placement.backend, tick)
-            ),
-        )
+
+        def run_network(tick: Tick) -> Elements:
+            out = run_backbone(model, voxels, budget, placement.backend, tick)
+            return Elements(spec, replace(voxels, features=voxels.features[:0].clone()), out)
+
+        by_voxel = run.stage("backbone", run_network)
+        run.keep_only("voxelize", voxels := by_voxel.voxels)
 
         def select_elements(_: Tick) -> tuple[Elements, list[ClassVotes]]:
             own = (
@@ -185,7 +187,7 @@ class Segmenter:
 
         def devoxelize(_: Tick) -> list[Any]:
             labels = flat.labels(elements.unclaimed, 0 if is_preview else settings.min_confidence)
-            return [voxels.to_points(values).cpu().numpy() for values in labels]
+            return [voxels.to_points(values)[: len(self.scan)].cpu().numpy() for values in labels]
 
         # Not kept: the caller owns these arrays and may change them.
         instance, semantic, confidence = run.stage("devoxelize", devoxelize, keep=False)
@@ -215,4 +217,5 @@ class Segmenter:
 
     def _list_masks(self, run: Run) -> Instances:
         elements, _, proposals = self._propose(run)
-        return point_masks(self._candidates(run, elements, proposals)(0), elements.voxels)
+        masks = self._candidates(run, elements, proposals)(0)
+        return point_masks(masks, elements.voxels, len(self.scan))

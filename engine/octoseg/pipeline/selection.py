@@ -1,5 +1,6 @@
 """Soft selection and scaling: which voxels vote for each class, and on how coarse a grid."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import torch
@@ -10,6 +11,7 @@ from octoseg.ops.cells import gather_points, voxelize
 from octoseg.pipeline.settings import Settings
 
 MIN_CELLS_ACROSS = 12
+ROWS_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True)
@@ -36,24 +38,33 @@ def highest_level(mean_voxels: float, cell_in_voxels: float) -> int:
     return max(int(mean_voxels**0.5 / cell_in_voxels / MIN_CELLS_ACROSS), 1)
 
 
+def class_scores(logits: Tensor) -> Iterator[tuple[slice, Tensor]]:
+    """Some rows at a time, their probabilities with the classes down the columns, which is quick."""
+    step = max(len(logits), 1) if logits.is_cuda else ROWS_AT_ONCE
+    for begin in range(0, max(len(logits), 1), step):
+        rows = slice(begin, begin + step)
+        yield rows, logits[rows].T.contiguous().float().softmax(dim=0)
+
+
 def select(
     positions: Tensor, logits: Tensor, offsets: Tensor, spec: ModelSpec, settings: Settings
 ) -> list[ClassVotes]:
     """An entry a grouped class. A voxel votes in each likely one; in DyCo3D, in its best."""
-    scores = logits.T.contiguous().softmax(dim=0)  # classes down the columns, which is quicker
-    if spec.method == "dyco3d":
-        scores = (scores == scores.amax(dim=0)).float()
-    scores = scores[spec.grouped_classes]
-    votes = positions + offsets
-    selected = _above(scores, settings.score_threshold)
+    parts = [
+        _above(scores, settings.score_threshold, first)
+        for first, scores in _voting_scores(logits, spec)
+    ]
+    selected = [torch.cat(own) for own in zip(*parts, strict=True)]
     levels = [pyramid_level(len(voxels), settings.pyramid_thresholds) for voxels in selected]
     if settings.scaling == "naive":
         level = settings.naive_level or max([2, *levels])
-        return _select_naively(positions, scores, votes, level, spec, settings)
+        scores = torch.cat([own for _, own in _voting_scores(logits, spec)], dim=1)
+        return _select_naively(positions, scores, positions + offsets, level, spec, settings)
 
     classes = []
     for class_index, voxels, asked in zip(spec.grouped_classes, selected, levels, strict=True):
-        level, own_votes, inverse = asked, gather_points(votes, voxels), None
+        level, places, inverse = asked, gather_points(positions, voxels), None
+        own_votes = gather_points(offsets, voxels).add_(places)
         if settings.scaling == "none":
             level = asked = 1
         else:
@@ -62,7 +73,7 @@ def select(
                 level = min(asked, highest_level(mean_voxels, settings.base_size / spec.voxel_size))
             size = level * settings.base_size
             if size > spec.voxel_size or not settings.late_devoxelization:
-                grid = voxelize(gather_points(positions, voxels), size)
+                grid = voxelize(places, size)
                 own_votes, inverse = grid.means(own_votes), grid.cell_of_item
         classes.append(ClassVotes(class_index, level, voxels, own_votes, inverse, level < asked))
     return classes
@@ -89,8 +100,15 @@ def _select_naively(
     return classes
 
 
-def _above(scores: Tensor, threshold: float) -> tuple[Tensor, ...]:
-    """For each row, the columns above the threshold. All at once, to wait for a GPU only twice."""
+def _voting_scores(logits: Tensor, spec: ModelSpec) -> Iterator[tuple[int, Tensor]]:
+    for rows, scores in class_scores(logits):
+        if spec.method == "dyco3d":
+            scores = (scores == scores.amax(dim=0)).float()
+        yield rows.start, scores[spec.grouped_classes]
+
+
+def _above(scores: Tensor, threshold: float, first: int) -> tuple[Tensor, ...]:
+    """For each row, the voxels above the threshold. All at once, to wait for a GPU only twice."""
     rows, columns = (scores > threshold).nonzero().T
     counts = torch.bincount(rows, minlength=len(scores))
-    return columns.int().split(counts.tolist())
+    return (columns + first).int().split(counts.tolist())

@@ -171,7 +171,7 @@ class Settings:
     )
     memory_budget: float = _setting(
         4.0,
-        "backbone",
+        "voxelize",
         "Memory budget",
         (0.01, 1024),
         "Beyond this the network runs in tiles.",

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,7 +13,7 @@ from octoseg.models.features import Voxelized, input_features
 from octoseg.models.spec import ModelSpec
 from octoseg.ops import cells
 from octoseg.ops.morton import LAST_CELL, cell_keys
-from octoseg.scan.scan import AXES, Scan
+from octoseg.scan.scan import Scan
 
 REACH = LAST_CELL // 2 - cells.ALIGNMENT  # voxels from the origin that a key can hold
 SCENE_SHIFT = 54  # scenes that share a pass take a key's top three levels, which keeps them apart
@@ -23,17 +24,17 @@ class Framed:
     points: Tensor  # (n, 3) float32 metres
     colors: Tensor | None = None  # (n, 3) from 0 to 255, if the model reads colour
     grid_points: Tensor | None = None  # where the grid sees the points, if training distorts them
+    is_used: Tensor | None = None  # (n,) bool, unless all are
 
     def to(self, device: torch.device) -> "Framed":
-        colors = None if self.colors is None else self.colors.to(device)
-        return Framed(self.points.to(device), colors)
+        return Framed(*(None if own is None else own.to(device) for own in vars(self).values()))  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
 class Voxels:
     keys: Tensor  # (voxels,) int64 Morton keys, sorted
     positions: Tensor  # (voxels, 3) float32 metres: the mean of each voxel's points
-    features: Tensor  # (voxels, width) float32
+    features: Tensor  # (voxels, width): the backbone's input, dropped once it has run
     voxel_of_point: Tensor  # (points,) int32; `len(self)` for a point that takes no part
 
     def __len__(self) -> int:
@@ -51,41 +52,56 @@ def rotation(spec: ModelSpec) -> Tensor:
 
 
 def frame(scan: Scan, spec: ModelSpec, box: Sequence[float] | None = None) -> Framed:
-    """The points as this model was trained to see them. Those outside `box` take no part."""
-    points, colors = torch.from_numpy(scan.local_points), None
+    """The points as this model was trained to see them, and after them a mesh's filling.
+
+    Noise and the points outside `box` take no part.
+    """
+    local, (filling, corners) = scan.local_points, scan.filling
+    points = torch.from_numpy(np.concatenate([local, filling]) if len(filling) else local)
+    colors = is_used = None
     if "color" in spec.features:
         if scan.colors is None:
             raise ModelError(f"{scan.name}: has no colour, which the {spec.name} model needs")
-        colors = torch.from_numpy(scan.colors)
+        colors = torch.from_numpy(np.concatenate([scan.colors, scan.colors[corners]]))
+    if box is not None:
+        low, high = torch.tensor(box).view(2, 3)
+        is_used = ((points >= low) & (points <= high)).all(dim=1)
+    if len(scan.noise):
+        is_used = torch.ones(len(points), dtype=torch.bool) if is_used is None else is_used
+        is_used[torch.from_numpy(scan.noise)] = False
     if spec.origin == "file":
-        points = torch.stack(
-            [torch.tensor(scan.fields[axis].astype(float)) for axis in AXES], dim=1
-        )
-        points *= torch.tensor([scan.units.horizontal or math.nan] * 2 + [scan.units.vertical])
+        points = _as_in_the_file(scan, spec, points)
     elif spec.origin == "mean":
         points = points.double() - points[points.isfinite().all(dim=1)].double().mean(dim=0)
     if spec.rotation:
         points = points @ rotation(spec).to(points)
-    if spec.origin == "file" and not (points.abs() < 1000).all(dim=1).any():
+    return Framed(points.float(), colors, is_used=is_used)
+
+
+def _as_in_the_file(scan: Scan, spec: ModelSpec, points: Tensor) -> Tensor:
+    """In metres and z up, but from the file's own origin."""
+    own = torch.tensor(np.array([scan.fields[name] * float(sign) for name, sign in scan.frame.axes]))
+    own = own.T.double() * torch.tensor([scan.units.horizontal or math.nan] * 2 + [scan.units.vertical])
+    if not (own.abs() < 1000).all(dim=1).any():
         raise ModelError(
             f"{scan.name}: lies far from its origin, "
             f"and the {spec.name} model reads coordinates as they are"
         )
-    if box is not None:
-        local, (low, high) = torch.from_numpy(scan.local_points), torch.tensor(box).view(2, 3)
-        points = points.masked_fill(
-            ((local < low) | (local > high)).any(dim=1, keepdim=True), math.nan
-        )
-    return Framed(points.float(), colors)
+    origin = (own - points[: len(own)]).nanmedian(dim=0).values
+    return torch.cat([own, points[len(own) :] + origin])
 
 
 def voxelize(framed: Framed, spec: ModelSpec) -> Voxels:
     """Points that are not finite, or out of a key's reach, take no part."""
-    points, colors, size = framed.points, framed.colors, spec.voxel_size
-    reach, usable = size * (REACH if spec.parts == 1 else REACH // 16), None
+    points, colors, size, usable = framed.points, framed.colors, spec.voxel_size, framed.is_used
+    reach = size * (REACH if spec.parts == 1 else REACH // 16)
     if len(points) and not (cells.bounds(points).abs() < reach).all():
-        usable = (points.abs() < reach).all(dim=1)
-        points, colors = points[usable], None if colors is None else colors[usable]
+        is_near = (points.abs() < reach).all(dim=1)
+        usable = is_near if usable is None else is_near & usable
+    if usable is not None:
+        kept = usable.nonzero()[:, 0].int()
+        points, colors = cells.gather_points(points, kept), None if colors is None else colors[kept]
+        del kept
     # The published networks' grid starts at the lowest point.
     is_fixed = spec.origin == "median" or len(points) == 0
     seen = points if framed.grid_points is None else framed.grid_points
@@ -95,6 +111,7 @@ def voxelize(framed: Framed, spec: ModelSpec) -> Voxels:
     if spec.parts > 1:
         keys |= torch.arange(len(keys), device=keys.device) % spec.parts << SCENE_SHIFT
     grid = cells.Cells.of_keys(keys)
+    del keys
     positions = grid.means(points)
     features = input_features(Voxelized(points, colors, grid, positions, size), spec.features)
     voxel_of_point = grid.cell_of_item

@@ -3,6 +3,7 @@
 Both hold float32, so the points are local metres. A small JSON file keeps the class names.
 """
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
 from octoseg.safe_write import replacing
+from octoseg.scan.colors import CHANNELS
 from octoseg.scan.labels import UNLABELLED, Labels, labelled, read_note, write_note
-from octoseg.scan.scan import AXES, CHANNELS, Scan
+from octoseg.scan.scan import AXES, Scan
 
 POINTS_FILE, NOTE_FILE = "coord.npy", "octoseg.json"
 MAX_KITTI_ID = 2**16 - 1
@@ -129,6 +131,4 @@ def _as_scan(
         classes,
         reviewed=more.get("reviewed"),
     )
-    return labelled(
-        Scan(dict(zip(AXES, points.T, strict=True)) | fields, len(points), path.absolute()), labels
-    )
+    return labelled(replace(Scan.of_points(points, **fields), path=path.absolute()), labels)

@@ -8,6 +8,7 @@ import numpy as np
 from octoseg.errors import ScanError
 from octoseg.scan.labels import Labels
 from octoseg.scan.scan import Scan
+from octoseg.scan.tiles import divided, join
 
 GROUND, BUILDING = 2, 6
 
@@ -32,6 +33,9 @@ STANDARD_CODES = {
 
 def classified(scan: Scan, labels: Labels, codes: Mapping[str, int], keep_ground: bool) -> Scan:
     """A copy classified by the labels. Classes without a code keep what they had."""
+    if scan.tiles:
+        parts = [classified(tile, own, codes, keep_ground) for tile, own, _ in divided(scan, labels)]
+        return join(parts).in_frame(scan.frame)
     is_las = hasattr(scan.original, "records")
     highest = 31 if is_las and scan.original.header.point_format.id < 6 else 255
     for name in set(codes) & set(labels.classes):
@@ -49,6 +53,6 @@ def classified(scan: Scan, labels: Labels, codes: Mapping[str, int], keep_ground
     if not is_las:
         kind = np.promote_types(before.dtype, np.uint8)
         return replace(scan, fields={**scan.fields, field or "classification": after.astype(kind)})
-    copy: Scan = scan.original.applied_to(scan, scan.original.records.copy())
-    copy.original.points["classification"] = after.astype(np.uint8)
-    return copy
+    copy = scan.original._replace(records=scan.original.records.copy())
+    copy.points["classification"] = after.astype(np.uint8)
+    return replace(scan, fields=copy.fields, original=copy)

@@ -1,25 +1,59 @@
 """`read` and `write`, for every format."""
 
 import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from octoseg.errors import ScanError
-from octoseg.progress import Tick, no_tick
-from octoseg.safe_write import replacing
-from octoseg.scan import arrays, datasets
-from octoseg.scan.labels import Labels
-from octoseg.scan.scan import Scan
+from octoseg.progress import Tick, no_tick, part_of
+from octoseg.safe_write import make_folder, replacing
+from octoseg.scan import arrays, datasets, tiles
+from octoseg.scan.labels import Labels, read_note
+from octoseg.scan.limits import library_errors
+from octoseg.scan.scan import Glimpse, Scan
+from octoseg.scan.text_layout import find_layout
 
-SUFFIXES = (".las", ".laz", ".ply")
+SUFFIXES = (".las", ".laz", ".ply")  # that are written as well as read
+TEXT_SUFFIXES = (".xyz", ".pts", ".asc", ".xyzn", ".xyzrgb", ".txt", ".csv", ".tsv")
+READ_SUFFIXES = (*SUFFIXES, ".e57", ".pcd", *TEXT_SUFFIXES)
+FORMATS = "LAS, LAZ, PLY, E57, PCD or text"
+
+PathLike = str | os.PathLike[str]
 
 
-def read(path: str | os.PathLike[str], tick: Tick = no_tick) -> Scan:
-    """Read a LAS, LAZ or PLY file, or a data set's scene. Raises `ScanError`, naming the cause."""
-    path = Path(path)
+def read(
+    path: PathLike | Sequence[PathLike],
+    tick: Tick = no_tick,
+    *,
+    unit: str | None = None,
+    up: str | None = None,
+    glimpse: Glimpse | None = None,
+) -> Scan:
+    """Read a scan, or several adjoining ones as one scene. Raises `ScanError`, naming the cause.
+
+    `unit` and `up` override what the file says or its shape suggests. `glimpse` is shown the
+    points that have come so far, now and then.
+    """
+    paths = [Path(own) for own in ([path] if isinstance(path, str | os.PathLike) else path)]
+    if not paths or len({own.resolve() for own in paths}) < len(paths):
+        raise ScanError("a scene needs one or more files, each given once")
+    scans: list[Scan] = []
+    for index, own in enumerate(paths):
+        if glimpse and index and index & (index - 1) == 0:
+            glimpse(tiles.join(scans) if index > 1 else scans[0])
+        own_tick = part_of(tick, index / len(paths), (index + 1) / len(paths))
+        scans.append(_read_one(own, own_tick, None if index else glimpse))
+    return (tiles.join(scans) if len(scans) > 1 else scans[0]).reframed(unit, up)
+
+
+def _read_one(path: Path, tick: Tick, glimpse: Glimpse | None) -> Scan:
     try:
         layout = datasets.layout_of(path)
-        scan = layout.read_scene(path) if layout else _read_file(path, tick)
+        scan = layout.read_scene(path) if layout else _read_file(path, tick, glimpse)
         if len(scan) == 0:
             raise ScanError("the file holds no points")
     except ScanError as error:
@@ -27,11 +61,11 @@ def read(path: str | os.PathLike[str], tick: Tick = no_tick) -> Scan:
     except OSError as error:
         raise ScanError(f"{error.filename or path}: {error.strerror or error}") from error
     except MemoryError as error:
-        raise ScanError(f"{path}: its header promises more than fits in memory") from error
+        raise ScanError(f"{path}: it holds more than fits in memory") from error
     return scan
 
 
-def _read_file(path: Path, tick: Tick) -> Scan:
+def _read_file(path: Path, tick: Tick, glimpse: Glimpse | None) -> Scan:
     if arrays.is_pointcept(path):
         return arrays.read_pointcept(path)
     if path.suffix.lower() == ".label":
@@ -39,60 +73,104 @@ def _read_file(path: Path, tick: Tick) -> Scan:
     if path.suffix.lower() == ".octoseg":  # not even opened, which would drop the lock on it
         raise ScanError("this is a project, not a scan; export its labels first")
     status = path.stat()
-    return replace(_read_by_signature(path, tick), stamp=(status.st_size, status.st_mtime_ns))
+    scan = _read_by_signature(path, tick, glimpse)
+    return replace(scan, stamp=(status.st_size, status.st_mtime_ns))
 
 
-def _read_by_signature(path: Path, tick: Tick) -> Scan:
+def _read_by_signature(path: Path, tick: Tick, glimpse: Glimpse | None) -> Scan:
+    """Each format's library is loaded only when a file needs it."""
     with path.open("rb") as stream:
-        signature = stream.read(4)
-    if signature == b"LASF":
+        signature, suffix = stream.read(8), path.suffix.lower()
+    if not signature:
+        raise ScanError("the file is empty")
+    if signature.startswith(b"LASF"):
         from octoseg.scan.las_reader import read_las
 
-        return read_las(path, tick)
+        return read_las(path, tick, glimpse)
     if signature.startswith(b"ply"):
         from octoseg.scan.ply_reader import read_ply
 
         return read_ply(path, tick)
-    raise ScanError("not a LAS, LAZ or PLY file" if signature else "the file is empty")
+    if signature == b"ASTM-E57":
+        from octoseg.scan.e57_reader import read_e57
+
+        return read_e57(path, tick)
+    if signature.startswith(b"# .PCD") or suffix == ".pcd":
+        from octoseg.scan.pcd_reader import read_pcd
+
+        return read_pcd(path)
+    if suffix in TEXT_SUFFIXES:
+        from octoseg.scan.text_reader import read_text
+
+        return read_text(path, tick)
+    raise ScanError(f"not a {FORMATS} file of points")
+
+
+def read_remarks(path: Path) -> Mapping[str, Any]:
+    """What `write` noted in a file, without reading its points."""
+    from octoseg.scan.las_reader import read_las_note
+    from octoseg.scan.ply_reader import read_ply_note
+
+    with library_errors():
+        note = read_ply_note(path) if path.suffix.lower() == ".ply" else read_las_note(path)
+    return read_note(note, ()).get("remarks", {})
 
 
 def write(
     scan: Scan,
     result: Labels,
-    path: str | os.PathLike[str],
+    path: PathLike,
     *,
     overwrite_input: bool = False,
+    remarks: Mapping[str, Any] | None = None,
     tick: Tick = no_tick,
 ) -> None:
-    """Write the scan with its labels, in the format that the suffix names."""
-    path = Path(path)
-    check_destination(path, None if overwrite_input else scan.path)
+    """Write the scan with its labels, in the format that the suffix names.
+
+    For a scene of several tiles, `path` may be a folder, which gets a file for each.
+    """
+    path, remarks = Path(path), remarks or {}
     if any(len(values) != len(scan) for values in result.as_fields().values()):
         raise ScanError(f"{path}: the labels are not for this scan's {len(scan):,} points")
-    with replacing(path, ScanError) as stream:
-        try:
-            if path.suffix.lower() == ".ply":
-                from octoseg.scan.ply_writer import write_ply
-
-                write_ply(scan, result, stream)
-            else:
-                from octoseg.scan.las_writer import write_las
-
-                write_las(scan, result, stream, path.suffix.lower() == ".laz", tick)
-        except ScanError as error:
-            raise ScanError(f"{path}: {error}") from error
+    parts, paths = [(scan, result, dict[str, str]())], [path]
+    if scan.tiles and (path.is_dir() or path.suffix.lower() not in READ_SUFFIXES):
+        parts, paths = list(tiles.divided(scan, result)), output_paths(scan.paths, path)
+        make_folder(path)
+    for own in paths:
+        check_destination(own, () if overwrite_input else scan.paths)
+    with ExitStack() as files:  # none takes its place until all are written
+        for index, (own, (part, labels, more)) in enumerate(zip(paths, parts, strict=True)):
+            stream = files.enter_context(replacing(own, ScanError))
+            own_tick = part_of(tick, index / len(paths), (index + 1) / len(paths))
+            _write_one(part, labels, {**remarks, **more}, own, stream, own_tick)
         tick(1)
 
 
+def _write_one(
+    scan: Scan, labels: Labels, remarks: dict[str, Any], path: Path, stream: BinaryIO, tick: Tick
+) -> None:
+    try:
+        if path.suffix.lower() == ".ply":
+            from octoseg.scan.ply_writer import write_ply
+
+            write_ply(scan, labels, remarks, stream, tick)
+        else:
+            from octoseg.scan.las_writer import write_las
+
+            write_las(scan, labels, remarks, stream, path.suffix.lower() == ".laz", tick)
+    except ScanError as error:
+        raise ScanError(f"{path}: {error}") from error
+
+
 def check_destination(
-    path: Path, source: Path | None = None, suffixes: tuple[str, ...] = SUFFIXES
+    path: Path, sources: Sequence[Path] = (), suffixes: tuple[str, ...] = SUFFIXES
 ) -> None:
     """Refuse now what `write` would refuse after a long run."""
     if path.suffix.lower() not in suffixes:
         raise ScanError(f"{path}: the name must end in one of {', '.join(suffixes)}")
     if not path.parent.is_dir():
         raise ScanError(f"{path}: the folder {path.parent} does not exist")
-    if source is not None and path.exists() and source.exists() and path.samefile(source):
+    if path.exists() and any(own.exists() and path.samefile(own) for own in sources):
         raise ScanError(f"{path}: this is the input; choose another name")
 
 
@@ -100,14 +178,20 @@ def scans_in(path: Path, split: datasets.Split = "all") -> list[Path]:
     """The scans of a folder or the scenes of a data set, by name; or the one that `path` is."""
     if not path.is_dir() or datasets.layout_of(path) or arrays.is_pointcept(path):
         return [path]
-    scans = datasets.scenes_in(path, split) or sorted(
-        p for p in path.iterdir() if p.suffix.lower() in SUFFIXES
-    )
+    scans = datasets.scenes_in(path, split) or sorted(filter(_is_scan, path.iterdir()))
     if not scans:
-        raise ScanError(
-            f"{path}: holds no LAS, LAZ or PLY file, and no data set that Octoseg knows"
-        )
+        raise ScanError(f"{path}: holds no {FORMATS} scan, and no data set that Octoseg knows")
     return scans
+
+
+def _is_scan(path: Path) -> bool:
+    """Not a folder's notes, its tables of other things, or macOS's hidden twins of its files."""
+    if path.suffix.lower() not in READ_SUFFIXES or path.name.startswith("._") or path.is_dir():
+        return False
+    try:
+        return path.suffix.lower() not in (".txt", ".csv", ".tsv") or bool(find_layout(path))
+    except (ScanError, OSError):
+        return False
 
 
 def output_name(path: Path) -> str:
@@ -116,3 +200,18 @@ def output_name(path: Path) -> str:
     if layout:
         return f"{layout.scene_name(path)}.ply"
     return path.name if path.suffix.lower() in SUFFIXES else f"{path.stem}.ply"
+
+
+def output_paths(sources: Sequence[Path], folder: Path) -> list[Path]:
+    """Where room.e57 and room.xyz would both become room.ply, each keeps its suffix in the name."""
+    names = list(map(output_name, sources))
+    uses = Counter(name.casefold() for name in names)
+    names = [
+        f"{source.name}.ply" if uses[name.casefold()] > 1 and name != source.name else name
+        for source, name in zip(sources, names, strict=True)
+    ]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ScanError(
+            f"{folder / repeated[0]}: two scans have this name, and one would replace the other"
+        )
+    return [folder / name for name in names]

@@ -1,13 +1,28 @@
-"""The engine's frame: float32 metres around a local origin, subtracted in float64."""
+"""The engine's frame: float32 metres, z up, around a local origin subtracted in float64."""
 
 import math
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from octoseg.errors import ScanError
+
 EQUATOR_RADIUS, SQUARED_ECCENTRICITY = 6_378_137.0, 0.00669438  # WGS 84
+UNIT_LENGTHS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "us-ft": 1200 / 3937, "in": 0.0254}
+# For each way up, the file's axes that become our x, y and z. All are rotations, never mirrors.
+UPRIGHT_AXES = {
+    "z": ("x", "y", "z"),
+    "y": ("x", "-z", "y"),
+    "x": ("y", "z", "x"),
+    "-z": ("x", "-y", "-z"),
+    "-y": ("x", "z", "-y"),
+    "-x": ("y", "-z", "-x"),
+}
+POINTS_AT_ONCE = 2**16  # so that the float64 values never leave the cache
+
+Basis = Literal["stated", "chosen", "inferred", "assumed", "unclear"]
 
 
 class Units(NamedTuple):
@@ -16,33 +31,93 @@ class Units(NamedTuple):
     horizontal: float | None = 1.0  # None for degrees
     vertical: float = 1.0
 
+    @classmethod
+    def named(cls, name: str) -> "Units":
+        if name not in UNIT_LENGTHS:
+            raise ScanError(f"unknown unit {name!r}; choose from {', '.join(UNIT_LENGTHS)}")
+        return cls(UNIT_LENGTHS[name], UNIT_LENGTHS[name])
 
-def local_points(axes: Iterable[NDArray[Any]], count: int, units: Units) -> NDArray[np.float32]:
+    def __str__(self) -> str:
+        plan, height = map(_unit_name, self)
+        return plan if plan == height else f"{plan} in plan, {height} in height"
+
+
+class Frame(NamedTuple):
+    """How a file's coordinates are to be understood, and how that is known."""
+
+    units: Units = Units()
+    up: str = "z"
+    basis: Basis = "stated"
+
+    def __str__(self) -> str:
+        return f"{self.units}, {self.up} up ({self.basis})"
+
+    @property
+    def axes(self) -> list[tuple[str, int]]:
+        """For our x, y and z in turn: the file's axis, and its sign."""
+        return [(name[-1], -1 if name[0] == "-" else 1) for name in UPRIGHT_AXES[self.up]]
+
+
+class Coordinate(NamedTuple):
+    """One axis as a file stores it: each value is `stored * scale + offset`."""
+
+    stored: NDArray[Any]
+    scale: float = 1.0
+    offset: float = 0.0
+
+
+def coordinate(fields: Mapping[str, NDArray[Any]], axis: str) -> Coordinate:
+    """LAS keeps whole numbers, which are half the size and quicker to search."""
+    return fields.coordinate(axis) if hasattr(fields, "coordinate") else Coordinate(fields[axis])
+
+
+def local_points(
+    fields: Mapping[str, NDArray[Any]], count: int, frame: Frame
+) -> NDArray[np.float32]:
     """The origin is the median: it moves with the scan, and a far stray point barely shifts it."""
+    axes, signs = zip(*((coordinate(fields, name), sign) for name, sign in frame.axes), strict=True)
+    origin, (horizontal, vertical) = [_median(axis.stored) for axis in axes], frame.units
+    plan = (
+        (horizontal, horizontal)
+        if horizontal
+        else _metres_per_degree(latitude=origin[1] * axes[1].scale + axes[1].offset)
+    )
+    factors = np.array([*plan, vertical]) * signs * [axis.scale for axis in axes]
     points = np.empty((count, 3), dtype=np.float32)
-    origin = []
-    with np.errstate(over="ignore"):
-        for index, values in enumerate(axes):
-            origin.append(_median(values))
-            metres_per_unit = units.vertical if index == 2 else units.horizontal or 1.0
-            shifted = np.subtract(values, origin[-1], dtype=np.float64)
-            np.multiply(shifted, metres_per_unit, out=points[:, index], casting="same_kind")
-    if units.horizontal is None:
-        points[:, :2] *= _metres_per_degree(latitude=origin[1])
+    with np.errstate(all="ignore"):
+        for begin in range(0, count, POINTS_AT_ONCE):
+            part = slice(begin, begin + POINTS_AT_ONCE)
+            for index, axis in enumerate(axes):
+                shifted = np.subtract(axis.stored[part], origin[index], dtype=np.float64)
+                np.multiply(shifted, factors[index], out=points[part, index], casting="same_kind")
     return points
 
 
+def finite(values: NDArray[Any]) -> NDArray[Any]:
+    """Always a new array."""
+    own = values.copy()
+    is_finite = own.dtype.kind != "f" or np.isfinite(own)
+    return own if np.all(is_finite) else own[is_finite]
+
+
 def _median(values: NDArray[Any]) -> float:
-    finite = values[np.isfinite(values)]
-    if len(finite) == 0:
+    own = finite(values)
+    if len(own) == 0:
         return 0.0
-    finite.partition(len(finite) // 2)
-    return float(finite[len(finite) // 2])
+    own.partition(len(own) // 2)
+    return float(own[len(own) // 2])
 
 
 def _metres_per_degree(latitude: float) -> tuple[float, float]:
     """Eastward and northward."""
-    radians = math.radians(latitude)
+    radians = math.radians(latitude if math.isfinite(latitude) else 0)
     flattening = 1 - SQUARED_ECCENTRICITY * math.sin(radians) ** 2
     across = math.radians(EQUATOR_RADIUS / math.sqrt(flattening))
     return across * math.cos(radians), across * (1 - SQUARED_ECCENTRICITY) / flattening
+
+
+def _unit_name(metres: float | None) -> str:
+    if metres is None:
+        return "degrees"
+    names = (name for name, own in UNIT_LENGTHS.items() if math.isclose(own, metres, rel_tol=1e-7))
+    return next(names, f"{metres:g} m")

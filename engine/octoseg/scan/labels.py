@@ -1,7 +1,7 @@
 """Labels for a scan's points, and the fields and note that carry them in a file."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from octoseg.scan.frame import Units
+from octoseg.scan.frame import UPRIGHT_AXES, Units
 from octoseg.scan.scan import PLY_PREFIX, Scan, plain_name
 
 UNLABELLED = "unlabelled"  # entry 0 of every class list
 LABEL_FIELDS = ("instance", "semantic", "confidence")
 MAX_UNUSED_IDS = 10_000_000  # tables are indexed by id
+POINTS_AT_ONCE = 2**20
 
 
 class Instance(NamedTuple):
@@ -38,14 +39,25 @@ class Labels:
         return self._list_instances()
 
     def _list_instances(self) -> tuple[Instance, ...]:
-        sizes = np.bincount(self.instance)
+        sizes = count_values(self.instance)
         member = np.zeros(len(sizes), dtype=np.int32)  # any one: they share class and confidence
-        member[self.instance] = np.arange(len(self.instance), dtype=np.int32)
+        for begin in range(0, len(self.instance), POINTS_AT_ONCE):
+            ids = self.instance[begin : begin + POINTS_AT_ONCE]
+            member[ids] = np.arange(begin, begin + len(ids), dtype=np.int32)
         ids = np.flatnonzero(sizes[1:]) + 1
         columns = ids, self.semantic[member[ids]], self.confidence[member[ids]], sizes[ids]
         return tuple(
             Instance(*row) for row in zip(*(column.tolist() for column in columns), strict=True)
         )
+
+    def report(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        instances = [
+            {"id": own.id, "class": self.classes[own.semantic]}
+            | {"confidence": own.confidence, "points": own.points}
+            for own in self.instances
+        ]
+        return {"points": len(self.instance), "classes": list(self.classes), "instances": instances}
 
     def as_fields(self, prefix: str = "") -> dict[str, NDArray[Any]]:
         types = dict(
@@ -60,9 +72,17 @@ class Labels:
             if values is not None
         }
 
-    def subset(self, indices: NDArray[Any]) -> "Labels":
+    def subset(self, indices: NDArray[Any] | slice) -> "Labels":
         columns = {name: values[indices] for name, values in self.as_fields().items()}
         return Labels(classes=self.classes, **columns)
+
+
+def count_values(values: NDArray[Any], least: int = 1) -> NDArray[np.intp]:
+    """`np.bincount`, without its 64-bit copy of the whole scan."""
+    counts = np.zeros(max(int(values.max(initial=0)) + 1, least), np.intp)
+    for begin in range(0, len(values), POINTS_AT_ONCE):
+        counts += np.bincount(values[begin : begin + POINTS_AT_ONCE], minlength=len(counts))
+    return counts
 
 
 def blank_labels(count: int) -> Labels:
@@ -118,11 +138,15 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     return name
 
 
-def write_note(labels: Labels, scan: Scan | None = None) -> str:
+def write_note(
+    labels: Labels, scan: Scan | None = None, remarks: Mapping[str, Any] | None = None
+) -> str:
     """One line of ASCII with no spaces. With `scan`, it also says what the coordinates mean."""
     note: dict[str, Any] = {"classes": labels.classes, "fields": list(labels.as_fields())}
-    if scan is not None:
-        note |= {"metres_per_unit": scan.units, "crs": scan.crs}
+    if scan is not None and scan.frame.basis != "unclear":
+        note |= {"metres_per_unit": scan.units, "up": scan.frame.up, "crs": scan.crs}
+    if remarks:
+        note["remarks"] = remarks
     return json.dumps(note, separators=(",", ":")).replace(" ", "\\u0020")
 
 
@@ -134,13 +158,14 @@ def read_note(text: str | bytes, fields: Collection[str], prefix: str = "") -> d
         known: dict[str, Any] = {
             "classes": tuple(map(str, note["classes"])),
             "own_fields": own_fields,
+            "remarks": dict(note.get("remarks", {})),
         }
         if "metres_per_unit" in note:
-            horizontal, vertical = note["metres_per_unit"]
-            known |= {
-                "units": Units(horizontal and float(horizontal), float(vertical)),
-                "crs": note["crs"],
-            }
+            (horizontal, vertical), up = note["metres_per_unit"], note.get("up", "z")
+            units = Units(horizontal and float(horizontal), float(vertical))
+            if up not in UPRIGHT_AXES or not all(own is None or 0 < own < 1e6 for own in units):
+                return {}
+            known |= {"stated_units": units, "stated_up": up, "crs": note["crs"]}
     except (ValueError, KeyError, TypeError):
         return {}
     return known

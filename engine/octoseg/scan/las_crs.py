@@ -1,20 +1,23 @@
 """The coordinate system and units that a LAS header states."""
 
+from typing import Any
+
 from laspy import LasHeader
 
-from octoseg.scan.frame import Units
+from octoseg.scan.frame import UNIT_LENGTHS, Units
 
 PROJECTION_RECORDS = "LASF_Projection"
 MODEL_TYPE_KEY, LINEAR_UNITS_KEY, VERTICAL_UNITS_KEY = 1024, 3076, 4099
 PROJECTED_MODEL = 1
-METRES_PER_EPSG_UNIT = {9001: 1.0, 9002: 0.3048, 9003: 1200 / 3937}
+METRE = 9001
+METRES_PER_EPSG_UNIT = {METRE: 1.0, 9002: UNIT_LENGTHS["ft"], 9003: UNIT_LENGTHS["us-ft"]}
 
 
-def read_crs(header: LasHeader) -> tuple[str | None, Units]:
-    """WKT, if any, and units. Unit keys outrank the CRS, which is often its metric twin."""
+def read_crs(header: LasHeader) -> dict[str, Any]:
+    """As arguments of `Scan`. Unit keys outrank the CRS, which is often its metric twin."""
     records = [*header.vlrs, *(header.evlrs or [])]
     if not any(record.user_id == PROJECTION_RECORDS for record in records):
-        return None, Units()
+        return {}
     from pyproj.exceptions import CRSError
 
     keys = {
@@ -34,4 +37,10 @@ def read_crs(header: LasHeader) -> tuple[str | None, Units]:
         horizontal = METRES_PER_EPSG_UNIT.get(keys.get(LINEAR_UNITS_KEY, 0), stated)
     stated = axes[2].unit_conversion_factor if len(axes) > 2 else horizontal or 1.0
     vertical = METRES_PER_EPSG_UNIT.get(keys.get(VERTICAL_UNITS_KEY, 0), stated)
-    return None if crs is None else crs.to_wkt(), Units(horizontal, vertical)
+    units = Units(horizontal, vertical)
+    is_stated = crs is not None or units != Units() or keys.get(LINEAR_UNITS_KEY) == METRE
+    return {
+        "crs": None if crs is None else crs.to_wkt(),
+        "stated_units": units if is_stated else None,
+        "stated_up": "z",
+    }

@@ -1,46 +1,26 @@
 """LAS and LAZ into a `Scan`."""
 
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import laspy
 import numpy as np
 from numpy.typing import NDArray
 
-from octoseg.errors import Cancelled, OctosegError, ScanError
 from octoseg.progress import Tick
+from octoseg.scan import las_checks
+from octoseg.scan.frame import Coordinate
 from octoseg.scan.labels import read_note
 from octoseg.scan.las_crs import read_crs
-from octoseg.scan.scan import AXES, Scan
+from octoseg.scan.limits import check_size, check_whole, library_errors
+from octoseg.scan.scan import AXES, Glimpse, Scan
 
 NOTE_USER, NOTE_RECORD = "octoseg", 1
 CHUNK_POINTS = 1_000_000
-POINTWISE_COMPRESSOR = 1  # LASzip 1's, on which lazrs panics
-
-
-class LasOriginal(NamedTuple):
-    header: laspy.LasHeader
-    records: NDArray[Any]  # structured, as in the file
-
-    @property
-    def points(self) -> laspy.ScaleAwarePointRecord:
-        header = self.header
-        return laspy.ScaleAwarePointRecord(
-            self.records, header.point_format, header.scales, header.offsets
-        )
-
-    def applied_to(self, scan: Scan, records: NDArray[Any]) -> Scan:
-        """The scan with other point records."""
-        original = LasOriginal(self.header, records)
-        return replace(
-            scan, fields=LasFields(original.points), count=len(records), original=original
-        )
-
-    def subset(self, scan: Scan, indices: NDArray[Any]) -> Scan:
-        return self.applied_to(scan, self.records[indices])
+GLIMPSE_SECONDS = 1.5
 
 
 class LasFields(Mapping[str, NDArray[Any]]):
@@ -49,6 +29,10 @@ class LasFields(Mapping[str, NDArray[Any]]):
     def __init__(self, points: laspy.ScaleAwarePointRecord) -> None:
         self._points = points
         self._names = [*AXES, *list(points.point_format.dimension_names)[3:]]
+
+    def coordinate(self, axis: str) -> Coordinate:
+        points, index = self._points, AXES.index(axis)
+        return Coordinate(points.array[axis.upper()], points.scales[index], points.offsets[index])
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self._names:
@@ -65,40 +49,73 @@ class LasFields(Mapping[str, NDArray[Any]]):
         return len(self._names)
 
 
-@contextmanager
-def library_errors(problem: str) -> Iterator[None]:
-    """laspy raises many kinds of error, and lazrs panics with one that is not an `Exception`."""
-    try:
-        yield
-    except (OctosegError, Cancelled, MemoryError, OSError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:
-        raise ScanError(f"{problem} ({' '.join(str(error).split())})") from error
+class LasOriginal(NamedTuple):
+    header: laspy.LasHeader
+    records: NDArray[Any]  # structured, as in the file
+
+    @property
+    def points(self) -> laspy.ScaleAwarePointRecord:
+        header = self.header
+        return laspy.ScaleAwarePointRecord(
+            self.records, header.point_format, header.scales, header.offsets
+        )
+
+    @property
+    def fields(self) -> LasFields:
+        return LasFields(self.points)
+
+    def subset(self, indices: NDArray[Any]) -> "LasOriginal":
+        return LasOriginal(self.header, self.records.take(indices))
 
 
-def read_las(path: Path, tick: Tick) -> Scan:
-    with library_errors("the file is cut off or damaged"), laspy.open(path) as reader:
+def read_las(path: Path, tick: Tick, glimpse: Glimpse | None = None) -> Scan:
+    with _opened(path) as (stream, reader):
         header, count = reader.header, reader.header.point_count
-        room = path.stat().st_size - header.offset_to_point_data
-        if room < 0 or (
-            not header.are_points_compressed and room < count * header.point_format.size
-        ):
-            held = max(room, 0) // header.point_format.size
-            raise ScanError(f"the file is cut off: it holds {held:,} of its {count:,} points")
-        for record in header.vlrs.get("LasZipVlr"):
-            if record.record_data[0] == POINTWISE_COMPRESSOR:
-                reader.laz_backend = laspy.LazBackend.Laszip
-        array = np.empty(count, dtype=header.point_format.dtype())
+        reader.laz_backend = las_checks.checked_backend(stream, header, path.stat().st_size)
+        check_size(count, header.point_format.size)
+        original = LasOriginal(header, np.empty(count, dtype=header.point_format.dtype()))
+        known = {**read_crs(header), "no_data": _no_data(header)}
+        known |= read_note(_note(header), original.fields)
+
+        def scan_of(own: LasOriginal) -> Scan:
+            return Scan(own.fields, len(own.records), path.absolute(), original=own, **known)
+
+        next_glimpse = 0.0
         for begin in range(0, count, CHUNK_POINTS):
             tick(begin / count)
-            # As bytes: NumPy copies a structured array field by field.
-            chunk = reader.read_points(CHUNK_POINTS).array.view(np.uint8)
-            array[begin : begin + CHUNK_POINTS].view(np.uint8)[:] = chunk
-    fields, (crs, units) = LasFields(LasOriginal(header, array).points), read_crs(header)
-    known: dict[str, Any] = {"crs": crs, "units": units, "no_data": _no_data(header)}
-    for record in header.vlrs.get_by_id(NOTE_USER, [NOTE_RECORD]):
-        known |= read_note(record.record_data, fields)
-    return Scan(fields, count, path.absolute(), original=LasOriginal(header, array), **known)
+            if glimpse and begin and time.monotonic() > next_glimpse:
+                glimpse(scan_of(LasOriginal(header, original.records[:begin])))
+                next_glimpse = time.monotonic() + GLIMPSE_SECONDS
+            _read_into(original.records[begin : begin + CHUNK_POINTS], stream, reader)
+    return scan_of(original)
+
+
+def read_las_note(path: Path) -> bytes:
+    with _opened(path) as (_, reader):
+        return _note(reader.header)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[BinaryIO, laspy.LasReader]]:
+    with library_errors(), path.open("rb") as stream:
+        las_checks.check_records(stream, path.stat().st_size)
+        yield stream, laspy.open(stream, closefd=False)
+
+
+def _read_into(records: NDArray[Any], stream: Any, reader: laspy.LasReader) -> None:
+    """Straight into place where that can be done, and always as bytes, which NumPy copies fast."""
+    target = records.view(np.uint8)
+    if not reader.header.are_points_compressed:
+        check_whole(stream.readinto(target) // records.itemsize, len(records))
+    elif reader.laz_backend == laspy.LazBackend.Laszip:
+        target[:] = reader.read_points(len(records)).array.view(np.uint8)
+    else:
+        reader.point_source.decompressor.decompress_many(target)
+
+
+def _note(header: laspy.LasHeader) -> bytes:
+    records = header.vlrs.get_by_id(NOTE_USER, [NOTE_RECORD])
+    return records[-1].record_data if records else b""
 
 
 def _no_data(header: laspy.LasHeader) -> dict[str, list[float]]:

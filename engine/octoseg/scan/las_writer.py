@@ -12,47 +12,64 @@ from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
 from octoseg.progress import Tick
+from octoseg.scan.colors import CHANNELS
 from octoseg.scan.labels import Labels, kept_fields, unused_name, write_note
-from octoseg.scan.las_reader import (
-    CHUNK_POINTS,
-    NOTE_RECORD,
-    NOTE_USER,
-    LasOriginal,
-    library_errors,
-)
-from octoseg.scan.scan import AXES, CHANNELS, Scan, plain_name
+from octoseg.scan.las_crs import read_crs
+from octoseg.scan.las_reader import CHUNK_POINTS, NOTE_RECORD, NOTE_USER, LasOriginal
+from octoseg.scan.limits import library_errors
+from octoseg.scan.scan import AXES, Scan, plain_name
 
 # Our old note, and a COPC index, which describes a chunk layout that the new file does not have.
 STALE_RECORDS = (NOTE_USER, "copc")
 MAX_NAME_BYTES = 32
+COARSEST_STEP = 0.001  # metres, for coordinates that come from another format
 UNDESCRIBED = "Un-registered ExtraBytes"  # laspy's words for bytes that no record names
 
 
-def write_las(scan: Scan, labels: Labels, stream: BinaryIO, compress: bool, tick: Tick) -> None:
+def write_las(
+    scan: Scan,
+    labels: Labels,
+    remarks: dict[str, Any],
+    stream: BinaryIO,
+    compress: bool,
+    tick: Tick,
+) -> None:
     with library_errors("cannot be written as LAS"):
-        if isinstance(scan.original, LasOriginal):
-            header, columns = _as_before(scan, scan.original, list(labels.as_fields()))
-            note = write_note(labels)
+        label_columns, original = labels.as_fields(), scan.original
+        is_las = isinstance(original, LasOriginal)
+        if is_las:
+            header, columns = _as_before(scan, original, list(label_columns))
         else:
-            header, columns = _converted(scan, list(labels.as_fields()))
-            note = write_note(labels, scan)
-        label_columns = labels.as_fields()
+            header, columns = _converted(scan, list(label_columns))
         _add_dimensions(header, label_columns)
+        says_frame = is_las and read_crs(header).get("stated_units") == scan.units
+        note = write_note(labels, None if says_frame and scan.frame.up == "z" else scan, remarks)
         header.vlrs.append(laspy.VLR(NOTE_USER, NOTE_RECORD, "class list", note.encode()))
         columns |= label_columns
+        if is_las:  # the standard fields go as one block of bytes, which is far quicker
+            standard = laspy.PointFormat(header.point_format.id).dtype()
+            columns = {name: own for name, own in columns.items() if name not in standard.names}
 
         with laspy.open(stream, "w", header=header, do_compress=compress, closefd=False) as writer:
             for begin in range(0, len(scan), CHUNK_POINTS):
                 tick(begin / len(scan))
-                chunk = laspy.PackedPointRecord.zeros(
-                    min(CHUNK_POINTS, len(scan) - begin), header.point_format
-                )
+                part = slice(begin, min(begin + CHUNK_POINTS, len(scan)))
+                chunk = laspy.PackedPointRecord.zeros(part.stop - begin, header.point_format)
+                if is_las:
+                    _leading_bytes(chunk.array, standard)[:] = _leading_bytes(
+                        original.records[part], standard
+                    )
                 for name, values in columns.items():
                     stored = chunk.array if name in chunk.array.dtype.names else chunk
-                    stored[name] = values[begin : begin + CHUNK_POINTS]
+                    stored[name] = values[part]
                 writer.write_points(chunk)
             if header.evlrs:
                 writer.write_evlrs(header.evlrs)
+
+
+def _leading_bytes(records: NDArray[Any], like: np.dtype[Any]) -> NDArray[Any]:
+    layout = {"names": ["head"], "formats": [f"V{like.itemsize}"], "itemsize": records.itemsize}
+    return records.view(layout)["head"]  # type: ignore[call-overload]
 
 
 def _add_dimensions(header: laspy.LasHeader, columns: dict[str, NDArray[Any]]) -> None:
@@ -87,7 +104,8 @@ def _as_before(
 
 def _converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, dict[str, NDArray[Any]]]:
     """LAS 1.4, with each field in its standard place if it fits there, else as extra bytes."""
-    header = laspy.LasHeader(version="1.4", point_format=7 if scan.color_fields else 6)
+    has_color = scan.color_fields or scan.colors is not None
+    header = laspy.LasHeader(version="1.4", point_format=7 if has_color else 6)
     header.generating_software = "Octoseg"
     if scan.crs:
         from pyproj import CRS
@@ -98,15 +116,19 @@ def _converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, dict[s
     reach = np.maximum(np.maximum(high - header.offsets, header.offsets - low), 1)
     header.scales = np.array([10.0 ** math.ceil(math.log10(side / 2e9)) for side in reach])
 
+    if header.scales.max() * scan.units.vertical > COARSEST_STEP:
+        raise ScanError("LAS cannot hold points so far apart to a millimetre; write PLY instead")
+
     columns: dict[str, NDArray[Any]] = {}
+    is_lost = np.zeros(len(scan), dtype=bool)  # LAS has no NaN, so such a point is withheld
     for axis, offset, scale in zip(AXES, header.offsets, header.scales, strict=True):
-        if not np.isfinite(scan.fields[axis]).all():
-            raise ScanError("LAS cannot hold coordinates that are not finite; write PLY instead")
-        columns[axis.upper()] = np.rint((scan.fields[axis] - offset) / scale).astype(np.int32)
-    if scan.colors is not None:
-        for channel, name, display in zip(CHANNELS, scan.color_fields, scan.colors.T, strict=True):
-            is_deep = scan.fields[name].dtype.str[1:] == "u2"
-            columns[channel] = scan.fields[name] if is_deep else display.astype(np.uint16) * 257
+        steps = np.rint((scan.fields[axis] - offset) / scale)
+        is_lost |= ~np.isfinite(steps)
+        columns[axis.upper()] = np.nan_to_num(steps, False, posinf=0, neginf=0).astype(np.int32)
+    for index, channel in enumerate(CHANNELS if scan.colors is not None else ()):
+        own = scan.fields[scan.color_fields[index]] if scan.color_fields else None
+        is_deep = own is not None and own.dtype.str[1:] == "u2"
+        columns[channel] = own if is_deep else scan.colors[:, index] * np.uint16(257)  # type: ignore[assignment, index]
 
     standard = {entry.name: entry for entry in header.point_format.standard_dimensions}
     taken = {*standard, *header.point_format.dtype().names, *reserved}
@@ -116,7 +138,9 @@ def _converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, dict[s
         values, place = scan.fields[name], standard.get(plain_name(name))
         if values.dtype == object:
             raise ScanError(f"LAS cannot hold the list property {name!r}; write PLY instead")
-        if place is not None and place.name not in columns and _fits(values, place):
+        if values[0].size > 3:
+            raise ScanError(f"LAS cannot describe {name!r}; write PLY, or tiles to a folder")
+        if place is not None and values.ndim == 1 and place.name not in columns and _fits(values, place):
             columns[place.name] = values.astype(place.dtype or np.uint8)
             continue
         new_name = unused_name(new_name, [*taken, *columns])
@@ -124,8 +148,11 @@ def _converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, dict[s
             raise ScanError(
                 f"LAS cannot hold a field name as long as {new_name!r}; write PLY instead"
             )
-        header.add_extra_dim(laspy.ExtraBytesParams(new_name, values.dtype.newbyteorder("<")))
+        kind = np.dtype((values.dtype.newbyteorder("<"), values.shape[1:]))
+        header.add_extra_dim(laspy.ExtraBytesParams(new_name, kind))
         columns[new_name] = values
+    if is_lost.any():
+        columns["withheld"] = columns.get("withheld", np.uint8(0)) | is_lost
     return header, columns
 
 

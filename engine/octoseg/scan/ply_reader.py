@@ -9,52 +9,99 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from plyfile import PlyData, PlyParseError
+from plyfile import PlyData, PlyElement, PlyListProperty, PlyParseError
 
 from octoseg.errors import ScanError
 from octoseg.progress import Tick, no_tick
 from octoseg.scan.labels import read_note
+from octoseg.scan.limits import check_size, check_whole
 from octoseg.scan.scan import AXES, PLY_PREFIX, Scan
 
 NOTE_PREFIX = "octoseg "
 MAX_HEADER_BYTES = 2**20
 TEXT_ROWS_AT_ONCE = 200_000
-ELEMENT = re.compile(rb"^(element\s+\S+\s+)(\d+)$", re.MULTILINE)
+ELEMENT = re.compile(rb"^(element\s+\S+\s+)(\S+)$", re.MULTILINE)
+FACE_LISTS = ("vertex_indices", "vertex_index")
+MAX_LIST_LENGTH = 255  # that is read as a table
 
 
 def read_ply(path: Path, tick: Tick = no_tick, only_vertices: bool = False) -> Scan:
     try:
         with path.open("rb") as stream:
             ply = _read_elements(stream, tick, only_vertices)
-    except (PlyParseError, ValueError, OverflowError) as error:
-        problem = "cut off" if "end-of-file" in str(error) else "damaged, or not standard PLY"
+    except (PlyParseError, ValueError, OverflowError, TypeError, IndexError) as error:
+        problem = "cut off" if "end-of-file" in str(error) else "cut off, damaged or not standard"
         raise ScanError(f"the file is {problem} ({str(error).partition(';')[0]})") from error
-    names = ply["vertex"].data.dtype.names if "vertex" in ply else ()
-    if not all(axis in names and ply["vertex"][axis].dtype != object for axis in AXES):
+    fields = _columns(ply, "vertex")
+    if not all(axis in fields and not is_list(ply["vertex"], axis) for axis in AXES):
         raise ScanError("the file has no vertex element with x, y and z")
-    fields = {name: ply["vertex"][name] for name in names}
-    notes = (line for line in ply.comments if line.startswith(NOTE_PREFIX))
-    known = read_note("".join(line.removeprefix(NOTE_PREFIX) for line in notes), fields, PLY_PREFIX)
-    return Scan(fields, ply["vertex"].count, path.absolute(), original=ply, **known)
+    lists = _columns(ply, "face")
+    faces = next((lists[name] for name in FACE_LISTS if name in lists and len(lists[name])), None)
+    known = read_note(_note(ply), fields, PLY_PREFIX)
+    return Scan(fields, ply["vertex"].count, path.absolute(), faces=faces, original=ply, **known)
+
+
+def read_ply_note(path: Path) -> str:
+    with path.open("rb") as stream:
+        return _note(_layout(_read_header(stream)))
+
+
+def is_list(element: PlyElement, name: str) -> bool:
+    return isinstance(element.ply_property(name), PlyListProperty)
+
+
+def table_type(element: PlyElement, lengths: dict[str, int], byte_order: str) -> np.dtype[Any]:
+    """A row as a binary file has it, if each of its lists has one length throughout."""
+    kinds: list[tuple[Any, ...]] = []
+    for entry in element.properties:
+        if is_list(element, entry.name):
+            length_type, value_type = entry.list_dtype(byte_order)
+            kinds.append((length_name(entry.name), length_type))
+            kinds.append((entry.name, value_type, (lengths[entry.name],)))
+        else:
+            kinds.append((entry.name, entry.dtype(byte_order)))
+    return np.dtype(kinds)
+
+
+def length_name(name: str) -> str:
+    return f"length of {name}"  # no property's name has a space
+
+
+def _columns(ply: PlyData, name: str) -> dict[str, NDArray[Any]]:
+    return {own.name: ply[name][own.name] for own in ply[name].properties} if name in ply else {}
+
+
+def _note(ply: PlyData) -> str:
+    lines = (line for line in ply.comments if line.startswith(NOTE_PREFIX))
+    return "".join(line.removeprefix(NOTE_PREFIX) for line in lines)
+
+
+def _layout(header: bytes) -> PlyData:
+    return PlyData.read(io.BytesIO(ELEMENT.sub(rb"\g<1>0", header)))
 
 
 def _read_elements(stream: BinaryIO, tick: Tick, only_vertices: bool) -> PlyData:
-    """NumPy reads the vertices, many times faster; plyfile reads the file as if it had none."""
+    """NumPy reads whatever is a table, many times faster than plyfile, which reads the rest."""
     header = _read_header(stream)
-    layout = PlyData.read(io.BytesIO(ELEMENT.sub(rb"\g<1>0", header)))
-    first = ELEMENT.search(header)
-    kinds = layout.elements[0].dtype(layout.byte_order) if first else None
-    if first is None or kinds is None or kinds.hasobject or layout.elements[0].name != "vertex":
-        return PlyData.read(io.BytesIO(header + stream.read()))
-    vertices = _read_vertices(stream, kinds, int(first[2]), layout.text, tick)
-    if not only_vertices:
-        layout = PlyData.read(io.BytesIO(ELEMENT.sub(rb"\g<1>0", header, count=1) + stream.read()))
-    layout["vertex"].data = vertices
-    return layout
+    ply, counts = _layout(header), [int(match[2]) for match in ELEMENT.finditer(header)]
+    _check_counts(stream, ply, counts)
+    for index, (element, count) in enumerate(zip(ply, counts, strict=True)):
+        start = stream.tell()
+        if (table := _read_table(stream, ply, element, count, tick)) is None:
+            stream.seek(start)
+            unread = ELEMENT.sub(rb"\g<1>0", header, count=index) if index else header
+            rest = PlyData.read(io.BytesIO(unread + stream.read()))
+            for own, other in zip(ply.elements[index:], rest.elements[index:], strict=True):
+                own.data = other.data
+            break
+        element.data = table
+        if only_vertices and element.name == "vertex":
+            break
+    return ply
 
 
 def _read_header(stream: BinaryIO) -> bytes:
-    """In the plain form that plyfile takes: ASCII, with one kind of line end."""
+    """In the plain form that plyfile takes: ASCII, one kind of line end, and no `bool`."""
     text = stream.read(MAX_HEADER_BYTES)
     end = re.search(rb"^end_header[ \t]*\r?\n", text, re.MULTILINE)
     if end is None:
@@ -63,27 +110,77 @@ def _read_header(stream: BinaryIO) -> bytes:
     lines = b"".join(
         line.strip() + b"\n" for line in text[: end.end()].splitlines() if line.strip()
     )
+    lines = re.sub(rb"^property\s+bool\b", b"property uchar", lines, flags=re.MULTILINE)
     return lines.decode(errors="replace").encode("ascii", "backslashreplace")
 
 
-def _read_vertices(
-    stream: BinaryIO, kinds: np.dtype[Any], count: int, is_text: bool, tick: Tick
-) -> NDArray[Any]:
-    if is_text:
-        chunks, held, rows = [np.empty(0, kinds)], 0, filter(bytes.strip, stream)
-        while lines := list(islice(rows, min(TEXT_ROWS_AT_ONCE, count - held))):
-            tick(held / count)
-            try:
-                chunks.append(np.loadtxt(lines, kinds, comments=None, ndmin=1))
-            except ValueError as error:
-                raise ValueError(f"after point {held:,}: {error}" if held else error) from error
-            held += len(lines)
-        vertices = np.concatenate(chunks)
+def _check_counts(stream: BinaryIO, ply: PlyData, counts: list[int]) -> None:
+    room = os.fstat(stream.fileno()).st_size - stream.tell() + ply.text  # a last line may not end
+    for element, count in zip(ply, counts, strict=True):
+        if count < 0:
+            raise ScanError(f"the file is damaged: its header gives {count} of {element.name}")
+        empty_lists = dict.fromkeys((entry.name for entry in element.properties), 0)
+        size = table_type(element, empty_lists, "<").itemsize
+        least = max(2 * len(element.properties) if ply.text else size, 1)
+        if not ply.text or count > TEXT_ROWS_AT_ONCE:  # a few rows are soon counted exactly
+            check_whole(room // least, count, _things(element))
+        check_size(count, size)
+        room -= least * count
+
+
+def _read_table(
+    stream: BinaryIO, ply: PlyData, element: PlyElement, count: int, tick: Tick
+) -> NDArray[Any] | None:
+    """None if its lists differ in length."""
+    lengths = _first_lengths(stream, ply, element) if count else {}
+    if count == 0 or lengths is None:
+        return None if count else element.data
+    kinds = table_type(element, lengths, ply.byte_order)
+    if ply.text:
+        try:
+            table = _read_text(stream, kinds, count, tick)
+        except ValueError:
+            if lengths:
+                return None
+            raise
     else:
-        held = min(
-            count, (os.fstat(stream.fileno()).st_size - stream.tell()) // max(kinds.itemsize, 1)
-        )
-        vertices = np.fromfile(stream, kinds, count if held == count else 0)
-    if held < count:
-        raise ScanError(f"the file is cut off: it holds {held:,} of its {count:,} points")
-    return vertices
+        room = os.fstat(stream.fileno()).st_size - stream.tell()
+        table = np.fromfile(stream, kinds, min(count, room // max(kinds.itemsize, 1)))
+    if any((table[length_name(name)] != length).any() for name, length in lengths.items()):
+        return None
+    check_whole(len(table), count, _things(element))
+    return table
+
+
+def _first_lengths(stream: BinaryIO, ply: PlyData, element: PlyElement) -> dict[str, int] | None:
+    """The lengths of the lists in the row that comes next."""
+    lengths: dict[str, int] = {}
+    start, row, at = stream.tell(), stream.read(2**16), 0
+    stream.seek(start)
+    for entry in element.properties:
+        if not is_list(element, entry.name):
+            at += 1 if ply.text else np.dtype(entry.dtype()).itemsize
+            continue
+        length_type, value_type = map(np.dtype, entry.list_dtype(ply.byte_order))
+        length = int(row.split()[at] if ply.text else np.frombuffer(row, length_type, 1, at)[0])
+        if not 0 < length <= MAX_LIST_LENGTH:
+            return None
+        lengths[entry.name] = length
+        at += 1 + length if ply.text else length_type.itemsize + length * value_type.itemsize
+    return lengths
+
+
+def _read_text(stream: BinaryIO, kinds: np.dtype[Any], count: int, tick: Tick) -> NDArray[Any]:
+    table, held, rows = np.empty(count, kinds), 0, filter(bytes.strip, stream)
+    while lines := list(islice(rows, min(TEXT_ROWS_AT_ONCE, count - held))):
+        tick(held / count)
+        try:
+            table[held : held + len(lines)] = np.loadtxt(lines, kinds, comments=None, ndmin=1)
+        except ValueError as error:
+            raise ValueError(f"after point {held:,}: {error}" if held else error) from error
+        held += len(lines)
+    return table[:held]
+
+
+def _things(element: PlyElement) -> str:
+    return "points" if element.name == "vertex" else f"{element.name}s"

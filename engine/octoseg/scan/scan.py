@@ -1,6 +1,6 @@
 """A scan in memory: the file's own values, untouched, and what is derived from them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from octoseg.scan.frame import Units, local_points
+from octoseg.errors import ScanError
+from octoseg.scan import meshes
+from octoseg.scan.colors import Fields, channel_fields, display_colors
+from octoseg.scan.frame import UPRIGHT_AXES, Frame, Units, coordinate, finite, local_points
+from octoseg.scan.frame_inference import infer_frame
 
 AXES = ("x", "y", "z")
-CHANNELS = ("red", "green", "blue")
 PLY_PREFIX = "scalar_"  # CloudCompare loads such properties without asking
 SAMPLE_SIZE = 50_000
-Fields = Mapping[str, NDArray[Any]]
+NOISE_CLASSES = (7, 18)  # ASPRS's low and high noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +26,18 @@ class Scan:
     fields: Fields  # a value a point for each of the file's fields, `AXES` among them
     count: int
     path: Path | None = None
-    units: Units = Units()  # noqa: RUF009
+    stated_units: Units | None = None  # what is not stated is inferred
+    stated_up: str | None = None
+    settled_frame: Frame | None = None  # overrides both, as the user's choice does
     crs: str | None = None  # WKT
     classes: tuple[str, ...] = ()  # the class list, if Octoseg labelled this file
     own_fields: tuple[str, ...] = ()  # the fields that Octoseg wrote
+    remarks: Mapping[str, Any] = field(default_factory=dict)  # what else it noted there
     dataset: str | None = None  # the public data set that this is a scene of
     no_data: Mapping[str, list[float]] = field(default_factory=dict)  # as the file declares it
     stamp: tuple[int, int] | None = None  # the file's size and time of change, when it was read
+    faces: NDArray[Any] | None = None  # of a mesh: each one's vertices
+    tiles: tuple["Scan", ...] = ()  # the files that were opened as this one scene
     original: Any = None  # the format library's object, for writing everything else back
 
     @classmethod
@@ -38,52 +46,114 @@ class Scan:
         array = np.asarray(points)
         if array.ndim != 2 or array.shape[1] != 3:
             raise ValueError(f"points must be (n, 3), not {array.shape}")
-        return cls({**dict(zip(AXES, array.T, strict=True)), **fields}, len(array))
+        columns = dict(zip(AXES, array.T, strict=True))
+        return cls(columns | fields, len(array), settled_frame=Frame())
 
     def __len__(self) -> int:
         return self.count
 
     def subset(self, indices: NDArray[Any]) -> "Scan":
         """Some of the points, with all their fields. A mesh loses its faces."""
-        if hasattr(self.original, "subset"):
-            return replace(self.original.subset(self, indices), stamp=None)
-        fields = {name: values[indices] for name, values in self.fields.items()}
-        return replace(self, fields=fields, count=len(indices), stamp=None, original=None)
+        return self.taken(indices).in_frame(self.frame)
+
+    def taken(self, indices: NDArray[Any]) -> "Scan":
+        """A subset that finds a frame of its own, if it is asked for one."""
+        original = self.original.subset(indices) if hasattr(self.original, "subset") else None
+        fields = (
+            {name: values[indices] for name, values in self.fields.items()}
+            if original is None
+            else original.fields
+        )
+        bare = replace(self, stamp=None, faces=None, tiles=())
+        return replace(bare, fields=fields, count=len(indices), original=original)
+
+    def in_frame(self, frame: Frame) -> "Scan":
+        return replace(self, settled_frame=frame)
+
+    def reframed(self, unit: str | None = None, up: str | None = None) -> "Scan":
+        """The same scan, understood in this unit or with this axis up."""
+        if up is not None and up not in UPRIGHT_AXES:
+            raise ScanError(f"unknown up axis {up!r}; choose from {', '.join(UPRIGHT_AXES)}")
+        if unit is None and up is None:
+            return self
+        units = Units.named(unit) if unit else self.stated_units
+        frame = replace(self, stated_units=units, stated_up=up or self.stated_up)._found_frame()
+        is_open = frame.basis == "unclear"
+        return self.in_frame(frame if is_open else frame._replace(basis="chosen"))
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else "Generated scan"
+        name = self.path.name if self.path else "Generated scan"
+        return f"{name} and {len(self.tiles) - 1} more" if self.tiles else name
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that it was read from."""
+        return [own.path for own in self.tiles or (self,) if own.path]
+
+    @cached_property
+    def frame(self) -> Frame:
+        return self.settled_frame or self._found_frame()
+
+    @property
+    def units(self) -> Units:
+        return self.frame.units
 
     @cached_property
     def bounds(self) -> NDArray[np.float64]:
         """The lowest and highest finite coordinates, (2, 3), in the file's own units."""
         corners = np.zeros((2, 3))
         for index, axis in enumerate(AXES):
-            values = self.fields[axis]
-            values = values[np.isfinite(values)]
-            if len(values):
-                corners[:, index] = values.min(), values.max()
+            stored, scale, offset = coordinate(self.fields, axis)
+            if len(values := finite(stored)):
+                ends = (float(end) * float(scale) + offset for end in (values.min(), values.max()))
+                corners[:, index] = sorted(ends)
         return corners
 
     @cached_property
     def local_points(self) -> NDArray[np.float32]:
-        """(n, 3) metres around the middle of the scan."""
-        return local_points((self.fields[axis] for axis in AXES), self.count, self.units)
+        """(n, 3) metres around the middle of the scan, z up."""
+        return local_points(self.fields, self.count, self.frame)
+
+    @cached_property
+    def noise(self) -> NDArray[np.intp]:
+        """The points that a LAS file, or a copy of one, withholds or classes as noise."""
+        flag, classes = self.find("withheld"), self.find("classification")
+        is_noise = self.fields[flag] != 0 if flag else np.zeros(0, dtype=bool)
+        if classes and (flag or self.find("returnnumber")):  # elsewhere, 7 may be a cabinet
+            codes = self.fields[classes]
+            is_listed = (codes == NOISE_CLASSES[0]) | (codes == NOISE_CLASSES[1])
+            is_noise = is_noise | is_listed if flag else is_listed
+        return np.flatnonzero(is_noise) if is_noise.ndim == 1 else np.zeros(0, np.intp)
+
+    @cached_property
+    def filling(self) -> meshes.Filling:
+        """Local points on a mesh's larger faces. The engine and the view add them to the rest."""
+        if self.faces is None:
+            return meshes.Filling(np.empty((0, 3), np.float32), np.empty(0, np.int32))
+        width = np.ptp(_core_box(_finite_rows(self.local_points[self._chosen])), axis=0).max()
+        step = min(width / meshes.STEPS_ACROSS, meshes.LARGEST_STEP)
+        return meshes.fill_faces(self.local_points, self._triangles, step=step)
 
     @cached_property
     def sample(self) -> NDArray[np.float32]:
         """Some of the finite local points, at random but always the same."""
-        chosen = np.random.default_rng(0).choice(
-            self.count, min(self.count, SAMPLE_SIZE), replace=False
-        )
-        points = self.local_points[chosen]
-        points = points[np.isfinite(points).all(axis=1)]
-        return points if len(points) else np.zeros((1, 3), dtype=np.float32)
+        filling = self.filling.points
+        chosen = _random_choice(self.count + len(filling))
+        is_own = chosen < self.count
+        points = np.empty((len(chosen), 3), np.float32)
+        points[is_own] = self.local_points[chosen[is_own]]
+        points[~is_own] = filling[chosen[~is_own] - self.count]
+        return _finite_rows(points)
 
     @cached_property
     def core_box(self) -> NDArray[np.float64]:
         """The corners, (2, 3), of the local points without their strays."""
-        return np.quantile(self.sample, [0.002, 0.998], axis=0, method="nearest").astype(float)
+        return _core_box(self.sample)
+
+    @property
+    def filled_count(self) -> int:
+        return self.count + len(self.filling.points)
 
     @cached_property
     def spacing(self) -> float:
@@ -91,8 +161,9 @@ class Scan:
         from scipy.spatial import KDTree
 
         # On a surface, a point's fourth neighbour is about one mean spacing away.
-        fourth = KDTree(self.sample).query(self.sample[:2000], k=[min(5, len(self.sample))])[0]
-        return float(np.median(fourth)) * (len(self.sample) / max(self.count, 1)) ** 0.5
+        tree = KDTree(self.sample, balanced_tree=False, compact_nodes=False)
+        fourth = tree.query(self.sample[:2000], k=[min(5, len(self.sample))])[0]
+        return float(np.median(fourth)) * (len(self.sample) / max(self.filled_count, 1)) ** 0.5
 
     def find(self, name: str) -> str | None:
         """The field that goes by `name`, allowing for case and for CloudCompare's prefix."""
@@ -102,36 +173,61 @@ class Scan:
 
     @cached_property
     def color_fields(self) -> tuple[str, ...]:
-        for names in (CHANNELS, [f"diffuse_{name}" for name in CHANNELS], "rgb"):
-            found = tuple(own for name in names if (own := self.find(name)))
-            if len(found) == 3:
-                return found
-        return ()
+        """Those of red, green and blue, if each has its own."""
+        return channel_fields(self.find)
 
     @cached_property
     def colors(self) -> NDArray[np.uint8] | None:
         """(n, 3), or None where the file has no colour or only zeros."""
-        channels = [np.nan_to_num(self.fields[name]) for name in self.color_fields]
-        brightest = max((float(channel.max()) for channel in channels), default=0)
-        if brightest <= 0:
-            return None
-        is_fraction = channels[0].dtype.kind == "f" and brightest <= 1
-        scale = 255 if is_fraction else 1 if brightest <= 255 else 1 / 256
-        return np.stack(
-            [(c * np.float32(scale)).clip(0, 255).astype(np.uint8) for c in channels], axis=1
-        )
+        return display_colors(self.fields, self.find)
 
     @cached_property
     def intensity(self) -> NDArray[Any] | None:
         """(n,), or None where the file has none or only one value."""
         name = self.find("intensity")
         values = self.fields[name] if name else None
-        return (
-            values
-            if values is not None and values.ndim == 1 and (values != values[0]).any()
-            else None
-        )
+        is_plain = values is not None and values.ndim == 1 and values.dtype != object
+        return values if values is not None and is_plain and (values != values[0]).any() else None
+
+    @property
+    def _chosen(self) -> NDArray[np.int64]:
+        return _random_choice(self.count)
+
+    @cached_property
+    def _triangles(self) -> NDArray[np.int32]:
+        assert self.faces is not None
+        return meshes.triangles_of(self.faces, self.count)
+
+    def _found_frame(self) -> Frame:
+        units, up = self.stated_units, self.stated_up
+        if units and up:
+            return Frame(units, up)
+        is_sparse_mesh = self.faces is not None and self.count < SAMPLE_SIZE
+        fields = self.fields if is_sparse_mesh else self.taken(self._chosen).fields
+        with np.errstate(all="ignore"):
+            points = np.column_stack([fields[axis].astype(float) for axis in AXES])
+            if is_sparse_mesh:
+                filling = meshes.fill_faces(points, self._triangles, most=SAMPLE_SIZE).points
+                points = np.random.default_rng(0).permutation(np.concatenate([points, filling]))
+            return infer_frame(_finite_rows(points), units, up)
+
+
+Glimpse = Callable[[Scan], None]
 
 
 def plain_name(name: str) -> str:
     return name.removeprefix(PLY_PREFIX).lower()
+
+
+def _random_choice(count: int) -> NDArray[np.int64]:
+    return np.random.default_rng(0).choice(count, min(count, SAMPLE_SIZE), replace=False)
+
+
+def _finite_rows(points: NDArray[Any]) -> NDArray[Any]:
+    """At least one."""
+    points = points[(np.abs(points) < 1e15).all(axis=1)]
+    return points if len(points) else np.zeros((1, 3), dtype=points.dtype)
+
+
+def _core_box(points: NDArray[Any]) -> NDArray[np.float64]:
+    return np.quantile(points, [0.002, 0.998], axis=0, method="nearest").astype(float)

@@ -61,13 +61,15 @@ def examples_of_scan(scan: Scan, spec: ModelSpec, cut: bool = True) -> list[Exam
         is_label[semantic], instance, 0 if scan.dataset else UNKNOWN_INSTANCE
     ).astype(np.int32)
     framed = frame(scan, replace(spec, rotation=0))
+    owner = np.concatenate([np.arange(len(scan)), scan.filling.vertices])
     scene = Scene(
         framed.points.numpy(),
-        semantic,
-        instance,
+        semantic[owner],
+        instance[owner],
         None if framed.colors is None else framed.colors.numpy(),
     )
-    scene = scene.subset((np.abs(scene.points) < REACH * spec.voxel_size / 2).all(axis=1))
+    is_used = (np.abs(scene.points) < REACH * spec.voxel_size / 2).all(axis=1)
+    scene = scene.subset(is_used if framed.is_used is None else is_used & framed.is_used.numpy())
     pieces = _cut_up(scene, spec.voxel_size) if cut else [scene]
     return [Example(piece, allowed) for piece in pieces if is_label[piece.semantic].any()]
 

@@ -9,8 +9,9 @@ from octoseg.metrics.overlaps import Overlaps
 from octoseg.metrics.precision import average_precision
 from octoseg.models.base import Network
 from octoseg.pipeline.segmenter import Segmenter
+from octoseg.scan.colors import CHANNELS
 from octoseg.scan.instances import Instances
-from octoseg.scan.scan import CHANNELS, Scan
+from octoseg.scan.scan import Scan
 from octoseg.training.examples import UNKNOWN_INSTANCE, Example
 
 

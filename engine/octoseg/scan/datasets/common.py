@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
+from octoseg.scan.colors import CHANNELS
+from octoseg.scan.frame import Units
 from octoseg.scan.labels import UNLABELLED, Labels, labelled
-from octoseg.scan.scan import AXES, CHANNELS, Scan
+from octoseg.scan.scan import AXES, Scan
 
 CONTROL_BYTE = re.compile(rb"[^\t\n\r -~]")
 
@@ -55,4 +57,5 @@ def labelled_scan(
 ) -> Scan:
     """`semantic` counts from 1 into `classes`, and 0 is unlabelled."""
     labels = Labels(instance, semantic, np.ones(len(semantic), np.float32), (UNLABELLED, *classes))
-    return labelled(Scan(fields, len(semantic), path.absolute(), dataset=dataset), labels)
+    scan = Scan(fields, len(semantic), path.absolute(), Units(), "z", dataset=dataset)
+    return labelled(scan, labels)

@@ -1,0 +1,42 @@
+"""What every reader checks before it takes memory, and how libraries' failures become ours."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from octoseg.errors import Cancelled, OctosegError, ScanError
+
+MAX_POINTS = 2_000_000_000  # points are indexed by int32
+LOCAL_BYTES = 12  # a point's local coordinates, which everything needs besides its record
+
+
+def check_size(count: int, record_bytes: int) -> None:
+    if count > MAX_POINTS:
+        raise ScanError(f"its header promises {count:,} points; the limit is {MAX_POINTS:,}")
+    needed = count * (record_bytes + LOCAL_BYTES)
+    if needed > 2**28 and needed > (free := free_memory()):
+        raise ScanError(
+            f"its {count:,} points need {needed / 2**30:,.1f} GiB of memory, "
+            f"and {free / 2**30:,.1f} GiB are free"
+        )
+
+
+def free_memory() -> int:
+    import psutil
+
+    return int(psutil.virtual_memory().available)
+
+
+def check_whole(held: int, count: int, things: str = "points") -> None:
+    if held < count:
+        raise ScanError(f"the file is cut off: it holds {max(held, 0):,} of its {count:,} {things}")
+
+
+@contextmanager
+def library_errors(problem: str = "the file is cut off or damaged") -> Iterator[None]:
+    """The libraries raise many kinds of error, and lazrs panics with one that is no `Exception`."""
+    try:
+        yield
+    except (OctosegError, Cancelled, MemoryError, OSError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        raise ScanError(f"{problem} ({' '.join(str(error).split())[:200]})") from error
