@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-import qtawesome
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar
+
+from octoseg_app.theme import icon
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Command:
     toolbar: str = ""
     starts_group: bool = False
     tip: str = ""
+    submenu: str = ""
 
 
 class Actions(QObject):
@@ -34,12 +36,16 @@ class Actions(QObject):
         self._commands = [command for commands in menus.values() for command in commands]
         self._actions: dict[str, QAction] = {}
         self.usual_shortcuts = {command.name: command.shortcut for command in self._commands}
+        self.menus: dict[str, QMenu] = {}
         for title, commands in menus.items():
-            menu = window.menuBar().addMenu(title)
+            self.menus[title] = window.menuBar().addMenu(title)
             for command in commands:
+                if command.submenu and command.submenu not in self.menus:
+                    self.menus[command.submenu] = self.menus[title].addMenu(command.submenu)
+                menu = self.menus[command.submenu or title]
                 action = QAction(command.text, window, checkable=bool(command.is_checked))
                 if command.icon:
-                    action.setIcon(qtawesome.icon(command.icon))
+                    action.setIcon(icon(command.icon))
                 action.triggered.connect(lambda _=False, command=command: self._run(command))
                 holders: list[QMenu | QToolBar | None] = [menu, toolbars.get(command.toolbar)]
                 for holder in filter(None, holders):

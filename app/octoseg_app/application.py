@@ -9,17 +9,21 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from octoseg.data import RESOURCES
+from octoseg_app import opengl
+from octoseg_app.theme import chosen_theme, use_theme
 from octoseg_app.window import MainWindow
 
 
-def run_window(scan: Path | None) -> int:
+def run_window(paths: list[Path]) -> int:
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(
         os.environ
     ):
         sys.exit("octoseg: there is no display for the window; octoseg --help lists the commands")
+    if {"DISPLAY", "WAYLAND_DISPLAY"} <= set(os.environ):  # VTK is surest through XWayland
+        os.environ.setdefault("QT_QPA_PLATFORM", "xcb;wayland")
     # Triton and Mesa each bring an LLVM, and Triton crashes the process if it loads second.
     if find_spec("triton"):
         import_module("triton")
@@ -27,10 +31,13 @@ def run_window(scan: Path | None) -> int:
     application.setApplicationName("Octoseg")
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    if not opengl.describe():
+        _do_without_opengl()
+    use_theme(chosen_theme())
     window = MainWindow()
     window.show()
-    if scan is not None:
-        window.session.open(scan)
+    if paths:
+        window.session.open(*paths)
 
     # Python handles a signal only while it runs, so wake it now and then.
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -39,3 +46,14 @@ def run_window(scan: Path | None) -> int:
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
     return application.exec()
+
+
+def _do_without_opengl() -> None:
+    """Start again with Mesa's software renderer, which has to be asked for before Qt starts."""
+    software = {"LIBGL_ALWAYS_SOFTWARE": "1", "__GLX_VENDOR_LIBRARY_NAME": "mesa"}
+    if sys.platform == "linux" and not software.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, {**os.environ, **software})
+    print(f"octoseg: {opengl.ADVICE}", file=sys.stderr)
+    if QApplication.platformName() != "offscreen":
+        QMessageBox.critical(None, "Octoseg", opengl.ADVICE)
+    sys.exit(1)

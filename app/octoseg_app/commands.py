@@ -10,6 +10,7 @@ from octoseg_app.actions import Command
 from octoseg_app.shortcuts import ShortcutForm
 from octoseg_app.state.appearance import ColorMode
 from octoseg_app.state.session import Session
+from octoseg_app.theme import THEMES, chosen_theme, use_theme
 from octoseg_app.viewport.stage import Stage
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def file_commands(window: "MainWindow") -> list[Command]:
 
     return [
         Command(
-            "open", "&Open…", "Ctrl+O", files.open, icon="mdi6.folder-open-outline", toolbar="main"
+            "open", "&Open…", "Ctrl+O", files.open, icon="folder-open-outline", toolbar="main"
         ),
         Command(
             "save",
@@ -37,7 +38,7 @@ def file_commands(window: "MainWindow") -> list[Command]:
             "Ctrl+S",
             files.save,
             lambda: session.editing.can_edit,
-            icon="mdi6.content-save-outline",
+            icon="content-save-outline",
             toolbar="main",
         ),
         Command(
@@ -50,7 +51,7 @@ def file_commands(window: "MainWindow") -> list[Command]:
             "Ctrl+E",
             files.export,
             can_export,
-            icon="mdi6.export",
+            icon="export",
             toolbar="main",
             starts_group=True,
         ),
@@ -81,9 +82,9 @@ def file_commands(window: "MainWindow") -> list[Command]:
         ),
         Command("shortcuts", "Shortcuts…", "", lambda: ShortcutForm(window, window.commands).ask()),
         Command(
-            "demo room", "Demo &room", "", partial(session.open_demo, "indoor"), starts_group=True
+            "demo room", "Demo &room", "", partial(session.opening.open_demo, "indoor"), starts_group=True
         ),
-        Command("demo suburb", "Demo s&uburb", "", partial(session.open_demo, "aerial")),
+        Command("demo suburb", "Demo s&uburb", "", partial(session.opening.open_demo, "aerial")),
         Command("quit", "&Quit", "Ctrl+Q", window.close, starts_group=True),
     ]
 
@@ -171,6 +172,16 @@ def view_commands(session: Session, stage: Stage) -> list[Command]:
             starts_group=key == 1,
         )
 
+    def theme_command(name: str) -> Command:
+        return Command(
+            f"{name} theme",
+            THEMES[name],
+            "",
+            partial(use_theme, name),
+            is_checked=lambda: chosen_theme() == name,
+            submenu="The&me",
+        )
+
     on_toolbar = partial(Command, toolbar="main")
     return [
         *(color_command(key, mode) for key, mode in enumerate(ColorMode, start=1)),
@@ -181,7 +192,7 @@ def view_commands(session: Session, stage: Stage) -> list[Command]:
             stage.toggle_eye_dome,
             has_scan,
             lambda: stage.has_eye_dome,
-            "mdi6.brightness-6",
+            "brightness-6",
             starts_group=True,
         ),
         on_toolbar(
@@ -190,7 +201,7 @@ def view_commands(session: Session, stage: Stage) -> list[Command]:
             "Home",
             stage.frame_all,
             has_scan,
-            icon="mdi6.fit-to-screen-outline",
+            icon="fit-to-screen-outline",
         ),
         on_toolbar(
             "frame selection",
@@ -198,7 +209,7 @@ def view_commands(session: Session, stage: Stage) -> list[Command]:
             "F",
             stage.frame_selection,
             has_selection,
-            icon="mdi6.target",
+            icon="target",
         ),
         Command("deselect", "Select &none", "Esc", stage.back_out, has_scan),
         Command(
@@ -233,4 +244,5 @@ def view_commands(session: Session, stage: Stage) -> list[Command]:
             tip="Show only the selected instances",
         ),
         Command("unhide", "Show &everything", "U", session.show_everything, has_scan),
+        *map(theme_command, THEMES),
     ]

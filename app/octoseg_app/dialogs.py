@@ -5,8 +5,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
-from octoseg.scan.files import SUFFIXES
-from octoseg.scan.scan import Scan
+from octoseg.scan.files import READ_SUFFIXES
+from octoseg_app.state.preferences import recent_files
 
 SCAN_FILTERS = {".laz": "LAZ, compressed (*.laz)", ".las": "LAS (*.las)", ".ply": "PLY (*.ply)"}
 EXPORT_FILTERS = SCAN_FILTERS | {
@@ -14,18 +14,24 @@ EXPORT_FILTERS = SCAN_FILTERS | {
     ".geojson": "Footprints and positions (*.geojson)",
     ".label": "SemanticKITTI (*.label)",
 }
+TILE_FILTERS = {"": "A folder, with a file for each tile (*)"}
 PROJECT_FILTERS = {".octoseg": "Octoseg projects (*.octoseg)"}
 
 
-def ask_for_scan(parent: QWidget, current: Scan | None, title: str = "Open") -> Path | None:
+def ask_for_scans(parent: QWidget, title: str = "Open") -> list[Path]:
+    """In the folder of the last."""
     patterns = " ".join(
-        f"*{suffix} *{suffix.upper()}" for suffix in (*SUFFIXES, ".octoseg", ".label")
+        f"*{suffix} *{suffix.upper()}" for suffix in (*READ_SUFFIXES, ".octoseg", ".label")
     )
-    folder = str(current.path.parent) if current and current.path else ""
-    name, _ = QFileDialog.getOpenFileName(
-        parent, title, folder, f"Scans and projects ({patterns} coord.npy);;All files (*)"
+    folder = next((str(paths[0].parent) for paths in recent_files()), "")
+    names, _ = QFileDialog.getOpenFileNames(
+        parent,
+        title,
+        folder,
+        f"Scans and projects ({patterns} coord.npy);;All files (*)",
+        options=QFileDialog.Option.HideNameFilterDetails,
     )
-    return Path(name) if name else None
+    return list(map(Path, names))
 
 
 def ask_for_model(parent: QWidget) -> Path | None:

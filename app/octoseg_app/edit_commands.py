@@ -38,7 +38,7 @@ def tool_commands(session: Session) -> list[Command]:
             partial(marking.use, own),
             has_scan,
             lambda: marking.tool == own,
-            f"mdi6.{icon}",
+            icon,
             "tools",
             own == Tool.CUT,
         )
@@ -54,7 +54,7 @@ def tool_commands(session: Session) -> list[Command]:
             flip,
             has_scan,
             lambda: getattr(marking, name),
-            f"mdi6.{icon}",
+            icon,
             "tools",
             name == "goes_through",
         )

@@ -1,11 +1,12 @@
 """The File menu's conversations: ask, then have the session do it."""
 
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from octoseg_app import dialogs, forms
-from octoseg_app.state import drafts
+from octoseg_app.state import drafts, preferences
 from octoseg_app.state.session import Session
 from octoseg_app.viewport.stage import Stage
 
@@ -14,12 +15,19 @@ class Files:
     def __init__(self, parent: QWidget, session: Session, stage: Stage) -> None:
         self._parent, self._session, self._stage = parent, session, stage
         self._codes: dict[str, int] = {}
-        session.scan_missing.connect(self._locate_scan)
+        session.opening.scan_missing.connect(self._locate_scan)
 
     def open(self) -> None:
-        cloud = self._session.cloud
-        if path := dialogs.ask_for_scan(self._parent, cloud.scan if cloud else None):
-            self._session.open(path)
+        if paths := dialogs.ask_for_scans(self._parent):
+            self._session.open(*paths)
+
+    def list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for paths in preferences.recent_files():
+            title = f"{preferences.describe_files(paths)}  ({paths[0].parent.name})"
+            menu.addAction(title.replace("&", "&&"), partial(self._session.open, *paths))
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
 
     def save(self) -> None:
         project = self._session.editing.project
@@ -33,7 +41,7 @@ class Files:
             self._session.editing.save_as(path)
 
     def export(self) -> None:
-        if path := self._ask("Export the labels", "_labelled", dialogs.EXPORT_FILTERS):
+        if path := self._ask_for_export("Export the labels", "_labelled", dialogs.EXPORT_FILTERS):
             self._session.export(path)
 
     def export_classified(self) -> None:
@@ -42,7 +50,7 @@ class Files:
             answer := forms.ask_for_codes(self._parent, labelling.labels.classes[1:], self._codes)
         ):
             self._codes = answer[0]
-            if path := self._ask("Export with ASPRS classes", "_classified", dialogs.SCAN_FILTERS):
+            if path := self._ask_for_export("Export with ASPRS classes", "_classified", dialogs.SCAN_FILTERS):
                 self._session.export(path, classification=answer[0], keep_ground=answer[1])
 
     def export_folder(self, layout: str) -> None:
@@ -61,6 +69,17 @@ class Files:
             report = self._session.reported if is_saved else self._session.failed
             report.emit(f"Saved {path}" if is_saved else f"{path}: cannot be written")
 
+    def _ask_for_export(self, title: str, ending: str, filters: dict[str, str]) -> Path | None:
+        scan = self._session.cloud.scan if self._session.cloud else None
+        if scan is None or not scan.tiles:
+            return self._ask(title, ending, filters)
+        assert scan.path is not None
+        suggestion = scan.path.with_name(f"tiles{ending}")
+        path = dialogs.ask_for_output(self._parent, title, suggestion, dialogs.TILE_FILTERS | filters)
+        is_used = path is not None and path.is_dir() and any(path.iterdir())
+        question = "That folder is not empty. Replace any files that have the tiles' names?"
+        return None if is_used and not dialogs.confirm(self._parent, question) else path
+
     def _ask(self, title: str, ending: str, filters: dict[str, str]) -> Path | None:
         cloud = self._session.cloud
         source = (
@@ -73,7 +92,5 @@ class Files:
         )
 
     def _locate_scan(self, project: Path) -> None:
-        if scan := dialogs.ask_for_scan(
-            self._parent, None, f"Where is the scan of {project.name}?"
-        ):
-            self._session.open(project, scan)
+        if scans := dialogs.ask_for_scans(self._parent, f"Where is the scan of {project.name}?"):
+            self._session.opening.open([project], scans[0])

@@ -11,11 +11,16 @@ def main() -> None:
     if arguments and not _is_scan(arguments[0]):
         cli.main(arguments)
         return
-    if len(arguments) > 1:
-        sys.exit("octoseg: the window opens one scan at a time; see octoseg --help")
-    from octoseg_app.application import run_window
-
-    sys.exit(run_window(Path(arguments[0]) if arguments else None))
+    if not all(map(_is_scan, arguments)):
+        sys.exit("octoseg: the window takes only scans or a project; see octoseg --help")
+    try:
+        from octoseg_app.application import run_window
+    except ImportError as error:
+        sys.exit(
+            f"octoseg: the window needs a library that is missing ({error}). "
+            "On Debian and Ubuntu: apt install libgl1 libegl1 libglib2.0-0 libxkbcommon-x11-0"
+        )
+    sys.exit(run_window(list(map(Path, arguments))))
 
 
 def _is_scan(word: str) -> bool:

@@ -1,19 +1,31 @@
-"""Prints the OpenGL that the window would get. `octoseg doctor` runs this."""
+"""The OpenGL that the window would get. `octoseg doctor` runs this."""
 
-from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext
+from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
 GL_RENDERER, GL_VERSION = 0x1F01, 0x1F02
+OLDEST = (3, 2)  # that VTK takes
+ADVICE = (
+    "Octoseg's window needs OpenGL 3.2, and found none. Install or update the graphics driver, "
+    "or Mesa's software renderer (on Debian and Ubuntu: apt install libgl1-mesa-dri libglx-mesa0). "
+    "`octoseg segment` works without it."
+)
 
 
-def describe() -> str:
-    context, surface = QOpenGLContext(), QOffscreenSurface()
+def describe() -> str | None:
+    """None if there is none that will do."""
+    context, surface, wanted = QOpenGLContext(), QOffscreenSurface(), QSurfaceFormat()
+    wanted.setVersion(*OLDEST)
+    wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+    context.setFormat(wanted)
     surface.create()
     if not (context.create() and context.makeCurrent(surface)):
-        return "unavailable: no context could be made; install a graphics driver or Mesa"
-    functions = context.functions()
-    return f"{functions.glGetString(GL_VERSION)} on {functions.glGetString(GL_RENDERER)}"
+        return None
+    functions, found = context.functions(), context.format()
+    name = f"{functions.glGetString(GL_VERSION)} on {functions.glGetString(GL_RENDERER)}"
+    context.doneCurrent()
+    return name if (found.majorVersion(), found.minorVersion()) >= OLDEST else None
 
 
 if __name__ == "__main__":
     application = QGuiApplication([])
-    print(describe())
+    print(describe() or f"unavailable. {ADVICE}")

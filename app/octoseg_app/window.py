@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSize, Qt
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedLayout, QToolBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedLayout, QToolBar, QVBoxLayout, QWidget
 
 from octoseg.errors import OctosegError
 from octoseg_app import commands, edit_commands
@@ -12,12 +12,13 @@ from octoseg_app.actions import Actions
 from octoseg_app.files import Files
 from octoseg_app.panels.banner import Banner
 from octoseg_app.panels.class_box import ClassBox
+from octoseg_app.panels.frame_choice import FrameQuestion
 from octoseg_app.panels.offer import Offer
 from octoseg_app.panels.sidebar import Sidebar
 from octoseg_app.panels.status import Status
 from octoseg_app.panels.welcome import Welcome
 from octoseg_app.shortcuts import load_shortcuts
-from octoseg_app.state import drafts
+from octoseg_app.state import drafts, preferences
 from octoseg_app.state.session import Session
 from octoseg_app.viewport.stage import Stage
 
@@ -45,7 +46,9 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(centre)
         column.setSpacing(0)
         column.setContentsMargins(0, 0, 0, 0)
+        self.frame_question = FrameQuestion(session)
         column.addWidget(self.banner)
+        column.addWidget(self.frame_question)
         column.addLayout(self._pages, stretch=1)
         self.setStatusBar(self.status)
 
@@ -64,7 +67,11 @@ class MainWindow(QMainWindow):
         column.insertWidget(1, self.offer)
         self.sidebar.add_buttons(self.commands)
         self.welcome.open_requested.connect(self.files.open)
+        self._add_recent_menu()
+        self.restoreGeometry(preferences.recall("geometry", QByteArray()))
+        self._workspace.restoreState(preferences.recall("sidebar", QByteArray()))
         session.scan_changed.connect(self._show_scan)
+        session.opening.glimpsed.connect(self._show_glimpse)
         session.appearance_changed.connect(self.commands.refresh)
         session.worker.busy_changed.connect(self.commands.refresh)
         session.worker.busy_changed.connect(self._close_if_waiting)
@@ -94,8 +101,21 @@ class MainWindow(QMainWindow):
                 self.session.scan_changed.connect(bar.show)
         return bars
 
+    def _add_recent_menu(self) -> None:
+        self.recent = QMenu("Open re&cent", self)
+        self.commands.menus["&File"].insertMenu(self.commands["save"], self.recent)
+        self.recent.aboutToShow.connect(lambda: self.files.list_recent(self.recent))
+
+    def _show_glimpse(self) -> None:
+        """Of a scan on its way; or, if it never arrives, back to what was there."""
+        glimpse, cloud = self.session.opening.glimpse, self.session.cloud
+        self._pages.setCurrentWidget(self._workspace if glimpse or cloud else self.welcome)
+        self.sidebar.setEnabled(glimpse is None)
+        self.stage.frame_all()
+
     def _show_scan(self) -> None:
         self._pages.setCurrentWidget(self._workspace)
+        self.sidebar.setEnabled(True)
         self.stage.show_new_scan()
         self.stage.views[0].setFocus()
 
@@ -113,11 +133,8 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = _local_files(event.mimeData())
-        if len(paths) == 1:
-            self.session.open(paths[0])
-        else:
-            self.session.hinted.emit("Drop one scan at a time.")
+        if paths := _local_files(event.mimeData()):
+            self.session.open(*paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._is_writing():  # closing must not lose it
@@ -125,6 +142,9 @@ class MainWindow(QMainWindow):
             self.session.hinted.emit("Octoseg will close when it has finished writing.")
             event.ignore()
             return
+        preferences.remember("geometry", self.saveGeometry())
+        if self.session.cloud is not None:
+            preferences.remember("sidebar", self._workspace.saveState())
         self.hide()
         self.session.worker.stop()
         self.session.editing.adopt(None, None)

@@ -1,4 +1,4 @@
-"""Octoseg: 3D instance segmentation of PLY and LAS scans."""
+"""Octoseg: 3D instance segmentation of point clouds."""
 
 import os
 from importlib import import_module
@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from octoseg.pipeline.segmenter import Segmenter
     from octoseg.scan.files import read, write
     from octoseg.scan.scan import Scan
+    from octoseg.training.teaching.teacher import teach
 
-__all__ = ["OctosegError", "Project", "Result", "Scan", "Segmenter", "ops", "read", "write"]
+__all__ = ["OctosegError", "Project", "Result", "Scan", "Segmenter", "ops", "read", "teach", "write"]
 
 # Has torch ask Linux for huge pages, as NumPy does. Page faults otherwise take a third of the time
 # on a large scan. torch reads this when it first allocates.
@@ -29,6 +30,7 @@ _HOMES = {
     "Scan": "scan.scan",
     "Segmenter": "pipeline.segmenter",
     "read": "scan.files",
+    "teach": "training.teaching.teacher",
     "write": "scan.files",
 }
 

@@ -25,7 +25,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 @pytest.fixture
 def demo(window, settle):
-    window.session.open_demo("indoor")
+    window.session.opening.open_demo("indoor")
     settle()
     return window
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QPushButton, QWidget
 
 from octoseg.models.catalogue import METHODS, SHIPPED
 from octoseg_app import dialogs
+from octoseg_app.panels.frame_choice import FrameChoice
 from octoseg_app.panels.widgets import ACCENT_BUTTON, plain_label
 from octoseg_app.state.library import added_models
 from octoseg_app.state.pane import FILE_LABELS
@@ -33,6 +34,8 @@ class Controls(QWidget):
 
         self._form = QFormLayout(self, verticalSpacing=3)
         self._form.setContentsMargins(0, 0, 0, 0)
+        self.frame = FrameChoice(session)
+        self._form.addRow("Units", self.frame)
         self._form.addRow("Model", self.model)
         self._form.addRow("Method", self.method)
         self._form.addRow("Device", self.device)
@@ -77,8 +80,9 @@ class Controls(QWidget):
     def _follow_session(self) -> None:
         session, pane = self._session, self._session.pane
         if session.cloud is not None:
-            self.model.setItemText(0, f"Automatic: {session.cloud.model}")
-            self.model.setToolTip(f"This scan is {session.cloud.model_reason}")
+            model, reason = session.cloud.suited_model
+            self.model.setItemText(0, f"Automatic: {model}")
+            self.model.setToolTip(f"This scan is {reason}")
         for box, value in zip(
             (self.model, self.method, self.device),
             (pane.request.model, pane.request.method, pane.request.device),

@@ -1,28 +1,17 @@
 """Shown while a new result waits to be taken into the user's corrections."""
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout
-
 from octoseg_app.actions import Actions
-from octoseg_app.panels.widgets import action_button, plain_label
+from octoseg_app.panels.widgets import NEWS, Strip, action_button
 from octoseg_app.state.session import Session
 
+TEXT = "This is a new result. Taking it keeps everything that you edited or accepted."
 
-class Offer(QFrame):
+
+class Offer(Strip):
     def __init__(self, session: Session, actions: Actions) -> None:
-        super().__init__()
+        super().__init__(NEWS, TEXT)
         self._session = session
-        self.setStyleSheet("QFrame { background: #dce9ff; color: #1d2127 }")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(9, 3, 9, 3)
-        layout.addWidget(
-            plain_label(
-                "This is a new result. Taking it keeps everything that you edited or accepted."
-            ),
-            stretch=1,
-        )
-        for name in ("take", "decline"):
-            layout.addWidget(action_button(actions[name]))
-        self.hide()
+        self.add(*(action_button(actions[name]) for name in ("take", "decline")))
         session.appearance_changed.connect(self._follow_session)
 
     def _follow_session(self) -> None:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -21,6 +20,7 @@ from PySide6.QtWidgets import (
 from octoseg.errors import SettingsError
 from octoseg.pipeline.settings import ABOUT, Settings, as_text, from_text
 from octoseg_app.panels.widgets import plain_label, slider
+from octoseg_app.theme import icon
 
 STEPS = 200
 
@@ -70,7 +70,7 @@ class SettingRow(QWidget):
         self._default = self._value = getattr(Settings, name)
         self.note = plain_label(self._about.help, is_faint=True)
         self.reset = QToolButton(autoRaise=True)
-        self.reset.setIcon(qtawesome.icon("mdi6.restore"))
+        self.reset.setIcon(icon("restore"))
         self.reset.setToolTip("Back to the model's own value")
         self.reset.clicked.connect(lambda: apply(name, self._default))
         self.slider: QSlider | None = None

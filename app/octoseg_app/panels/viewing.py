@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from superqt import QRangeSlider
 
 from octoseg_app.panels.widgets import slider
+from octoseg_app.state import preferences
 from octoseg_app.state.clipping import Clip
 from octoseg_app.state.session import Session
 
@@ -38,7 +39,7 @@ class Viewing(QWidget):
         self.thickness = QDoubleSpinBox(minimum=0.01, maximum=1000, suffix=" m thick")
         self.thickness.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         self.point_size, self.blend = slider(100), slider(100)
-        self.point_size.setValue(50)
+        self.point_size.setValue(round(50 + 50 * math.log(preferences.recall("point size", 1.0), 4)))
 
         self._form = form = QFormLayout(self)
         form.addRow(self.buttons)
@@ -58,9 +59,7 @@ class Viewing(QWidget):
         self.unclip.clicked.connect(session.show_everything)
         self.limits_run.clicked.connect(self._limit_run)
         self.thickness.valueChanged.connect(self._take_thickness)
-        self.point_size.valueChanged.connect(
-            lambda step: session.change_look(point_size=4 ** (step / 50 - 1))
-        )
+        self.point_size.valueChanged.connect(self._take_point_size)
         self.blend.valueChanged.connect(lambda step: session.change_look(rgb_share=step / 100))
         session.appearance_changed.connect(self._follow_session)
 
@@ -90,6 +89,10 @@ class Viewing(QWidget):
         self._set_clip(
             replace(self._session.look.clip, box=None if is_whole else tuple(box.ravel().tolist()))
         )
+
+    def _take_point_size(self, step: int) -> None:
+        preferences.remember("point size", size := 4 ** (step / 50 - 1))
+        self._session.change_look(point_size=size)
 
     def _take_thickness(self, thickness: float) -> None:
         clip = self._session.look.clip

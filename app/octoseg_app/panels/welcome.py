@@ -10,10 +10,11 @@ from octoseg.data import RESOURCES
 from octoseg.errors import OctosegError
 from octoseg_app import dialogs
 from octoseg_app.panels.widgets import ACCENT_BUTTON, plain_label
-from octoseg_app.state import drafts
+from octoseg_app.state import drafts, preferences
 from octoseg_app.state.session import Session
+from octoseg_app.theme import icon
 
-MOST_DRAFTS = 5
+MOST_RECENT, MOST_DRAFTS = 4, 5
 
 
 class Welcome(QWidget):
@@ -34,7 +35,7 @@ class Welcome(QWidget):
         demo_layout = QHBoxLayout(demo_row)
         for kind, button in self.demos.items():
             button.setStyleSheet("padding: 7px 14px")
-            button.clicked.connect(lambda _=False, kind=kind: session.open_demo(kind))
+            button.clicked.connect(lambda _=False, kind=kind: session.opening.open_demo(kind))
             demo_layout.addWidget(button)
 
         layout = QVBoxLayout(self)
@@ -45,7 +46,7 @@ class Welcome(QWidget):
             QLabel("Finds the separate objects in a 3D scan."),
             18,
             self.open,
-            QLabel("or drop a LAS, LAZ or PLY file here"),
+            QLabel("or drop one here: LAS, LAZ, PLY, E57, PCD or text; several tiles open as one"),
             30,
             QLabel("No scan at hand?"),
             demo_row,
@@ -54,6 +55,13 @@ class Welcome(QWidget):
                 layout.addSpacing(item)
             else:
                 layout.addWidget(item, alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.recent: list[QPushButton] = []
+        for paths in [own for own in preferences.recent_files() if own[0].exists()][:MOST_RECENT]:
+            button = QPushButton(preferences.describe_files(paths).replace("&", "&&"), flat=True)
+            button.setIcon(icon("history"))
+            button.clicked.connect(lambda _=False, paths=paths: session.open(*paths))
+            self.recent.append(button)
+            layout.addWidget(button, alignment=Qt.AlignmentFlag.AlignHCenter)
         self.restores: list[QPushButton] = []
         for draft in drafts.drafts()[:MOST_DRAFTS]:
             layout.addWidget(

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPalette, QPixmap
 from PySide6.QtWidgets import (
     QAbstractItemView,
+    QFrame,
+    QHBoxLayout,
     QHeaderView,
     QLabel,
     QSizePolicy,
@@ -15,8 +17,10 @@ from PySide6.QtWidgets import (
     QTableWidget,
     QTableWidgetItem,
     QToolButton,
+    QWidget,
 )
 
+ERROR, HINT, NEWS = "#44f04438", "#48ffc107", "#402f6fed"
 ACCENT_BUTTON = """
 QPushButton { background: #2f6fed; color: white; border: none; border-radius: 4px; }
 QPushButton { padding: 8px 18px; font-weight: bold }
@@ -31,6 +35,31 @@ def plain_label(text: str = "", is_faint: bool = False) -> QLabel:
     if is_faint:
         label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     return label
+
+
+class Strip(QFrame):
+    """A message with its buttons, across the top of the view. The tint lets either theme through."""
+
+    def __init__(self, tint: str, text: str = "") -> None:
+        super().__init__()
+        self.message, self._row = plain_label(text), QHBoxLayout(self)
+        self.message.setMinimumWidth(1)  # a long path must not widen the window
+        self._row.setContentsMargins(9, 4, 9, 4)
+        self._row.addWidget(self.message, stretch=1)
+        self.set_tint(tint)
+        self.hide()
+
+    def add(self, *widgets: QWidget) -> None:
+        for widget in widgets:
+            self._row.addWidget(widget)
+
+    def set_tint(self, tint: str) -> None:
+        self._tint = QColor(tint)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self._tint)
 
 
 def swatch(color: Iterable[int]) -> QIcon:

@@ -10,15 +10,17 @@ from numpy.typing import NDArray
 from octoseg.models.catalogue import choose_model
 from octoseg.scan.scan import Scan
 
-SAMPLE_SIZE = 100_000
-BLOCK_POINTS = 4000
+SAMPLE_SIZE, GLIMPSE_POINTS = 100_000, 120_000
+BLOCK_POINTS, MOST_BLOCKS_A_SIDE = 4000, 255  # so that a block's number sorts as 16 bits
+POINTS_AT_ONCE = 2**18
 MAX_REACH = 1e7  # metres; points further out, or not finite, are not drawn
 
 
 class Blocks(NamedTuple):
-    """The points by upright columns, each with a ball around it, so that tools can skip most."""
+    """The points by upright columns, each with a ball around it, so that most can be skipped."""
 
     members: list[NDArray[np.int32]]
+    sizes: NDArray[np.intp]
     centres: NDArray[np.float32]
     radii: NDArray[np.float32]
 
@@ -27,44 +29,69 @@ class Blocks(NamedTuple):
 class Cloud:
     scan: Scan
     order: NDArray[np.int32]  # the points that can be drawn, shuffled: any prefix is a fair sample
-    model: str  # the shipped model that suits it
-    model_reason: str
 
     @classmethod
     def of(cls, scan: Scan) -> "Cloud":
+        """With all that is slow worked out here, off the GUI thread."""
+        cloud = cls._drawable(scan)
+        _ = scan.intensity, cloud.suited_model
+        return cloud
+
+    @classmethod
+    def glimpse_of(cls, scan: Scan) -> "Cloud":
+        """A few of the points, to show while the rest are on their way."""
+        chosen = np.random.default_rng(0).integers(len(scan), size=GLIMPSE_POINTS)
+        return cls._drawable(scan.taken(np.sort(chosen)))
+
+    @classmethod
+    def _drawable(cls, scan: Scan) -> "Cloud":
         points = scan.local_points
         order = np.arange(len(scan), dtype=np.int32)
         if not -MAX_REACH < points.min() <= points.max() < MAX_REACH:
             order = order[(np.abs(points) < MAX_REACH).all(axis=1)]
         np.random.default_rng(0).shuffle(order)
-        _ = scan.colors, scan.intensity, scan.spacing  # worked out here, off the GUI thread
-        return cls(scan, order, *choose_model(scan))
+        _ = scan.colors, scan.spacing
+        return cls(scan, order)
 
     @property
     def points(self) -> NDArray[np.float32]:
         return self.scan.local_points
+
+    @cached_property
+    def suited_model(self) -> tuple[str, str]:
+        """A shipped model, and why."""
+        return choose_model(self.scan)
 
     @property
     def witnesses(self) -> NDArray[np.int32]:
         """A fixed sample, large enough to meet nearly every instance."""
         return self.order[: max(SAMPLE_SIZE, len(self.order) // 40)]
 
+    @property
+    def has_blocks(self) -> bool:
+        return "blocks" in vars(self)
+
     @cached_property
     def blocks(self) -> Blocks:
-        indices, (low, high) = np.sort(self.order), self.scan.core_box[:, :2].astype(np.float32)
-        if len(indices) == 0:
-            return Blocks([], np.empty((0, 3), np.float32), np.empty(0, np.float32))
-        side = int((len(indices) / BLOCK_POINTS) ** 0.5) + 1
-        x, y = (
-            ((self.points[indices, axis] - low[axis]) * (side / max(high[axis] - low[axis], 1e-6)))
-            .clip(0, side - 1)
-            .astype(np.int64)
-            for axis in (0, 1)
-        )
-        packed = np.sort((x * side + y) << 32 | indices)
-        starts, indices = np.flatnonzero(np.diff(packed >> 32, prepend=-1)), packed.astype(np.int32)
-        ordered = self.points.take(indices, axis=0)
-        low, high = np.minimum.reduceat(ordered, starts), np.maximum.reduceat(ordered, starts)
-        return Blocks(
-            np.split(indices, starts[1:]), (low + high) / 2, np.linalg.norm(high - low, axis=1) / 2
-        )
+        points, (low, high) = self.points, self.scan.core_box[:, :2].astype(np.float32)
+        side = min(int((len(points) / BLOCK_POINTS) ** 0.5) + 1, MOST_BLOCKS_A_SIDE)
+        scales, undrawn = side / np.maximum(high - low, 1e-6), side * side
+        block, sizes = np.empty(len(points), np.uint16), np.zeros(undrawn + 1, np.intp)
+        corners = np.full((2, 3, undrawn + 1), np.inf, np.float32)
+        corners[1] *= -1
+        for begin in range(0, len(points), POINTS_AT_ONCE):
+            axes = np.ascontiguousarray(points[begin : begin + POINTS_AT_ONCE].T)
+            with np.errstate(all="ignore"):
+                x, y = (((axes[i] - low[i]) * scales[i]).clip(0, side - 1) for i in (0, 1))
+                own = x.astype(np.intp) * side + y.astype(np.intp)
+                own[~(np.abs(axes) < MAX_REACH).all(axis=0)] = undrawn
+                for lowest, highest, along in zip(*corners, axes, strict=True):
+                    np.minimum.at(lowest, own, along)
+                    np.maximum.at(highest, own, along)
+            block[begin : begin + POINTS_AT_ONCE] = own
+            sizes += np.bincount(own, minlength=len(sizes))
+        used = np.flatnonzero(sizes[:-1])
+        members = np.split(block.argsort(kind="stable").astype(np.int32), sizes[used].cumsum())
+        low, high = corners[:, :, used].transpose(0, 2, 1)
+        radii = np.linalg.norm(high - low, axis=1) / 2
+        return Blocks(members[:-1], sizes[used], (low + high) / 2, radii)

@@ -9,10 +9,12 @@ from octoseg.safe_write import make_folder
 from octoseg.scan.scan import Scan
 from octoseg_app.state.folders import user_folder
 
+NAME_LENGTH = 50
+
 
 def new_draft(scan: Scan) -> Path:
     make_folder(user_folder("drafts"))
-    return user_folder("drafts") / f"{scan.name[:50]} {secrets.token_hex(4)}{SUFFIX}"
+    return user_folder("drafts") / f"{scan.name[:NAME_LENGTH]} {secrets.token_hex(4)}{SUFFIX}"
 
 
 def scan_name(draft: Path) -> str:
@@ -26,6 +28,10 @@ def describe_draft(draft: Path) -> str:
 def drafts() -> list[Path]:
     """The newest first."""
     return sorted(user_folder("drafts").glob(f"*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
+
+
+def draft_of(scan: Scan) -> Path | None:
+    return next((own for own in drafts() if scan_name(own) == scan.name[:NAME_LENGTH]), None)
 
 
 def is_draft(path: Path) -> bool:

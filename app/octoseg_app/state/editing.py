@@ -11,7 +11,7 @@ from octoseg.errors import OctosegError
 from octoseg.labels.project import Project
 from octoseg.labels.state import Indices
 from octoseg.progress import Progress
-from octoseg_app.state import drafts
+from octoseg_app.state import drafts, preferences
 from octoseg_app.state.labelling import Labelling
 from octoseg_app.worker import Job
 
@@ -55,7 +55,7 @@ class Editing(QObject):
         return self.is_free and not self.has_offer
 
     def adopt(self, project: Project | None, labelling: Labelling | None) -> None:
-        if self.project is not None:
+        if self.project is not None and self.project is not project:
             self.project.close()
         self.project, self.labelling = project, labelling
         self.changed.emit()
@@ -71,6 +71,7 @@ class Editing(QObject):
         def save(project: Project) -> None:
             before = project.path
             project.save_as(path)
+            preferences.add_recent([path])
             if drafts.is_draft(before) and before != project.path:
                 drafts.discard(before)
 

@@ -5,14 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from octoseg.errors import ScanError, ScanMissingError
+from octoseg.errors import ScanError
 from octoseg.labels import exports
 from octoseg.labels.matching import Comparison, compare
-from octoseg.labels.project import Project
 from octoseg.metrics.precision import pooled_ap50
 from octoseg.progress import Progress, no_progress
-from octoseg.scan.files import read
-from octoseg.scan.labels import Labels, labelled, stored_labels
+from octoseg.scan.labels import Labels
 from octoseg.scan.scan import Scan
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.labelling import Labelling, Run
@@ -52,31 +50,6 @@ class Engine:
     def __init__(self) -> None:
         self._segmenters: dict[object, tuple[Choice, Segmenter]] = {}
         self._truth: tuple[Scan, Labels | None] | None = None
-
-    def open(self, path: Path, progress: Progress) -> tuple[Cloud, Labelling | None]:
-        progress(f"Reading {path.name}", 0)
-        scan = read(path, lambda done: progress(f"Reading {path.name}", 0.8 * done))
-        cloud, labels = self._show(scan, progress), stored_labels(scan)
-        return cloud, Labelling.of(cloud, labels) if labels else None
-
-    def open_project(
-        self, path: Path, scan: Path | None, progress: Progress
-    ) -> tuple[Cloud, Labelling, Project] | ScanMissingError:
-        progress(f"Opening {path.name}", 0)
-        try:
-            project = Project.open(
-                path, scan, lambda done: progress(f"Opening {path.name}", 0.8 * done)
-            )
-        except ScanMissingError as question:
-            return question
-        cloud = self._show(project.scan, progress)
-        return cloud, Labelling.of(cloud, project.live_labels), project
-
-    def make_demo(self, kind: str, progress: Progress) -> Cloud:
-        progress("Making a demo scan", 0)
-        from octoseg.scenes.generators import generate
-
-        return self._show(labelled(*generate(kind)), progress)
 
     def segment(
         self,
@@ -158,6 +131,9 @@ class Engine:
     def forget(self, pane: object, progress: Progress) -> None:
         self._segmenters.pop(pane, None)
 
+    def forget_all(self) -> None:
+        self._segmenters, self._truth = {}, None
+
     def _segmenter(
         self, pane: object, scan: Scan, choice: Choice, progress: Progress
     ) -> "Segmenter":
@@ -185,11 +161,6 @@ class Engine:
         if self._truth is None or self._truth[0] is not scan:
             self._truth = scan, file_labels(scan)
         return self._truth[1]
-
-    def _show(self, scan: Scan, progress: Progress) -> Cloud:
-        self._segmenters, self._truth = {}, None
-        progress("Preparing the view", 0.8)
-        return Cloud.of(scan)
 
 
 def compare_panes(

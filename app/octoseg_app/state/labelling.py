@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from octoseg.labels.matching import match, shared_points
 from octoseg.labels.state import Corrected, tally
-from octoseg.scan.labels import Labels
+from octoseg.scan.labels import Labels, count_values
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.palette import INSTANCE_COLORS, Colors, choose_colors, class_colors
 
@@ -55,7 +55,7 @@ class Labelling:
         sizes = (
             labels.class_sizes
             if isinstance(labels, Corrected)
-            else np.bincount(labels.semantic, minlength=len(labels.classes))
+            else count_values(labels.semantic, len(labels.classes))
         )
         return cls(labels, traces[:0], traces, sizes, run)._tagged(cloud, inherited)
 

@@ -60,7 +60,7 @@ class Pane(QObject):
 
     @property
     def model(self) -> str:
-        return self.request.model or (self.cloud.model if self.cloud else "")
+        return self.request.model or (self.cloud.suited_model[0] if self.cloud else "")
 
     @property
     def choice(self) -> Choice:

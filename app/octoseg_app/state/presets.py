@@ -10,6 +10,8 @@ from urllib.parse import quote, unquote
 
 from octoseg.pipeline.settings import as_text, as_toml
 from octoseg.safe_write import make_folder, replacing
+from octoseg.scan.files import SUFFIXES
+from octoseg.scan.frame import UNIT_LENGTHS
 from octoseg_app.state.folders import user_folder
 from octoseg_app.state.pane import Pane
 
@@ -33,9 +35,15 @@ def save_preset(name: str, changes: Mapping[str, Any]) -> Path:
 def as_command(pane: Pane, demo: str | None) -> str:
     """What to type for the labels that this pane shows."""
     assert pane.cloud is not None
-    source, (model, method, device, box) = pane.cloud.scan.path or Path("demo.ply"), pane.choice
-    output = source.with_name(f"{source.stem}_labelled{source.suffix or '.ply'}")
-    words = ["octoseg", "segment", str(source), "-o", str(output), "--model", model]
+    scan, (model, method, device, box) = pane.cloud.scan, pane.choice
+    source = scan.path or Path("demo.ply")
+    suffix = "" if scan.tiles else source.suffix if source.suffix.lower() in SUFFIXES else ".ply"
+    output = source.with_name(f"{source.stem}_labelled{suffix}")
+    words = ["octoseg", "segment", *map(str, scan.paths or [source]), "-o", str(output)]
+    words += ["--join"] * bool(scan.tiles) + ["--model", model]
+    if scan.frame.basis == "chosen":
+        words += ["--unit", str(scan.units)] if str(scan.units) in UNIT_LENGTHS else []
+        words += [f"--up={scan.frame.up}"]
     words += ["--method", method] if method else []
     words += ["--device", device] if device != "auto" else []
     words += ["--box", *map(str, box)] if box else []

@@ -8,10 +8,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from octoseg.errors import AmbiguousModelError, ScanMissingError
+from octoseg.errors import AmbiguousModelError
 from octoseg.labels.project import Project
-from octoseg.labels.store import SUFFIX
-from octoseg_app.state import drafts, jobs, library
+from octoseg_app.state import jobs, library, preferences
 from octoseg_app.state.appearance import Appearance, ColorMode, Look
 from octoseg_app.state.clipping import Clip
 from octoseg_app.state.cloud import Cloud
@@ -19,6 +18,7 @@ from octoseg_app.state.comparing import Comparing
 from octoseg_app.state.editing import Editing
 from octoseg_app.state.labelling import Labelling
 from octoseg_app.state.marking import Marking
+from octoseg_app.state.opening import Opening
 from octoseg_app.state.pane import FILE_LABELS, Pane, Request, restored_request
 from octoseg_app.state.readout import describe_point
 from octoseg_app.state.review import Review
@@ -32,8 +32,6 @@ class Session(QObject):
     appearance_changed = Signal()  # of either pane
     models_changed = Signal()
     variant_needed = Signal(Path, list)
-    scan_missing = Signal(Path)  # of this project
-    draft_found = Signal(Path)
     class_chosen = Signal(str)
     hovered = Signal(str)
     focus_requested = Signal()
@@ -43,12 +41,13 @@ class Session(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.worker, self._engine = Worker(), jobs.Engine()
-        self.panes = Pane("A", self.worker, self._engine), Pane("B", self.worker, self._engine)
+        self.worker, self.engine = Worker(), jobs.Engine()
+        self.panes = Pane("A", self.worker, self.engine), Pane("B", self.worker, self.engine)
         self.pane = self.panes[0]  # the one that the panels act on
-        self.comparing = Comparing(self.panes, self.worker, self._engine)
+        self.comparing = Comparing(self.panes, self.worker, self.engine)
         self.marking, self.editing, self.review = Marking(), Editing(self), Review(self)
-        self.look = Look()
+        self.opening, self.look = Opening(self), Look()
+        self.pane.request = Request(device=preferences.recall("device", "auto"))
         self.demo: str | None = None  # the generator, if the scan is a demo
         self.device_in_use = ""
         self._selected: dict[Pane, frozenset[int]] = {}
@@ -110,34 +109,8 @@ class Session(QObject):
             and not self.pane.is_running
         )
 
-    def open(self, path: Path, moved_scan: Path | None = None) -> None:
-        """A scan or a project."""
-
-        def show_scan(opened: tuple[Cloud, Labelling | None]) -> None:
-            self._show(*opened)
-            if draft := next(
-                (own for own in drafts.drafts() if drafts.scan_name(own) == path.name), None
-            ):
-                self.draft_found.emit(draft)
-
-        def show_project(opened: tuple[Cloud, Labelling, Project] | ScanMissingError) -> None:
-            if isinstance(opened, ScanMissingError):
-                self.failed.emit(str(opened))
-                self.scan_missing.emit(path)
-            else:
-                self._show(*opened)
-
-        if path.suffix.lower() != SUFFIX:
-            self._open(partial(self._engine.open, path), show_scan)
-        elif not (self.editing.project and self.editing.project.path.resolve() == path.resolve()):
-            self._open(partial(self._engine.open_project, path, moved_scan), show_project)
-
-    def open_demo(self, kind: str) -> None:
-        def show_and_segment(cloud: Cloud) -> None:
-            self._show(cloud, None, demo=kind)
-            self.segment()
-
-        self._open(partial(self._engine.make_demo, kind), show_and_segment)
+    def open(self, *paths: Path) -> None:
+        self.opening.open(paths)
 
     def segment(self) -> None:
         if self.can_segment:
@@ -149,7 +122,7 @@ class Session(QObject):
         pane = self.pane
         if pane.cloud is not None:
             work = partial(
-                self._engine.sweep,
+                self.engine.sweep,
                 pane.name,
                 pane.cloud.scan,
                 pane.choice,
@@ -191,6 +164,7 @@ class Session(QObject):
         self.worker.submit(Job("model", partial(library.add_model, source, variant), take))
 
     def choose_device(self, device: str) -> None:
+        preferences.remember("device", device)
         self.pane.choose(device=device)
         self._check_device()
 
@@ -242,11 +216,7 @@ class Session(QObject):
             else describe_point(pane.cloud.scan, pane.labelling, point)
         )
 
-    def _open(self, work: Callable[..., Any], deliver: Callable[[Any], None]) -> None:
-        self.worker.cancel(spare_precious=True)
-        self.worker.submit(Job("open", work, deliver))
-
-    def _show(
+    def show(
         self,
         cloud: Cloud,
         labelling: Labelling | None,
@@ -261,7 +231,8 @@ class Session(QObject):
             {},
             pane.request.device,
         )
-        self.look = Look(ColorMode.HEIGHT if cloud.scan.colors is None else ColorMode.RGB)
+        mode = ColorMode.HEIGHT if cloud.scan.colors is None else ColorMode.RGB
+        self.look = Look(mode, point_size=preferences.recall("point size", 1.0))
         pane.cloud, pane.labelling = cloud, None
         self.marking.reset(len(cloud.scan))
         self.review.restart()

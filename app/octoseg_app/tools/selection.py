@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage, QPainter, QPolygonF
 
 from octoseg_app.state.appearance import Appearance, Indices
+from octoseg_app.viewport.detail import blocks_in_view, members_of
 from octoseg_app.viewport.orbit import Orbit, Vectors
 
 CELL_SPACINGS = 3.0  # a depth cell is this wide, so that a surface has no gap to see through
@@ -29,7 +30,9 @@ def points_under(
         return np.empty(0, dtype=np.int32)
     # Points just outside the outline still hide those inside it.
     margin = 0 if goes_through else MAX_CELL
-    indices = appearance.shown(_candidates(appearance, orbit, low - margin, high + margin))
+    blocks = appearance.cloud.blocks
+    near = blocks_in_view(blocks, orbit, low - margin, high + margin)
+    indices = appearance.shown(members_of(blocks, near))
     x, y, depth = orbit.project(appearance.cloud.points.take(indices, axis=0))
     x, y = x - np.float32(low[0] - margin), y - np.float32(low[1] - margin)
     width, height = high - low + 2 * margin
@@ -47,23 +50,6 @@ def points_under(
         is_allowed = ~np.isin(owners, list(labelling.locked_ids))
         indices = indices[is_allowed & np.isin(owners, list(within)) if within else is_allowed]
     return indices
-
-
-def _candidates(appearance: Appearance, orbit: Orbit, low: Vectors, high: Vectors) -> Indices:
-    """The points of the blocks that may reach into a rectangle."""
-    blocks = appearance.cloud.blocks
-    x, y, depth = orbit.project(blocks.centres)
-    # Half as much again, because perspective stretches a sphere towards the edges.
-    reach = 1.5 * blocks.radii / orbit.metres_a_pixel_at(np.maximum(depth - blocks.radii, 1e-6))
-    meets = (
-        (x + reach >= low[0])
-        & (x - reach <= high[0])
-        & (y + reach >= low[1])
-        & (y - reach <= high[1])
-    )
-    is_around_eye = ~orbit.is_ahead(depth - blocks.radii)
-    chosen = np.flatnonzero(orbit.is_ahead(depth + blocks.radii) & (meets | is_around_eye))
-    return np.concatenate([np.empty(0, np.int32), *(blocks.members[block] for block in chosen)])
 
 
 def _filled(outline: Vectors, width: int, height: int) -> NDArray[np.bool_]:

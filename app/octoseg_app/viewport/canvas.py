@@ -10,6 +10,7 @@ from PySide6.QtCore import QTimer
 from pyvistaqt import QtInteractor
 
 from octoseg_app.state.appearance import Appearance, ColorMode, Indices
+from octoseg_app.state.cloud import Cloud
 from octoseg_app.viewport.detail import Budget, points_in_view
 from octoseg_app.viewport.layer import PointLayer
 from octoseg_app.viewport.orbit import NEAR_SHARE, VIEW_ANGLE, Orbit
@@ -31,6 +32,7 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         self.layer = self._coarse  # the one on screen
         self._coarse_budget = 0  # that the coarse layer was filled for; 0 if it is stale
         self._full_has_everything = False
+        self._searched_cloud: Cloud | None = None  # if the full layer holds only what was in view
         self._search: Iterator[tuple[Indices, float] | None] | None = None
         self._is_repeat = False  # the next frame uploads nothing, so its time is a fair measure
         self._timer = QTimer(self, singleShot=True)
@@ -44,6 +46,8 @@ class Canvas(QtInteractor):  # type: ignore[misc]
 
     def show_appearance(self, appearance: Appearance | None) -> None:
         before, self.appearance = self.appearance, appearance
+        if appearance is None or appearance.cloud is not self._searched_cloud:
+            self._searched_cloud = None
         if appearance is None:
             self._timer.stop()
             self._search = None
@@ -79,11 +83,8 @@ class Canvas(QtInteractor):  # type: ignore[misc]
             return
         self._is_repeat = self._coarse_budget == self.budget.moving
         if not self._is_repeat:
-            self._coarse_budget, order = self.budget.moving, self.appearance.cloud.order
-            share = min(self._coarse_budget / max(len(order), 1), 1)
-            self._coarse.fill(
-                self.appearance, self.appearance.shown(order[: self._coarse_budget]), share
-            )
+            self._coarse_budget = self.budget.moving
+            self._fill_coarse(self.appearance)
         self._put_on_screen(self._coarse)
         self._search = None
         self._timer.start(REST_AFTER_MS)
@@ -111,15 +112,25 @@ class Canvas(QtInteractor):  # type: ignore[misc]
 
     def close(self) -> None:
         self._timer.stop()
-        self.appearance = None
+        self.appearance = self._searched_cloud = None
         super().close()
+
+    def _fill_coarse(self, appearance: Appearance) -> None:
+        """Zoomed in, mostly from what was last in view: a sample of everything would miss it."""
+        order, budget, near = appearance.cloud.order, self._coarse_budget, self._full
+        share = min(budget / max(len(order), 1), 1)
+        taken = min(budget * 2 // 3, len(near.indices))
+        near_share = near.share * taken / max(len(near.indices), 1)
+        if self._searched_cloud is appearance.cloud and near_share > 2 * share:
+            order, share = np.concatenate([near.indices[:taken], order[: budget - taken]]), near_share
+        self._coarse.fill(appearance, appearance.shown(order[:budget]), share, budget)
 
     def _add_detail(self) -> None:
         assert self.appearance is not None
         order = self.appearance.cloud.order
         if not self._full_has_everything and len(order) <= self.budget.resting:
-            self._full.fill(self.appearance, self.appearance.shown(order), 1.0)
-            self._full_has_everything = True
+            self._full.fill(self.appearance, self.appearance.shown(order), 1.0, self.budget.resting)
+            self._full_has_everything, self._searched_cloud = True, None
         if not self._full_has_everything:
             self._search = self._search or points_in_view(
                 self.appearance, self.orbit, self.budget.resting
@@ -127,7 +138,8 @@ class Canvas(QtInteractor):  # type: ignore[misc]
             if (found := next(self._search)) is None:
                 self._timer.start(0)
                 return
-            self._full.fill(self.appearance, *found)
+            self._full.fill(self.appearance, *found, self.budget.resting)
+            self._searched_cloud, self._coarse_budget = self.appearance.cloud, 0
         self._put_on_screen(self._full)
 
     def _put_on_screen(self, layer: PointLayer) -> None:

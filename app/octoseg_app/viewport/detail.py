@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from octoseg_app.state.appearance import Appearance, Indices
+from octoseg_app.state.cloud import Blocks
 from octoseg_app.viewport.orbit import Orbit
 
 MOVING_SECONDS, RESTING_SECONDS = 0.05, 0.5  # a frame
 MIN_POINTS, MAX_POINTS = 40_000, 30_000_000
-POINTS_A_STEP = 500_000  # that are checked between two turns of the event loop
+POINTS_A_STEP = 250_000  # that are checked between two turns of the event loop
 
 
 class Budget:
@@ -35,17 +37,50 @@ def _adapted(budget: int, points: int, headroom: float) -> int:
     return budget
 
 
+def blocks_in_view(blocks: Blocks, orbit: Orbit, low: ArrayLike, high: ArrayLike) -> Indices:
+    """Those that may reach into a rectangle of pixels."""
+    x, y, depth = orbit.project(blocks.centres)
+    # Half as much again, because perspective stretches a sphere towards the edges.
+    reach = 1.5 * blocks.radii / orbit.metres_a_pixel_at(np.maximum(depth - blocks.radii, 1e-6))
+    pixels, reach = np.column_stack([x, y]), reach[:, None]
+    meets = ((pixels + reach >= low) & (pixels - reach <= high)).all(axis=1)
+    is_around_eye = ~orbit.is_ahead(depth - blocks.radii)
+    is_seen = orbit.is_ahead(depth + blocks.radii) & (meets | is_around_eye)
+    return np.flatnonzero(is_seen).astype(np.int32)
+
+
+def members_of(blocks: Blocks, chosen: Indices) -> Indices:
+    return np.concatenate([np.empty(0, np.int32), *(blocks.members[block] for block in chosen)])
+
+
 def points_in_view(
     appearance: Appearance, orbit: Orbit, budget: int
 ) -> Iterator[tuple[Indices, float] | None]:
     """Yields None while it searches, then a fair sample of the points in view and its share."""
-    cloud, found, count, searched = appearance.cloud, [], 0, 0
-    while searched < len(cloud.order) and count < budget:
-        indices = appearance.shown(cloud.order[searched : searched + POINTS_A_STEP])
+    found, count, searched, total = [np.empty(0, np.int32)], 0, 0, 0
+    for indices, total in _candidates(appearance, orbit):  # noqa: B007
+        searched, indices = searched + len(indices), appearance.shown(indices)
         found.append(indices[orbit.sees(appearance.points(indices))])
-        count, searched = count + len(found[-1]), min(searched + POINTS_A_STEP, len(cloud.order))
+        if (count := count + len(found[-1])) >= budget:
+            break
         yield None
-    yield (
-        np.concatenate(found)[:budget],
-        searched / len(cloud.order) * min(budget / max(count, 1), 1),
-    )
+    share = searched / total * min(budget / max(count, 1), 1) if total else 1
+    yield np.concatenate(found)[:budget], share
+
+
+def _candidates(appearance: Appearance, orbit: Orbit) -> Iterator[tuple[Indices, int]]:
+    """Fair samples, each with the number of points in all of them.
+
+    Zoomed in, only from the blocks in view, so that the cost does not grow with the scan.
+    """
+    cloud, order = appearance.cloud, appearance.cloud.order
+    if cloud.has_blocks and not appearance.look.vote_shift:
+        chosen = blocks_in_view(cloud.blocks, orbit, 0, (orbit.width, orbit.height))
+        if cloud.blocks.sizes[chosen].sum() < len(order) / 8:
+            order = members_of(cloud.blocks, chosen)
+            steps = len(order) // POINTS_A_STEP * 2 + 1
+            for step in np.random.default_rng(0).permutation(steps):
+                yield np.random.default_rng(0).permutation(order[step::steps]), len(order)
+            return
+    for begin in range(0, len(order), POINTS_A_STEP):
+        yield order[begin : begin + POINTS_A_STEP], len(order)

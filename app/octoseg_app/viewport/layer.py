@@ -23,9 +23,16 @@ class PointLayer:
         self.actor.SetMapper(mapper)
         self.actor.GetProperty().LightingOff()
 
-    def fill(self, appearance: Appearance, indices: Indices, share: float) -> None:
+    def fill(self, appearance: Appearance, indices: Indices, share: float, budget: int) -> None:
+        """A mesh's filling takes the rest of the budget, each point standing for a vertex."""
+        self.points, (filling, corners) = appearance.points(indices), appearance.cloud.scan.filling
+        if len(filling) and share == 1 and not appearance.look.vote_shift:
+            step = len(filling) // max(budget - len(indices), budget // 2) + 1
+            filling, corners, share = filling[::step], corners[::step], 1 / step
+            is_shown = np.isin(corners, indices) & appearance.look.clip.holds(filling)
+            self.points = np.concatenate([self.points, filling[is_shown]])
+            indices = np.concatenate([indices, corners[is_shown]])
         self.indices, self.share = indices, share
-        self.points = appearance.points(indices)
         points, cells = vtkPoints(), vtkCellArray()
         points.SetData(numpy_to_vtk(self.points))
         # One cell for all the points: a cell each takes VTK seconds on a large scan.

@@ -47,7 +47,7 @@ class Overlay(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         session, appearance = self._session, self._session.appearance_of(self._pane)
-        if appearance is None:
+        if appearance is None or session.opening.glimpse:
             return
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

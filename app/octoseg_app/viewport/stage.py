@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from octoseg_app.state import preferences
 from octoseg_app.state.marking import Tool
 from octoseg_app.state.session import Session
 from octoseg_app.viewport.orbit import Orbit
@@ -17,7 +18,7 @@ class Stage(QWidget):
         super().__init__()
         self._session = session
         self.views: list[View] = []
-        self.has_eye_dome = True
+        self.has_eye_dome = preferences.recall("eye dome", True)
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(2)
@@ -31,8 +32,10 @@ class Stage(QWidget):
         self.frame_all()
 
     def frame_all(self) -> None:
-        if self._session.cloud is not None:
-            self.views[0].move_camera(self.views[0].orbit.framing(self._session.cloud.scan.sample))
+        first = self.views[0]
+        if cloud := self._session.opening.glimpse or self._session.cloud:
+            orbit = replace(first.orbit, width=first.width(), height=first.height())
+            first.move_camera(orbit.framing(cloud.scan.sample))
 
     def frame_selection(self) -> None:
         members = [np.empty((0, 3), dtype=np.float32)]
@@ -68,6 +71,7 @@ class Stage(QWidget):
 
     def toggle_eye_dome(self) -> None:
         self.has_eye_dome = not self.has_eye_dome
+        preferences.remember("eye dome", self.has_eye_dome)
         for view in self.views:
             view.set_eye_dome(self.has_eye_dome)
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from octoseg_app.state.appearance import Appearance, ColorMode, Look
 from octoseg_app.state.marking import Tool
 from octoseg_app.state.pane import Pane
 from octoseg_app.state.session import Session
@@ -37,6 +38,7 @@ class View(Canvas):
         )
         self.setMouseTracking(True)
         session.appearance_changed.connect(self._follow_session)
+        session.opening.glimpsed.connect(self._follow_session)
         session.marking.tool_changed.connect(self._show_cursor)
         self._follow_session()
 
@@ -50,6 +52,8 @@ class View(Canvas):
 
     def point_at(self, position: QPointF) -> int | None:
         """The scan's point that is drawn there."""
+        if self._session.opening.glimpse:
+            return None
         drawn = self.orbit.pick(self.layer.points, position.x(), position.y(), PICK_PIXELS)
         return None if drawn is None else int(self.layer.indices[drawn])
 
@@ -62,6 +66,7 @@ class View(Canvas):
             self._session.activate(self._pane)
         self._last, self._is_click = event.position(), event.button() == LEFT
         has_tool = self._session.marking.tool != Tool.POINTER and self.appearance is not None
+        has_tool &= self._session.opening.glimpse is None
         self._is_tool = self._is_click and has_tool and not event.modifiers() & Keys.AltModifier
         if self._is_tool:
             self.gestures.press(event.position(), event.modifiers())
@@ -134,5 +139,8 @@ class View(Canvas):
         self.setCursor(Qt.CursorShape.ArrowCursor if is_pointer else Qt.CursorShape.CrossCursor)
 
     def _follow_session(self) -> None:
-        self.show_appearance(self._session.appearance_of(self._pane))
+        if (glimpse := self._session.opening.glimpse) and self._pane is self._session.panes[0]:
+            self.show_appearance(Appearance(glimpse, Look(ColorMode.RGB)))
+        else:
+            self.show_appearance(self._session.appearance_of(self._pane))
         self.overlay.update()

@@ -1,12 +1,14 @@
 """`octoseg train`."""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from octoseg.cli.common import BackendOption, DeviceOption, MethodOption, progress_bar, tell
+from octoseg.progress import no_progress
 from octoseg.training.recipe import Recipe
 
 
@@ -14,7 +16,8 @@ def train(
     data: Annotated[
         list[str],
         typer.Argument(
-            help="`indoor` or `aerial` for generated scenes; labelled scans; folders; data sets."
+            help="`indoor` or `aerial` for generated scenes; projects; labelled scans; folders; "
+            "data sets."
         ),
     ],
     output: Annotated[
@@ -36,7 +39,7 @@ def train(
     ] = None,
     minutes: Annotated[
         float | None,
-        typer.Option(min=0.001, help="The time budget; by default 60, or a paper's schedule."),
+        typer.Option(min=0.001, help="The time budget; by default 60, 3 to teach, or a paper's."),
     ] = None,
     steps: Annotated[
         int | None, typer.Option(min=1, help="A number of steps instead, for a repeatable run.")
@@ -64,9 +67,13 @@ def train(
     device: DeviceOption = "auto",
     backend: BackendOption = "auto",
 ) -> None:
-    """Train a model. Run the same command again to resume after an interruption."""
+    """Train a model, or with --from and your own labels, teach one.
+
+    Run the same command again to resume after an interruption.
+    """
     from octoseg.training import trainer
     from octoseg.training.state import TrainingState
+    from octoseg.training.teaching import teacher
 
     recipe = Recipe(
         tuple(data),
@@ -82,20 +89,22 @@ def train(
         tuple(validate or ()),
         workers,
     )
-    if os.environ.get("RANK", "0") != "0":  # under torchrun, only the first process speaks
-        trainer.train(recipe, output, device, backend)
-        return
-    with progress_bar(output.name) as progress:
+    is_first = os.environ.get("RANK", "0") == "0"  # under torchrun, only the first process speaks
+    with progress_bar(output.name) if is_first else nullcontext(no_progress) as progress:
         progress("preparing the data", 0)
 
         def show(state: TrainingState) -> None:
             progress(f"step {state.step:,}", state.done)
-            if state.curve and state.curve[-1]["step"] == state.step:
-                tell(
-                    "  ".join(
-                        f"{name} {round(value, 3)}" for name, value in state.curve[-1].items()
-                    )
-                )
+            if is_first and state.curve and state.curve[-1]["step"] == state.step:
+                tell("  ".join(f"{name} {round(own, 3)}" for name, own in state.curve[-1].items()))
 
-        state = trainer.train(recipe, output, device, backend, show)
-    typer.echo(f"{output}: {state.step:,} steps; the curve is in {trainer.working_folder(output)}")
+        lines = []
+        if teacher.is_teaching(recipe):
+            taught = teacher.teach_by(recipe, data, output, device, backend, show)
+            state, lines = taught.state, taught.summary()
+            lines += [f"{title}: {a:.3f} before, {b:.3f} after" for title, (a, b) in taught.scores.items()]
+        else:
+            state = trainer.train(recipe, output, device, backend, show)
+    if is_first:
+        folder = trainer.working_folder(output)
+        typer.echo("\n".join([*lines, f"{output}: {state.step:,} steps; the curve is in {folder}"]))

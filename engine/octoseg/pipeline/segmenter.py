@@ -16,10 +16,12 @@ from octoseg.models.files import load_model
 from octoseg.ops.placement import choose_placement
 from octoseg.pipeline.cache import Cache, Run
 from octoseg.pipeline.elements import Elements
-from octoseg.pipeline.flattening import flatten
+from octoseg.pipeline.flattening import Flat, flatten
 from octoseg.pipeline.grouping import group
 from octoseg.pipeline.judging import Judged, candidate_masks, judge_again
 from octoseg.pipeline.masks import Masks, point_masks
+from octoseg.pipeline.picking.judges import Judges
+from octoseg.pipeline.picking.picker import Picker
 from octoseg.pipeline.proposals import Proposals
 from octoseg.pipeline.result import ClassScaling, Insight, Result
 from octoseg.pipeline.selection import ClassVotes, select
@@ -36,7 +38,7 @@ T = TypeVar("T")
 class Segmenter:
     """Segments a scan, and again with other settings at the cost of only the stages they affect.
 
-    The keywords of `run`, `preview` and `masks` are `Settings`, and hold for that call only.
+    The keywords of `run`, `preview`, `masks` and `picker` are `Settings`, for that call only.
     """
 
     def __init__(
@@ -81,6 +83,17 @@ class Segmenter:
     def masks(self, *, progress: Progress = no_progress, **changes: Any) -> Instances:
         """Every candidate, overlapping and however doubtful, as the benchmarks score them."""
         return self._attempt(self._list_masks, changes, progress)
+
+    def picker(
+        self, *, progress: Progress = no_progress, judges: Judges | None = None, **changes: Any
+    ) -> Picker:
+        """Cuts objects out by clicks. Making one costs up to a run's time, so keep it."""
+
+        def make(run: Run) -> Picker:
+            elements, _, proposals = self._propose(run)
+            return Picker(elements, self._flatten(run, elements, proposals), len(self.scan), judges)
+
+        return self._attempt(make, changes | {"late_devoxelization": True}, progress)
 
     def insight(self) -> Insight:
         """The backbone's own view of each point, which no setting changes. Call `run` first."""
@@ -168,6 +181,10 @@ class Segmenter:
             elements.sized(run.settings),
         )
 
+    def _flatten(self, run: Run, elements: Elements, proposals: Proposals) -> Flat:
+        candidates, count = self._candidates(run, elements, proposals), len(elements.voxels)
+        return run.stage("flatten", lambda _: flatten(candidates(CONFIDENCE_FLOOR), count))
+
     def _label(self, run: Run, is_preview: bool = False) -> Result:
         (elements, votes, proposals), spec, settings = (
             self._propose(run),
@@ -180,10 +197,7 @@ class Segmenter:
                 proposals.masks(spec, elements.sized(settings), 0), len(voxels), roughly=True
             )
         else:
-            candidates = self._candidates(run, elements, proposals)
-            flat = run.stage(
-                "flatten", lambda _: flatten(candidates(CONFIDENCE_FLOOR), len(voxels))
-            )
+            flat = self._flatten(run, elements, proposals)
 
         def devoxelize(_: Tick) -> list[Any]:
             labels = flat.labels(elements.unclaimed, 0 if is_preview else settings.min_confidence)

@@ -12,7 +12,6 @@ from octoseg.errors import ModelError
 from octoseg.models.base import Network
 from octoseg.models.files import NETWORKS
 from octoseg.models.spec import ModelSpec
-from octoseg.scan.files import read
 from octoseg.scenes.catalogue import Catalogue, read_catalogue
 from octoseg.scenes.generators import GENERATORS
 from octoseg.training import sources
@@ -46,7 +45,7 @@ def prepare(recipe: Recipe, name: str, team: Team) -> Preparation:
     paths = [p for p in sources.training_paths(entries, bool(held_back)) if p not in held_back]
     if not paths and not generators:
         raise ModelError("nothing is left to train on")
-    spec, schedule, base = choose_start(recipe, map(read, paths))
+    spec, schedule, base = choose_start(recipe, map(sources.read_labelled, paths))
     for generator in generators:
         names = {entry.name for entry in GENERATORS[generator].CLASSES}
         if "color" in spec.features or not names <= set(spec.class_names):
@@ -67,13 +66,12 @@ def prepare(recipe: Recipe, name: str, team: Team) -> Preparation:
         for e in examples_of_scan(scan, spec, False)
     ]
     recipe = _completed(recipe, schedule, len(examples), team.size)
-    catalogue = read_catalogue(Path(recipe.furniture)) if recipe.furniture else Catalogue()
     supply = Supply(
         spec,
         schedule,
         generators,
         examples,
-        catalogue,
+        catalogue_of(recipe),
         recipe.seed,
         team.rank,
         max(recipe.workers, 1),
@@ -84,10 +82,9 @@ def prepare(recipe: Recipe, name: str, team: Team) -> Preparation:
 
     class_weights = torch.tensor(schedule.class_weights or [1.0] * len(spec.classes))
     if not schedule.is_paper:
-        spec, class_weights = _with_statistics(unseen or examples[:: len(examples) // 50 + 1], spec)
-    history = {**_without_folders(recipe), "before": (base.spec.recipe or None) if base else None}
+        spec, class_weights = with_statistics(unseen or examples[:: len(examples) // 50 + 1], spec)
     torch.manual_seed(recipe.seed)
-    network = NETWORKS[spec.method](replace(spec, name=name, recipe=history))
+    network = NETWORKS[spec.method](replace(spec, name=name, recipe=history_of(recipe, base)))
     load_first_weights(network, recipe, base)
     return Preparation(recipe, schedule, network, supply, validation or unseen, class_weights)
 
@@ -104,7 +101,7 @@ def _completed(recipe: Recipe, schedule: Schedule, examples: int, processes: int
     )
 
 
-def _with_statistics(examples: Sequence[Example], spec: ModelSpec) -> tuple[ModelSpec, Tensor]:
+def with_statistics(examples: Sequence[Example], spec: ModelSpec) -> tuple[ModelSpec, Tensor]:
     """Fills in the classes' mean sizes, and gives loss weights that mildly favour the rare ones."""
     voxels, members, instances = torch.zeros(3, len(spec.classes))
     for batch in (batch_of(example, spec) for example in examples):
@@ -119,11 +116,16 @@ def _with_statistics(examples: Sequence[Example], spec: ModelSpec) -> tuple[Mode
     return replace(spec, classes=tuple(classes)), (voxels / voxels.sum() + 0.01) ** -0.3
 
 
-def _without_folders(recipe: Recipe) -> dict[str, Any]:
+def catalogue_of(recipe: Recipe) -> Catalogue:
+    return read_catalogue(Path(recipe.furniture)) if recipe.furniture else Catalogue()
+
+
+def history_of(recipe: Recipe, base: Network | None) -> dict[str, Any]:
     """Model files get shared, so they name their sources without saying where those lay."""
     shared = asdict(recipe)
     for key in ("data", "validation"):
         shared[key] = [Path(entry).name for entry in shared[key]]
     for key in ("start_from", "furniture"):
         shared[key] = shared[key] and Path(shared[key]).name
+    shared["before"] = base and base.spec.recipe
     return {key: value for key, value in shared.items() if value}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-DEFAULT_MINUTES = 60.0
+DEFAULT_MINUTES, TEACHING_MINUTES = 60.0, 3.0
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,10 @@ class Schedule:
     phase: Callable[[float], Phase]  # from the finished share of the run
     rate: float
     max_proposals: int = 300
+    warm_up_steps: int = 100
+    pool: int = 96  # generated scenes in use at a time
+    steps_a_scene: int = 3  # between new scenes: generating one costs about half a step
+    scans_share: float = 0.15  # of the examples, where there are generators too
 
     # A paper's schedule sets these. It then trains with Adam, the paper's augmentation and loss.
     is_paper: bool = False
@@ -59,6 +63,7 @@ def _two_stages(
 
 FROM_SCRATCH = Schedule(partial(_ours, 0.25), rate=0.01)
 FINE_TUNING = Schedule(partial(_ours, 0), rate=0.01)
+TEACHING = Schedule(partial(_ours, 0), rate=0.003, warm_up_steps=20, pool=32, steps_a_scene=8, scans_share=0.4)
 
 STPLS3D_WEIGHTS = (1, 1, 44, 21.9, 1.8, 25.1, 31.5, 21.8, 24, 54.4, 114.4, 81.2, 43.6, 9.7, 22.4)
 SOFTGROUP_PAPER = {

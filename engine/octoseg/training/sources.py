@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from octoseg.labels.project import Project
+from octoseg.labels.store import SUFFIX
 from octoseg.scan.datasets import Split, stpls3d
 from octoseg.scan.files import read, scans_in
+from octoseg.scan.labels import labelled
 from octoseg.scan.scan import Scan
 from octoseg.training.stpls3d_tiles import training_tiles
 
@@ -19,13 +22,21 @@ def validation_paths(entries: Sequence[str], training: Sequence[Path] = ()) -> l
     return [path for path in paths if path not in training]
 
 
+def read_labelled(path: Path) -> Scan:
+    """A project reads like its export."""
+    if path.suffix.lower() != SUFFIX:
+        return read(path)
+    with Project.open(path) as project:
+        return labelled(project.scan, project.live_labels)
+
+
 def training_scans(paths: Sequence[Path]) -> Iterator[Scan]:
-    for scan in map(read, paths):
+    for scan in map(read_labelled, paths):
         yield from training_tiles(scan) if scan.dataset == "stpls3d" else [scan]
 
 
 def validation_scans(paths: Sequence[Path]) -> Iterator[Scan]:
-    for scan in map(read, paths):
+    for scan in map(read_labelled, paths):
         yield from (
             stpls3d.tiles(scan, stpls3d.VALIDATION_TILE) if scan.dataset == "stpls3d" else [scan]
         )

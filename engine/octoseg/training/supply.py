@@ -13,13 +13,11 @@ from octoseg.training.augmentation import augmented
 from octoseg.training.batches import Batch, batch_of, concatenated
 from octoseg.training.examples import Example, allowed_classes
 from octoseg.training.paper_augmentation import augmented_as_published
+from octoseg.training.pasting import Cutout, pasted
 from octoseg.training.schedules import Schedule
 
 STEP_VOXELS = 45_000  # scenes are added to a batch until it has this many
 MAX_SCENES = 8
-POOL = 96  # generated scenes in use at a time
-STEPS_A_SCENE = 3  # between new scenes: generating one costs about half a step
-SCANS_SHARE = 0.15  # of the examples, where there are generators too
 BATCHES, SCENES, VALIDATION = range(3)  # random streams
 
 
@@ -33,14 +31,19 @@ class Supply(torch.utils.data.Dataset[Batch]):
     seed: int
     rank: int = 0
     workers: int = 1  # each takes its turn at the steps and keeps a pool of its own
+    generated_names: Sequence[str] = ()  # the model's for the generator's classes, if they differ
+    cutouts: Sequence[Cutout] = ()  # to stand in the generated scenes
     _pool: dict[tuple[int, int], Example] = field(default_factory=dict)
 
     def __getitem__(self, step: int) -> Batch:
         dice, spec = Dice(self.seed, BATCHES, self.rank, step), self.spec
         scenes: list[Batch] = []
         while not self._is_full(scenes):
-            is_scan = not self.generators or (self.scans and dice.chance(SCANS_SHARE))
+            is_scan = not self.generators or (self.scans and dice.chance(self.schedule.scans_share))
             example = dice.pick(self.scans) if is_scan else self._from_pool(dice, step)
+            if self.cutouts and not is_scan:
+                first_code = len(example.allowed) - len(spec.classes)
+                example = replace(example, scene=pasted(dice, example.scene, self.cutouts, first_code))
             if self.schedule.is_paper:
                 limit, scales = self.schedule.max_points, spec.method == "softgroup"
                 scene, seen = augmented_as_published(
@@ -66,9 +69,9 @@ class Supply(torch.utils.data.Dataset[Batch]):
         ]
 
     def _from_pool(self, dice: Dice, step: int) -> Example:
-        oldest = step // self.workers // STEPS_A_SCENE
+        oldest = step // self.workers // self.schedule.steps_a_scene
         self._pool = {key: example for key, example in self._pool.items() if key[1] >= oldest}
-        key = step % self.workers, oldest + dice.count(0, POOL - 1)
+        key = step % self.workers, oldest + dice.count(0, self.schedule.pool - 1)
         if key not in self._pool:
             self._pool[key] = self._generate(Dice(self.seed, SCENES, self.rank, *key))
         return self._pool[key]
@@ -77,6 +80,6 @@ class Supply(torch.utils.data.Dataset[Batch]):
         generator = GENERATORS[dice.pick(self.generators)]
         while len(scene := generator.training_scene(dice, self.catalogue)) < 1000:
             pass  # a sensor that saw next to nothing
-        return Example(
-            scene, allowed_classes([(), *((entry.name,) for entry in generator.CLASSES)], self.spec)
-        )
+        names = self.generated_names or [entry.name for entry in generator.CLASSES]
+        labels = [(), *((name,) for name in (*names, *self.spec.class_names[1:]))]
+        return Example(scene, allowed_classes(labels, self.spec))

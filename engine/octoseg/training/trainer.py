@@ -26,7 +26,6 @@ from octoseg.training.state import TrainingState
 from octoseg.training.team import Team, join_team
 from octoseg.training.validation import validate
 
-WARM_UP_STEPS = 100
 AVERAGE_OVER = 200  # steps
 REPORTS = 20  # in a run, but at least this many steps apart:
 MIN_REPORT_STEPS = 50
@@ -44,59 +43,68 @@ def train(
     on_step: Callable[[TrainingState], None] = lambda state: None,
 ) -> TrainingState:
     """Train a model into `output`, going on from where an interrupted run of the recipe stopped."""
+    check_output(output)
+    with join_team(device, backend) as team:
+        return fit(prepare(recipe, output.stem, team), output, team, on_step)
+
+
+def check_output(output: Path) -> None:
     if output.suffix != SUFFIX:  # which also keeps it from replacing a scan
         raise ModelError(f"{output}: a model's name must end in {SUFFIX}")
+
+
+def fit(
+    prepared: Preparation, output: Path, team: Team, on_step: Callable[[TrainingState], None]
+) -> TrainingState:
     folder = working_folder(output)
     checkpoint, latest = folder / f"checkpoint{SUFFIX}", folder / f"latest{SUFFIX}"
-    with join_team(device, backend) as team:
-        prepared = prepare(recipe, output.stem, team)
-        make_folder(folder)
-        network = prepared.network.to(team.placement.device).train()
-        average = copy.deepcopy(network).eval()
-        optimizers = make_optimizers(
-            network, prepared.recipe.rate or 0, plain_adam=prepared.schedule.is_paper
-        )
-        state = TrainingState(
-            prepared.recipe, nn.ModuleDict({"current": network, "average": average}), optimizers
-        )
-        if checkpoint.exists():
-            state.load(checkpoint)
+    make_folder(folder)
+    network = prepared.network.to(team.placement.device).train()
+    average = copy.deepcopy(network).eval()
+    optimizers = make_optimizers(
+        network, prepared.recipe.rate or 0, plain_adam=prepared.schedule.is_paper
+    )
+    state = TrainingState(
+        prepared.recipe, nn.ModuleDict({"current": network, "average": average}), optimizers
+    )
+    if checkpoint.exists():
+        state.load(checkpoint)
 
-        recent: dict[str, list[Tensor]] = defaultdict(list)
-        reported_step, reported_done, start = (
-            state.step,
-            state.done,
-            time.monotonic() - state.seconds,
+    recent: dict[str, list[Tensor]] = defaultdict(list)
+    reported_step, reported_done, start = (
+        state.step,
+        state.done,
+        time.monotonic() - state.seconds,
+    )
+    batches = iter(
+        DataLoader(prepared.supply, None, sampler=count(state.step), num_workers=prepared.recipe.workers)
+    )
+    while state.done < 1:
+        for name, loss in _take_step(state, prepared, next(batches), team).items():
+            recent[name].append(loss.detach())
+        _update_average(average, network, state.step)
+        state.seconds = team.agree_on(time.monotonic() - start)
+        is_due = (
+            state.done - reported_done >= 1 / REPORTS
+            and state.step - reported_step >= MIN_REPORT_STEPS
         )
-        batches = iter(
-            DataLoader(prepared.supply, None, sampler=count(state.step), num_workers=recipe.workers)
-        )
-        while state.done < 1:
-            for name, loss in _take_step(state, prepared, next(batches), team).items():
-                recent[name].append(loss.detach())
-            _update_average(average, network, state.step)
-            state.seconds = team.agree_on(time.monotonic() - start)
-            is_due = (
-                state.done - reported_done >= 1 / REPORTS
-                and state.step - reported_step >= MIN_REPORT_STEPS
-            )
-            if is_due or state.done >= 1:
-                if team.rank == 0:
-                    row = {
-                        name: float(torch.stack(losses).mean()) for name, losses in recent.items()
-                    }
-                    row |= validate(average, prepared.validation, team.placement.backend)
-                    state.curve.append({"step": state.step, "minutes": state.seconds / 60, **row})
-                    state.save(checkpoint)
-                    save_model(average, latest)
-                    save_curve(state.curve, folder)
-                reported_step, reported_done = state.step, state.done
-                recent.clear()
-            on_step(state)
-        if team.rank == 0:
-            save_model(average, output)
-            checkpoint.unlink()
-            latest.unlink(missing_ok=True)
+        if is_due or state.done >= 1:
+            if team.rank == 0:
+                row = {
+                    name: float(torch.stack(losses).mean()) for name, losses in recent.items()
+                }
+                row |= validate(average, prepared.validation, team.placement.backend)
+                state.curve.append({"step": state.step, "minutes": state.seconds / 60, **row})
+                state.save(checkpoint)
+                save_model(average, latest)
+                save_curve(state.curve, folder)
+            reported_step, reported_done = state.step, state.done
+            recent.clear()
+        on_step(state)
+    if team.rank == 0:
+        save_model(average, output)
+        checkpoint.unlink()
+        latest.unlink(missing_ok=True)
     return state
 
 
@@ -109,7 +117,7 @@ def _take_step(
     if is_frozen:
         network.freeze_backbone()
     if not schedule.is_paper:
-        rate_share *= min((state.step + 1) / WARM_UP_STEPS, 1)
+        rate_share *= min((state.step + 1) / schedule.warm_up_steps, 1)
         # Every other step is enough for SoftGroup's refinement, and saves a tenth of the time.
         judges &= state.step % 2 == 0 or network.spec.method == "dyco3d"
     losses = batch_losses(

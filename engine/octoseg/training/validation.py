@@ -12,7 +12,13 @@ from octoseg.pipeline.segmenter import Segmenter
 from octoseg.scan.colors import CHANNELS
 from octoseg.scan.instances import Instances
 from octoseg.scan.scan import Scan
+from octoseg.scenes.world import Scene
 from octoseg.training.examples import UNKNOWN_INSTANCE, Example
+
+
+def scan_of(scene: Scene) -> Scan:
+    colors = {} if scene.colors is None else dict(zip(CHANNELS, scene.colors.T, strict=True))
+    return Scan.of_points(scene.points, **colors)
 
 
 def validate(
@@ -25,9 +31,8 @@ def validate(
     counts, overlaps = np.zeros((count, count), dtype=np.int64), []
     for example in examples:
         scene = example.scene
-        colors = {} if scene.colors is None else dict(zip(CHANNELS, scene.colors.T, strict=True))
         result = Segmenter(
-            Scan.of_points(scene.points, **colors),
+            scan_of(scene),
             network,
             device=network.device.type,
             backend=backend,

@@ -1,0 +1,1 @@
+"""Click to object: the points of whatever the user points at, of any class."""

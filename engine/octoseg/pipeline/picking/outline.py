@@ -1,0 +1,68 @@
+"""One object among patches, as the clicks so far describe it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse.csgraph import dijkstra
+
+from octoseg.pipeline.picking.judges import Judges, Table
+from octoseg.pipeline.picking.patches import INSTANCE, OWN, PLACE, Patches, contrasts
+
+LONGEST_PATH = 45.0  # from a click; nothing further off is asked about, unless of its instance
+UNLIKE = np.array([4, 3, 4, 1.5, 2, 1, 1, 4], np.float32)[:, None]  # stands in for a missing click
+EVIDENCE_WIDTH, INSIDE_PATH, OUTSIDE_PATH = 41, 15, 23  # its rows, and two of them
+
+Indices = NDArray[np.intp]
+
+
+class Outliner:
+    def __init__(self, patches: Patches, judges: Judges) -> None:
+        self.patches, self._judge = patches, judges.member
+        self._graph = patches.graph(judges.border)
+        self._paths: dict[int, Table] = {}  # from each recent click
+
+    def members(self, inside: Sequence[int], outside: Sequence[int]) -> Indices:
+        """The patches of the object on which the patches `inside` lie, and `outside` do not."""
+        near, evidence = self.evidence(inside, outside)
+        is_member = self._judge(evidence) > 0
+        is_member[np.isin(near, outside)] = False
+        is_member[np.searchsorted(near, inside)] = True
+        return near[is_member]
+
+    def evidence(self, inside: Sequence[int], outside: Sequence[int]) -> tuple[Indices, Table]:
+        """The patches that are worth asking about, and a column of what is known of each."""
+        traits = self.patches.traits
+        self._paths = {click: self._paths_from(click) for click in (*inside, *outside)}
+        is_near = np.zeros(len(self.patches), dtype=bool)
+        for click in inside:
+            is_near |= self._paths[click] < LONGEST_PATH
+            is_near |= traits[INSTANCE] == traits[INSTANCE, click]
+        near = np.flatnonzero(is_near)
+        own = traits.take(near, axis=1)
+
+        def likeness(click: int) -> Table:
+            path = np.log1p(np.minimum(self._paths[click][near], LONGEST_PATH * 1.2))
+            return np.vstack([contrasts(own, traits[:, click, None]), path], dtype=np.float32)
+
+        to_inside, to_outside = (list(map(likeness, clicks)) for clicks in (inside, outside))
+        spots = traits[PLACE][:, inside]
+        low, high = spots.min(axis=1, keepdims=True), spots.max(axis=1, keepdims=True)
+        beyond = np.maximum(np.maximum(low - own[PLACE], own[PLACE] - high), 0).max(axis=0)
+        counts = np.log1p([len(inside) - 1, len(outside), (high - low).max()], dtype=np.float32)
+        constants = np.concatenate([traits[OWN, inside[0]], counts])[:, None]
+        rows = [
+            to_inside[0],
+            np.minimum.reduce(to_inside),
+            np.minimum.reduce([np.broadcast_to(UNLIKE, to_inside[0].shape), *to_outside]),
+            own[OWN],
+            np.tanh((own[2] - spots[2, 0]) / 8),
+            np.log1p(beyond),
+            np.broadcast_to(constants, (len(constants), len(near))),
+        ]
+        return near, np.vstack(rows)
+
+    def _paths_from(self, click: int) -> Any:
+        known = self._paths.get(click)
+        return dijkstra(self._graph, indices=click, limit=LONGEST_PATH) if known is None else known

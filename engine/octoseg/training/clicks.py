@@ -1,0 +1,157 @@
+"""Trains the networks behind click to object: python -m octoseg.training.clicks OUTPUT [FURNITURE]
+
+Clicks are simulated on generated scenes. Many of those are of the wrong size, or go to the generic
+model, so that the networks also meet objects which the model gets wrong or does not know.
+"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+from torch import nn
+
+from octoseg.models.catalogue import GENERIC, METHODS
+from octoseg.ops import radius_components
+from octoseg.pipeline.picking.judges import Judges, Perceptron, Table
+from octoseg.pipeline.picking.outline import EVIDENCE_WIDTH, INSIDE_PATH, OUTSIDE_PATH, Outliner
+from octoseg.pipeline.picking.patches import BACKDROPS, LINK_WIDTH, PLACE, Patches
+from octoseg.pipeline.segmenter import Segmenter
+from octoseg.safe_write import replacing
+from octoseg.scan.scan import Scan
+from octoseg.scenes.catalogue import Catalogue, read_catalogue
+from octoseg.scenes.dice import Dice
+from octoseg.scenes.generators import GENERATORS
+from octoseg.scenes.shapes import waves
+from octoseg.training.augmentation import augmented
+from octoseg.training.presets import PRESETS
+
+SCENES, ROUNDS, OBJECTS_A_SCENE, CLICKS = 200, 3, 6, 6
+LINKS_A_SCENE, PATCHES_A_CLICK, MIN_PATCHES = 6000, 130, 12
+BORDER_WIDTHS, MEMBER_WIDTHS = (24, 12), (48, 24)
+
+
+class Case(NamedTuple):
+    patches: Patches
+    truth: NDArray[np.int64]  # each patch's object; a backdrop's class, negated
+
+
+class Rows(NamedTuple):
+    evidence: Table  # (inputs, rows)
+    wanted: NDArray[np.bool_]
+    weights: NDArray[np.floating[Any]]
+
+
+def train_judges(catalogue: Catalogue, scenes: int = SCENES, rounds: int = ROUNDS) -> Judges:
+    """Each round's clicks correct the errors of the round before."""
+    torch.manual_seed(0)
+    dice = Dice(0)
+    cases = [_case(Dice(1, index), catalogue) for index in range(scenes)]
+    border = _fit([_link_rows(dice, case) for case in cases], BORDER_WIDTHS, passes=4)
+    member = Perceptron([np.zeros((1, EVIDENCE_WIDTH + 1), np.float32)])
+    member.layers[0][0, [INSIDE_PATH, OUTSIDE_PATH, -1]] = -2, 1, 1  # to begin with, what is nearer
+    rows: list[Rows] = []
+    for _ in range(rounds):
+        judges = Judges(border, member)
+        rows += [own for case in cases for own in _click_rows(dice, case, judges)]
+        member = _fit(rows, MEMBER_WIDTHS, passes=5)
+    return Judges(border, member)
+
+
+def deepest_error(places: Table, is_wanted: NDArray[np.bool_], is_taken: NDArray[np.bool_]) -> int:
+    """The wrong one of (n, 3) places that is furthest from any that is not wrong in its way."""
+    depths = np.zeros(len(places))
+    for is_wrong in (is_wanted & ~is_taken, is_taken & ~is_wanted):
+        if is_wrong.any():
+            low, high = places[is_wrong].min(axis=0), places[is_wrong].max(axis=0)
+            is_near = (np.abs(places - (low + high) / 2) <= (high - low).max()).all(axis=1)
+            others = places[~is_wrong & is_near]
+            tree = KDTree(others if len(others) else [high + 1], balanced_tree=False)
+            depths[is_wrong] = tree.query(places[is_wrong])[0] + 1e-9
+    return int(depths.argmax())
+
+
+def _case(dice: Dice, catalogue: Catalogue) -> Case:
+    kind = dice.weighted({"indoor": 4, "aerial": 1})
+    size, classes = PRESETS[kind].voxel_size, GENERATORS[kind].CLASSES
+    while len(scene := GENERATORS[kind].training_scene(dice, catalogue)) < 5000:
+        pass
+    is_backdrop = np.array([False, *(own.name in BACKDROPS for own in classes)])[scene.semantic]
+    is_loose, truth = (scene.instance == 0) & ~is_backdrop, scene.instance.copy()
+    truth[is_loose] = truth.max() + 1 + radius_components(scene.points[is_loose], 1.2 * size)
+    truth[is_backdrop] = -scene.semantic[is_backdrop]
+    scene = augmented(dice, replace(scene, instance=truth), size)
+    points = scene.points
+    if dice.chance(0.75):
+        points = points * np.exp(dice.uniform(-0.25, 0.25, 3) + dice.around(0.3))
+        points = points + waves(dice, points, 15 * size, dice.between(0, 0.9) * size)
+    model = (GENERIC, None) if dice.chance(0.08) else (kind, dice.pick(list(METHODS)))
+    untrained = Perceptron([np.zeros((1, LINK_WIDTH + 1), np.float32)])
+    part = Segmenter(Scan.of_points(points), *model).picker(judges=Judges(untrained, untrained)).part
+    assert part is not None
+    middles = part.sizes.cumsum() - (part.sizes + 1) // 2
+    return Case(part.outliner.patches, scene.instance[part.points[middles]].astype(np.int64))
+
+
+def _link_rows(dice: Dice, case: Case) -> Rows:
+    first, second = case.truth[case.patches.pairs]
+    links = dice.permutation(np.flatnonzero((first > 0) | (second > 0)))[:LINKS_A_SCENE]
+    return Rows(case.patches.link_evidence(links), (first != second)[links], np.ones(len(links)))
+
+
+def _click_rows(dice: Dice, case: Case, judges: Judges) -> Iterator[Rows]:
+    outliner, places = Outliner(case.patches, judges), case.patches.traits[PLACE].T
+    sizes = np.bincount(case.truth.clip(0))[1:]
+    chances = np.minimum(sizes, 150) * (sizes >= MIN_PATCHES)
+    count = min(OBJECTS_A_SCENE, int(np.count_nonzero(chances)))
+    for number in dice.choice(len(sizes), count, False, chances / chances.sum()) if count else ():
+        is_wanted, is_taken = case.truth == number + 1, np.zeros(len(places), dtype=bool)
+        clicks: tuple[list[int], list[int]] = ([], [])
+        for _ in range(CLICKS):
+            if not len(errors := np.flatnonzero(is_wanted != is_taken)):
+                break
+            is_careless = dice.chance(0.2)
+            click = dice.pick(errors) if is_careless else deepest_error(places, is_wanted, is_taken)
+            clicks[not is_wanted[click]].append(int(click))
+            near, evidence = outliner.evidence(*clicks)
+            kept = dice.permutation(len(near))[:PATCHES_A_CLICK]
+            # An error counts by its share of the object, as it does in IoU.
+            weight = min(len(near) / sizes[number], 12) / len(kept)
+            yield Rows(evidence[:, kept], is_wanted[near[kept]], np.full(len(kept), weight))
+            is_taken[:] = False
+            is_taken[outliner.members(*clicks)] = True
+
+
+def _fit(parts: list[Rows], widths: tuple[int, ...], passes: int) -> Perceptron:
+    evidence, wanted, weights = (
+        torch.from_numpy(np.concatenate([own.T for own in column])).float()
+        for column in zip(*parts, strict=True)
+    )
+    mean, spread, weights = evidence.mean(dim=0), evidence.std(dim=0) + 0.05, weights / weights.mean()
+    layers = [nn.Linear(*pair) for pair in pairwise([evidence.shape[1], *widths, 1])]
+    network = nn.Sequential(*(part for layer in layers for part in (nn.ReLU(), layer)))[1:]
+    batches = [rows for _ in range(passes) for rows in torch.randperm(len(wanted)).split(1024)]
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, len(batches) + 1)
+    for rows in batches:
+        logits = network((evidence[rows] - mean) / spread)[:, 0]
+        optimizer.zero_grad()
+        nn.functional.binary_cross_entropy_with_logits(logits, wanted[rows], weights[rows]).backward()
+        optimizer.step()
+        schedule.step()
+    with torch.no_grad():
+        layers[0].weight /= spread
+        layers[0].bias -= layers[0].weight @ mean
+        return Perceptron([torch.column_stack([own.weight, own.bias]).numpy() for own in layers])
+
+
+if __name__ == "__main__":
+    furniture = read_catalogue(Path(sys.argv[2])) if sys.argv[2:] else Catalogue()
+    with replacing(Path(sys.argv[1])) as stream:
+        stream.write(train_judges(furniture).as_bytes())

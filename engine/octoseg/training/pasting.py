@@ -1,0 +1,56 @@
+"""Standing the user's objects in generated scenes, so that a few are seen in many surroundings."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from octoseg.scenes.dice import Dice
+from octoseg.scenes.shapes import Points, turn
+from octoseg.scenes.world import Scene
+
+GROUND = 1  # the first class of every generator
+TRIES = 5  # for each object
+
+
+class Cutout(NamedTuple):
+    points: Points  # around its middle in plan, and above what it stood on
+    class_index: int
+
+    @classmethod
+    def of(cls, points: Points, is_own: NDArray[np.bool_], class_index: int) -> "Cutout":
+        own = points[is_own]
+        middle, reach = own[:, :2].mean(axis=0), np.ptp(own[:, :2], axis=0).max()
+        is_around = (np.abs(points[:, :2] - middle) <= reach).all(axis=1)
+        foot = min(np.quantile(points[is_around, 2], 0.1), own[:, 2].min())
+        return cls(own - (*middle, foot), class_index)
+
+
+def pasted(dice: Dice, scene: Scene, cutouts: Sequence[Cutout], first_code: int) -> Scene:
+    """The label of class i is `first_code` + i."""
+    for _ in range(dice.count(1, 4)):
+        cutout = dice.pick(cutouts)
+        stretch = dice.uniform(0.88, 1.14, 3) * dice.log_between(0.85, 1.18) * (dice.pick([-1, 1]), 1, 1)
+        points = cutout.points * stretch @ turn(dice.angle())
+        points = points[dice.random(len(points)) < dice.between(0.35, 1.5)]
+        if len(points) and (placed := _stand(dice, scene, points)):
+            scene, points = placed
+            labels = first_code + cutout.class_index, scene.instance.max() + 1
+            own = (np.full(len(points), label, np.int32) for label in labels)
+            columns = zip((scene.points, scene.semantic, scene.instance), (points, *own), strict=True)
+            scene = Scene(*map(np.concatenate, columns))
+    return scene
+
+
+def _stand(dice: Dice, scene: Scene, points: Points) -> tuple[Scene, Points] | None:
+    """On free ground, most of which it then hides."""
+    ground, radius = np.flatnonzero(scene.semantic == GROUND), np.hypot(*points[:, :2].T).max()
+    x, y, z = np.ascontiguousarray(scene.points.T)
+    for spot in scene.points[dice.choice(ground, TRIES)] if len(ground) else ():
+        away = np.hypot(x - spot[0], y - spot[1])
+        is_within = (away < radius) & (z < spot[2] + points[:, 2].max()) & (z > spot[2] - radius)
+        if (is_within & (scene.semantic != GROUND)).sum() <= 0.1 * is_within.sum():
+            is_hidden = is_within & (away < radius * dice.between(0.3, 0.9))
+            return scene.subset(~is_hidden), (points + spot).astype(np.float32)
+    return None

@@ -1,0 +1,1 @@
+"""Teaching a model from the user's corrections."""

@@ -1,0 +1,77 @@
+"""Teaching, through `octoseg train`: python -m tests.benchmarks.teaching CASE [SCANS]
+
+rename   the buildings in the western half of SCANS/aerial/suburb.laz become `house`
+aerial   ten pylons in a generated suburb
+indoor   ten traffic cones in generated rooms
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import octoseg
+from octoseg.metrics.buildings import building_instances
+from octoseg.metrics.evaluation import Prediction, evaluate
+from octoseg.metrics.truth import TruthOptions
+from octoseg.scan.labels import labelled
+from tests.benchmarks.timing import hardware
+from tests.training.novelties import NOVELTIES, scan_with_novelties
+
+
+def teach(projects, model, minutes):
+    output = projects[0].with_name("taught.safetensors")
+    command = [sys.executable, "-m", "octoseg.cli", "train", *projects, "--from", model]
+    subprocess.run([*command, "--minutes", str(minutes), "-o", output], check=True)
+    return output
+
+
+def rename(scans, folder, minutes):
+    scan = octoseg.read(scans / "aerial" / "suburb.laz")
+    codes, x = scan.fields["classification"], scan.local_points[:, 0]
+    buildings = building_instances(scan.local_points, codes)
+    with octoseg.Project.create(folder / "west.octoseg", scan) as project:
+        project.accept(octoseg.Segmenter(scan, "aerial").run())
+        for number in np.unique(buildings[x < 0])[1:]:
+            project.add_instance((buildings == number) & (x < 0), "house")
+    east = scan.subset(np.flatnonzero(x >= 0))
+    for model, name in (("aerial", "building"), (teach([project.path], "aerial", minutes), "house")):
+        classes = {2: ("ground",), 6: (name,), **dict.fromkeys((3, 4, 5), ("shrub", "tree"))}
+        result = octoseg.Segmenter(east, model).run()
+        scores = evaluate([(Prediction.of(result), east)], TruthOptions(classes=classes))
+        print("The eastern half:", *(f"{n} {own['IoU']:.3f} " for n, own in scores["classes"].items()))
+
+
+def new_kind(kind, folder, minutes):
+    name, projects, examples = NOVELTIES[kind].name, [], 0
+    while examples < 10:
+        scan, truth = scan_with_novelties(kind, seed=len(projects))
+        with octoseg.Project.create(folder / f"{len(projects)}.octoseg", scan) as project:
+            own = [entry.id for entry in truth.instances if truth.classes[entry.semantic] == name]
+            for number in own[: 10 - examples]:
+                project.add_instance(truth.instance == number, name)
+                examples += 1
+        projects.append(project.path)
+    truths = [labelled(*scan_with_novelties(kind, seed)) for seed in range(100, 112)]
+    for model in (kind, teach(projects, kind, minutes)):
+        pairs = [(Prediction.of(octoseg.Segmenter(own, model).run()), own) for own in truths]
+        rows = evaluate(pairs, TruthOptions(), min_size=30)["classes"]
+        print(f"{rows[name]['objects']} new {name}s: AP50 {rows[name]['AP50']:.3f}. IoU:", end=" ")
+        print(*(f"{own} {row['IoU']:.2f}" for own, row in rows.items()))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("case", choices=["rename", *NOVELTIES])
+    parser.add_argument("scans", type=Path, nargs="?")
+    parser.add_argument("--minutes", type=float, default=3)
+    arguments = parser.parse_args()
+    print(hardware())
+    with tempfile.TemporaryDirectory() as folder:
+        if arguments.case == "rename":
+            rename(arguments.scans, Path(folder), arguments.minutes)
+        else:
+            new_kind(arguments.case, Path(folder), arguments.minutes)
