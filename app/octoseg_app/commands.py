@@ -29,9 +29,7 @@ def file_commands(window: "MainWindow") -> list[Command]:
         return session.can_export
 
     return [
-        Command(
-            "open", "&Open…", "Ctrl+O", files.open, icon="folder-open-outline", toolbar="main"
-        ),
+        Command("open", "&Open…", "Ctrl+O", files.open, icon="folder-open-outline", toolbar="main"),
         Command(
             "save",
             "&Save",
@@ -82,18 +80,36 @@ def file_commands(window: "MainWindow") -> list[Command]:
         ),
         Command("shortcuts", "Shortcuts…", "", lambda: ShortcutForm(window, window.commands).ask()),
         Command(
-            "demo room", "Demo &room", "", partial(session.opening.open_demo, "indoor"), starts_group=True
+            "demo room",
+            "Demo &room",
+            "",
+            partial(session.opening.open_demo, "indoor"),
+            starts_group=True,
         ),
         Command("demo suburb", "Demo s&uburb", "", partial(session.opening.open_demo, "aerial")),
         Command("quit", "&Quit", "Ctrl+Q", window.close, starts_group=True),
     ]
 
 
-def run_commands(session: Session) -> list[Command]:
+def run_commands(window: "MainWindow") -> list[Command]:
+    session, sidebar = window.session, window.sidebar
+
+    def teach() -> None:
+        sidebar.tabs.setCurrentWidget(sidebar.teaching)
+        session.teaching.start()
+
     return [
         Command("segment", "&Segment", "Ctrl+R", session.segment, lambda: session.can_segment),
         Command(
             "cancel", "&Cancel", "Ctrl+.", session.worker.cancel, lambda: session.worker.is_busy
+        ),
+        Command(
+            "teach",
+            "&Teach from my corrections",
+            "Ctrl+T",
+            teach,
+            lambda: session.teaching.can_start,
+            starts_group=True,
         ),
     ]
 

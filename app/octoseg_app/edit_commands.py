@@ -13,6 +13,7 @@ from octoseg_app.state.session import Session
 
 TOOLS = {
     Tool.POINTER: ("V", "cursor-default-outline"),
+    Tool.OBJECT: ("J", "auto-fix"),
     Tool.LASSO: ("Q", "lasso"),
     Tool.POLYGON: ("G", "vector-polygon"),
     Tool.RECTANGLE: ("R", "selection-drag"),
@@ -87,10 +88,6 @@ def edit_commands(session: Session, classes: ClassBox) -> list[Command]:
 
         editing.apply(act)
 
-    def new() -> None:
-        name = editing.class_name
-        editing.with_points(lambda project, points: [project.add_instance(points, name)])
-
     def add() -> None:
         (number,) = session.selected
         editing.with_points(lambda project, points: project.add_to(number, points))
@@ -142,7 +139,7 @@ def edit_commands(session: Session, classes: ClassBox) -> list[Command]:
             "new",
             "&New",
             "N",
-            new,
+            editing.new_instance,
             needs(points=True),
             tip="A new instance from the selected points",
         ),

@@ -50,7 +50,9 @@ class Files:
             answer := forms.ask_for_codes(self._parent, labelling.labels.classes[1:], self._codes)
         ):
             self._codes = answer[0]
-            if path := self._ask_for_export("Export with ASPRS classes", "_classified", dialogs.SCAN_FILTERS):
+            if path := self._ask_for_export(
+                "Export with ASPRS classes", "_classified", dialogs.SCAN_FILTERS
+            ):
                 self._session.export(path, classification=answer[0], keep_ground=answer[1])
 
     def export_folder(self, layout: str) -> None:
@@ -75,7 +77,9 @@ class Files:
             return self._ask(title, ending, filters)
         assert scan.path is not None
         suggestion = scan.path.with_name(f"tiles{ending}")
-        path = dialogs.ask_for_output(self._parent, title, suggestion, dialogs.TILE_FILTERS | filters)
+        path = dialogs.ask_for_output(
+            self._parent, title, suggestion, dialogs.TILE_FILTERS | filters
+        )
         is_used = path is not None and path.is_dir() and any(path.iterdir())
         question = "That folder is not empty. Replace any files that have the tiles' names?"
         return None if is_used and not dialogs.confirm(self._parent, question) else path

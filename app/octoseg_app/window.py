@@ -4,11 +4,20 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedLayout, QToolBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QMainWindow,
+    QMenu,
+    QSplitter,
+    QStackedLayout,
+    QToolBar,
+    QVBoxLayout,
+    QWidget,
+)
 
 from octoseg.errors import OctosegError
 from octoseg_app import commands, edit_commands
 from octoseg_app.actions import Actions
+from octoseg_app.dialogs import confirm
 from octoseg_app.files import Files
 from octoseg_app.panels.banner import Banner
 from octoseg_app.panels.class_box import ClassBox
@@ -58,7 +67,7 @@ class MainWindow(QMainWindow):
             "&Edit": edit_commands.edit_commands(session, self.class_box),
             "&Tools": edit_commands.tool_commands(session),
             "Re&view": edit_commands.review_commands(session),
-            "&Run": commands.run_commands(session),
+            "&Run": commands.run_commands(self),
             "&Compare": commands.compare_commands(session),
             "Vie&w": commands.view_commands(session, self.stage),
         }
@@ -75,6 +84,7 @@ class MainWindow(QMainWindow):
         session.appearance_changed.connect(self.commands.refresh)
         session.worker.busy_changed.connect(self.commands.refresh)
         session.worker.busy_changed.connect(self._close_if_waiting)
+        session.teaching.worker.busy_changed.connect(self.commands.refresh)
         session.failed.connect(self._stay_open)
         session.marking.tool_changed.connect(self.commands.refresh)
         session.editing.changed.connect(self._show_title)
@@ -142,10 +152,15 @@ class MainWindow(QMainWindow):
             self.session.hinted.emit("Octoseg will close when it has finished writing.")
             event.ignore()
             return
+        teaching = self.session.teaching.worker
+        if teaching.is_busy and not confirm(self, "A model is being taught. Stop it and quit?"):
+            event.ignore()
+            return
         preferences.remember("geometry", self.saveGeometry())
         if self.session.cloud is not None:
             preferences.remember("sidebar", self._workspace.saveState())
         self.hide()
+        teaching.stop()
         self.session.worker.stop()
         self.session.editing.adopt(None, None)
         self.stage.close_views()

@@ -15,7 +15,17 @@ if TYPE_CHECKING:
     from octoseg.scan.scan import Scan
     from octoseg.training.teaching.teacher import teach
 
-__all__ = ["OctosegError", "Project", "Result", "Scan", "Segmenter", "ops", "read", "teach", "write"]
+__all__ = [
+    "OctosegError",
+    "Project",
+    "Result",
+    "Scan",
+    "Segmenter",
+    "ops",
+    "read",
+    "teach",
+    "write",
+]
 
 # Has torch ask Linux for huge pages, as NumPy does. Page faults otherwise take a third of the time
 # on a large scan. torch reads this when it first allocates.

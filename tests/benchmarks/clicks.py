@@ -73,7 +73,8 @@ def graph_cut(part, judges):
         ends = [csr_array(own.clip(0)[None]) for own in (pulls, -pulls)]
         nothing = csr_array((1, 1), dtype=np.int32)
         network = block_array(
-            [[links, None, ends[1].T], [ends[0], nothing, None], [None, None, nothing]], format="csr"
+            [[links, None, ends[1].T], [ends[0], nothing, None], [None, None, nothing]],
+            format="csr",
         )
         left = network - csgraph.maximum_flow(network, source, sink).flow
         reached = csgraph.breadth_first_order(left > 0, source, return_predecessors=False)
@@ -90,11 +91,16 @@ def compare_methods(folder, judges, with_others):
     rows, shares = {}, []
     for room in ROOMS:
         scan = octoseg.read(folder / "indoor" / f"{room}.laz")
-        picker, truth = octoseg.Segmenter(scan, "indoor").picker(judges=judges), scan.fields["instance"]
+        picker, truth = (
+            octoseg.Segmenter(scan, "indoor").picker(judges=judges),
+            scan.fields["instance"],
+        )
         methods = {"Learnt": picker.pick}
         if with_others:
             methods["Graph cut"] = graph_cut(picker.part, judges)
-            methods["Learnt, generic model"] = octoseg.Segmenter(scan, "generic").picker(judges=judges).pick
+            methods["Learnt, generic model"] = (
+                octoseg.Segmenter(scan, "generic").picker(judges=judges).pick
+            )
         run = timed(partial(full_run, scan, "indoor"), 3)[0]
         for name, pick in methods.items():
             own = [simulate(pick, scan.local_points, truth == n) for n in np.unique(truth)[1:]]
@@ -106,7 +112,9 @@ def compare_methods(folder, judges, with_others):
         ious, seconds = np.array(own).transpose(2, 0, 1)
         cells = " | ".join(f"{iou:.3f}" for iou in ious.mean(axis=0))
         print(f"| {name} | {cells} | {np.median(seconds) * 1000:.1f} ms |")
-    print(f"Of a full run: 1/{1 / statistics.median(shares):.0f} as a rule, 1/{1 / max(shares):.0f} at worst")
+    print(
+        f"Of a full run: 1/{1 / statistics.median(shares):.0f} as a rule, 1/{1 / max(shares):.0f} at worst"
+    )
 
 
 def time_large(path):
@@ -116,7 +124,9 @@ def time_large(path):
     picker, random = segmenter.picker(), np.random.default_rng(0)
     spots = iter(random.choice(np.flatnonzero(result.instance), 10))
     seconds, run = timed(lambda: picker.pick([next(spots)]), 9)[0], sum(result.seconds.values())
-    print(f"{path.name}: a first click takes {seconds * 1000:.0f} ms, 1/{run / seconds:.0f} of a run")
+    print(
+        f"{path.name}: a first click takes {seconds * 1000:.0f} ms, 1/{run / seconds:.0f} of a run"
+    )
 
 
 if __name__ == "__main__":

@@ -38,11 +38,16 @@ def rename(scans, folder, minutes):
         for number in np.unique(buildings[x < 0])[1:]:
             project.add_instance((buildings == number) & (x < 0), "house")
     east = scan.subset(np.flatnonzero(x >= 0))
-    for model, name in (("aerial", "building"), (teach([project.path], "aerial", minutes), "house")):
+    for model, name in (
+        ("aerial", "building"),
+        (teach([project.path], "aerial", minutes), "house"),
+    ):
         classes = {2: ("ground",), 6: (name,), **dict.fromkeys((3, 4, 5), ("shrub", "tree"))}
         result = octoseg.Segmenter(east, model).run()
         scores = evaluate([(Prediction.of(result), east)], TruthOptions(classes=classes))
-        print("The eastern half:", *(f"{n} {own['IoU']:.3f} " for n, own in scores["classes"].items()))
+        print(
+            "The eastern half:", *(f"{n} {own['IoU']:.3f} " for n, own in scores["classes"].items())
+        )
 
 
 def new_kind(kind, folder, minutes):

@@ -84,5 +84,7 @@ def test_a_cluster_gives_the_same_labels_though_a_worker_is_killed(run, folder, 
         assert pids[killed[0]] not in client.run(os.getpid).values()
     assert "1 of 5 scans failed" in said and sorted(os.listdir("there")) == NAMES
     for name in NAMES:
-        here, there = (stored_labels(octoseg.read(tmp_path / side / name)) for side in ("here", "there"))
+        here, there = (
+            stored_labels(octoseg.read(tmp_path / side / name)) for side in ("here", "there")
+        )
         np.testing.assert_array_equal(here.instance, there.instance)

@@ -114,7 +114,9 @@ def test_labels_ignore_order_threads_place_and_unit(room, set_threads, method):
     set_threads(3)
     moved = Scan.of_points((points[order] + (500_000, 6_000_000, 300)) / 0.3048)
     assert_same(
-        Segmenter(replace(moved, settled_frame=Frame(Units(0.3048, 0.3048))), "indoor", method).run(),
+        Segmenter(
+            replace(moved, settled_frame=Frame(Units(0.3048, 0.3048))), "indoor", method
+        ).run(),
         expected,
         order,
     )

@@ -33,7 +33,7 @@ def save_all(folder):
     save_ply(folder / "mixed.ply", POINTS, [*triangles, [1, 2, 3, 4]], **channels)
     save_ply(folder / "text.ply", POINTS, triangles, text=True, **channels)
     with pye57.E57(str(folder / "a.e57"), "w") as file:
-        names = "cartesianX cartesianY cartesianZ colorRed colorGreen colorBlue".split()
+        names = ["cartesianX", "cartesianY", "cartesianZ", "colorRed", "colorGreen", "colorBlue"]
         file.write_scan_raw(dict(zip(names, [*POINTS.T, *COLORS.T], strict=True)))
     table = np.column_stack([POINTS, pypcd4.PointCloud.encode_rgb(COLORS)]).astype(np.float32)
     for encoding in ("binary", "binary_compressed"):

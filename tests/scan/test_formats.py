@@ -17,7 +17,9 @@ from tests.conftest import SHARED
 from tests.scan.samples import COLORS, COUNT, POINTS, save_all, save_ply
 
 TABLE = SHARED / "formats" / "EXPECTED.tsv"
-ROWS = list(csv.DictReader(TABLE.read_text().splitlines(), delimiter="\t")) if TABLE.exists() else []
+ROWS = (
+    list(csv.DictReader(TABLE.read_text().splitlines(), delimiter="\t")) if TABLE.exists() else []
+)
 
 
 def points_of(scan):
@@ -106,7 +108,10 @@ def test_an_e57_files_scans_are_posed_and_lose_their_empty_rays(tmp_path):
         file.write_scan_raw(columns | {"cartesianInvalidState": state})
         quarter_turn = np.array([1, 0, 0, 1]) / 2**0.5
         file.write_scan_raw(columns, rotation=quarter_turn, translation=np.array([10.0, 20, 30]))
-    scan, moved = octoseg.read(tmp_path / "two.e57"), POINTS[:, [1, 0, 2]] * (-1, 1, 1) + (10, 20, 30)
+    scan, moved = (
+        octoseg.read(tmp_path / "two.e57"),
+        POINTS[:, [1, 0, 2]] * (-1, 1, 1) + (10, 20, 30),
+    )
     np.testing.assert_allclose(points_of(scan), np.vstack([POINTS[20:], moved]), atol=1e-5)
     assert np.bincount(scan.fields["scan_index"]).tolist() == [COUNT - 20, COUNT]
 

@@ -92,7 +92,9 @@ def test_noise_strays_duplicates_and_nan_spoil_nothing(suburb, tmp_path):
     result = octoseg.Segmenter(octoseg.read(tmp_path / "dirty.laz")).run()
     assert result.model == "aerial" and not result.semantic[-20_003:-2].any()
     assert (result.instance[len(points) :][:500] == result.instance[:500]).all()
-    assert agreement(result.subset(slice(len(points))), suburb[1]) > agreement(clean, suburb[1]) - 0.06
+    assert (
+        agreement(result.subset(slice(len(points))), suburb[1]) > agreement(clean, suburb[1]) - 0.06
+    )
 
 
 def test_class_7_is_noise_only_in_las_and_its_copies(tmp_path):

@@ -28,11 +28,17 @@ def pylon(dice):
     foot, height = dice.between(1.8, 3), dice.between(11, 19)
     levels = np.linspace(0, 1, 5)
     rings = [
-        [(x * foot * (1 - 0.85 * up), y * foot * (1 - 0.85 * up), up * height) for x, y in product((-1, 1), repeat=2)]
+        [
+            (x * foot * (1 - 0.85 * up), y * foot * (1 - 0.85 * up), up * height)
+            for x, y in product((-1, 1), repeat=2)
+        ]
         for up in levels
     ]
     bars = [rod(a, b, 0.13) for low, high in pairwise(rings) for a, b in product(low, high)]
-    arms = [box(centred(dice.between(6, 9)), centred(0.9), centred(0.4, height * up)) for up in (0.75, 0.95)]
+    arms = [
+        box(centred(dice.between(6, 9)), centred(0.9), centred(0.4, height * up))
+        for up in (0.75, 0.95)
+    ]
     return joined([*bars, *arms])
 
 
@@ -48,7 +54,10 @@ def scan_with_novelties(kind, seed, count=4):
     """They stand on free ground, and the sensor sees them together with everything else."""
     dice, (name, make) = Dice(99, seed), NOVELTIES[kind]
     if kind == "indoor":
-        parts, clearance = furnished_room(dice, Catalogue(), random_kind(dice), (7, 6, 2.7)).parts, 0.4
+        parts, clearance = (
+            furnished_room(dice, Catalogue(), random_kind(dice), (7, 6, 2.7)).parts,
+            0.4,
+        )
         eyes = dice.uniform((-3, -2.5, 1.3), (3, 2.5, 2), (40, 3))
         origins, rays = eyes[dice.integers(40, size=250_000)], directions(dice, 250_000)
     else:
@@ -72,4 +81,6 @@ def scan_with_novelties(kind, seed, count=4):
     scene = look([*parts, *added])
     points = scene.points + dice.normal(0, clearance / 150, scene.points.shape)
     names = (UNLABELLED, *(entry.name for entry in classes))
-    return Scan.of_points(points), Labels(scene.instance, scene.semantic, np.ones(len(points)), names)
+    return Scan.of_points(points), Labels(
+        scene.instance, scene.semantic, np.ones(len(points)), names
+    )

@@ -10,13 +10,14 @@ from octoseg_app.panels.differences import Differences
 from octoseg_app.panels.explaining import Explaining
 from octoseg_app.panels.instances import InstanceList
 from octoseg_app.panels.sweeping import Sweeping
+from octoseg_app.panels.teaching import TeachingPanel
 from octoseg_app.panels.tuning import Tuning
 from octoseg_app.panels.viewing import Viewing
 from octoseg_app.panels.widgets import action_button, plain_label
 from octoseg_app.state.appearance import ColorMode
 from octoseg_app.state.session import Session
 
-ADVICE = """Press Segment to find the objects, or lasso (Q) a new one (N) yourself.
+ADVICE = """Press Segment to find the objects, or cut one out yourself with a click (J) or the lasso (Q).
 
 Left-drag: orbit
 Right-drag: pan
@@ -45,9 +46,9 @@ class Sidebar(QWidget):
         lists = QVBoxLayout(objects := QWidget())
         lists.addWidget(self.classes)
         lists.addWidget(self.instances, stretch=1)
-        self.viewing = Viewing(session)
+        self.viewing, self.teaching = Viewing(session), TeachingPanel(session)
         self.tabs = QTabWidget(usesScrollButtons=False)
-        self.tabs.setStyleSheet("QTabBar::tab { padding: 5px 7px }")
+        self.tabs.setStyleSheet("QTabBar::tab { padding: 5px 4px }")
         pages = {
             "Objects": objects,
             "View": self.viewing,
@@ -55,6 +56,7 @@ class Sidebar(QWidget):
             "Explain": self.explaining,
             "Compare": self.differences,
             "Sweep": self.sweeping,
+            "Teach": self.teaching,
         }
         for title, page in pages.items():
             self.tabs.addTab(page, title)
@@ -88,5 +90,6 @@ class Sidebar(QWidget):
             self.tabs.setTabEnabled(self.tabs.indexOf(page), bool(labelling and labelling.run))
 
     def _follow_comparing(self) -> None:
-        if self._session.comparing.is_open:
+        is_taught = self.tabs.currentWidget() is self.teaching and self._session.teaching.outcome
+        if self._session.comparing.is_open and not is_taught:  # whose scores belong beside it
             self.tabs.setCurrentWidget(self.differences)

@@ -6,11 +6,9 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
-    QFrame,
     QHBoxLayout,
     QInputDialog,
     QPushButton,
-    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
@@ -19,6 +17,7 @@ from octoseg.errors import OctosegError
 from octoseg.pipeline.settings import ABOUT, read_settings
 from octoseg_app import dialogs
 from octoseg_app.panels.setting_row import SettingRow
+from octoseg_app.panels.widgets import scrolling
 from octoseg_app.state import presets
 from octoseg_app.state.session import Session
 
@@ -36,10 +35,6 @@ class Tuning(QWidget):
                 control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
                 control.installEventFilter(self)
         column.addStretch()
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setWidget(inner)
 
         self.presets, self.copy = (
             QComboBox(placeholderText="Presets"),
@@ -52,7 +47,7 @@ class Tuning(QWidget):
         bottom, layout = QHBoxLayout(), QVBoxLayout(self)
         bottom.addWidget(self.presets, stretch=1)
         bottom.addWidget(self.copy)
-        layout.addWidget(scroll)
+        layout.addWidget(scrolling(inner))
         layout.addLayout(bottom)
         self.presets.activated.connect(self._choose_preset)
         self.copy.clicked.connect(self._copy_command)

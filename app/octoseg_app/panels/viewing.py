@@ -39,7 +39,9 @@ class Viewing(QWidget):
         self.thickness = QDoubleSpinBox(minimum=0.01, maximum=1000, suffix=" m thick")
         self.thickness.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         self.point_size, self.blend = slider(100), slider(100)
-        self.point_size.setValue(round(50 + 50 * math.log(preferences.recall("point size", 1.0), 4)))
+        self.point_size.setValue(
+            round(50 + 50 * math.log(preferences.recall("point size", 1.0), 4))
+        )
 
         self._form = form = QFormLayout(self)
         form.addRow(self.buttons)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QLabel,
+    QScrollArea,
     QSizePolicy,
     QSlider,
     QTableView,
@@ -116,6 +117,14 @@ def fit_height(table: QTableWidget, most_rows: int) -> None:
     table.setFixedHeight(
         table.horizontalHeader().sizeHint().height() + rows + 2 * table.frameWidth()
     )
+
+
+def scrolling(inner: QWidget) -> QScrollArea:
+    scroll = QScrollArea(widgetResizable=True)
+    scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    scroll.setFrameShape(QFrame.Shape.NoFrame)
+    scroll.setWidget(inner)
+    return scroll
 
 
 def slider(steps: int) -> QSlider:

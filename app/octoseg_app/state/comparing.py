@@ -56,6 +56,11 @@ class Comparing(QObject):
             {"method": "softgroup", "changes": changes}, {"method": "dyco3d", "changes": changes}
         )
 
+    def old_against_new(self, old: str, method: str | None, new: str) -> None:
+        """Both at their own settings, as they were scored."""
+        shared = {"changes": {}} | ({"method": method} if method else {})
+        self._set_up({"model": old, **shared}, {"model": new, **shared})
+
     def against_the_file(self) -> None:
         self.open()
         self._panes[1].choose(model=FILE_LABELS)

@@ -104,6 +104,11 @@ class Editing(QObject):
             ),
         )
 
+    def new_instance(self) -> None:
+        """From the selected points."""
+        name = self.class_name
+        self.with_points(lambda project, points: [project.add_instance(points, name)])
+
     def with_points(self, action: Callable[[Project, Indices], Iterable[int] | None]) -> None:
         """On the selected points that still show, which are then unselected."""
         appearance = self._session.appearance

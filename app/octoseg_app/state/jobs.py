@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from octoseg.errors import ScanError
 from octoseg.labels import exports
 from octoseg.labels.matching import Comparison, compare
+from octoseg.labels.state import Indices
 from octoseg.metrics.precision import pooled_ap50
 from octoseg.progress import Progress, no_progress
 from octoseg.scan.labels import Labels
@@ -16,6 +17,7 @@ from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.labelling import Labelling, Run
 
 if TYPE_CHECKING:
+    from octoseg.pipeline.picking.picker import Picker
     from octoseg.pipeline.segmenter import Segmenter
 
 STAGE_TITLES = {
@@ -50,6 +52,7 @@ class Engine:
     def __init__(self) -> None:
         self._segmenters: dict[object, tuple[Choice, Segmenter]] = {}
         self._truth: tuple[Scan, Labels | None] | None = None
+        self._picker: tuple[Segmenter, Mapping[str, Any], Picker] | None = None
 
     def segment(
         self,
@@ -63,9 +66,28 @@ class Engine:
     ) -> Labelling:
         segmenter = self._segmenter(pane, cloud.scan, choice, progress)
         work = segmenter.preview if is_preview else segmenter.run
-        result = work(progress=lambda stage, done: progress(STAGE_TITLES[stage], done), **changes)
+        result = work(progress=_titled(progress), **changes)
         run = Run(result, segmenter.defaults, segmenter.insight(), segmenter.seconds, is_preview)
         return Labelling.of(cloud, result, earlier, run)
+
+    def pick(
+        self,
+        pane: object,
+        scan: Scan,
+        choice: Choice,
+        changes: Mapping[str, Any],
+        inside: Sequence[int],
+        outside: Sequence[int],
+        progress: Progress,
+    ) -> tuple[Indices, str | None, tuple[str, ...]]:
+        """The clicked object's points and likeliest class, and all the model's classes."""
+        segmenter = self._segmenter(pane, scan, choice, progress)
+        if self._picker is None or self._picker[:2] != (segmenter, changes):
+            self._picker = None  # frees its memory first
+            picker = segmenter.picker(progress=_titled(progress), **changes)
+            self._picker = segmenter, changes, picker
+        points = self._picker[2].pick(inside, outside)
+        return points, self._picker[2].likeliest_class(points), segmenter.model.spec.class_names
 
     def show_file_labels(
         self, cloud: Cloud, earlier: Labelling | None, progress: Progress
@@ -132,7 +154,7 @@ class Engine:
         self._segmenters.pop(pane, None)
 
     def forget_all(self) -> None:
-        self._segmenters, self._truth = {}, None
+        self._segmenters, self._truth, self._picker = {}, None, None
 
     def _segmenter(
         self, pane: object, scan: Scan, choice: Choice, progress: Progress
@@ -161,6 +183,10 @@ class Engine:
         if self._truth is None or self._truth[0] is not scan:
             self._truth = scan, file_labels(scan)
         return self._truth[1]
+
+
+def _titled(progress: Progress) -> Progress:
+    return lambda stage, done: progress(STAGE_TITLES[stage], done)
 
 
 def compare_panes(

@@ -89,6 +89,9 @@ class Labelling:
         records = self.labels.records if isinstance(self.labels, Corrected) else {}
         return frozenset(own for own, record in records.items() if record.is_locked)
 
+    def unlocked(self, points: NDArray[np.int32]) -> NDArray[np.int32]:
+        return points[~np.isin(self.labels.instance[points], list(self.locked_ids))]
+
     @property
     def class_colors(self) -> Colors:
         return class_colors(self.labels.classes, getattr(self.labels, "class_colors", ()))

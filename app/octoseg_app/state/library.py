@@ -1,5 +1,6 @@
 """The models that the user has added. They are kept as copies, so the originals may go."""
 
+import re
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -19,7 +20,9 @@ def added_models() -> list[Path]:
     return sorted(folder().glob(f"*{SUFFIX}"))
 
 
-def add_model(source: Path, variant: str | None, progress: Progress) -> Path | AmbiguousModelError:
+def add_model(
+    source: Path, variant: str | None, progress: Progress, name: str = ""
+) -> Path | AmbiguousModelError:
     """The copy's path, or the question to put to the user. Never replaces an earlier model."""
     progress(f"Checking {source.name}", 0)
     from octoseg.models.files import load_model, save_model
@@ -29,8 +32,9 @@ def add_model(source: Path, variant: str | None, progress: Progress) -> Path | A
     except AmbiguousModelError as question:
         return question
     make_folder(folder())
-    names = (f"{source.stem} {number}" if number > 1 else source.stem for number in count(1))
-    path = next(path for name in names if not (path := folder() / f"{name}{SUFFIX}").exists())
+    name = re.sub(r'[\0-\37/\\:*?"<>|]|^\.', "_", name or source.stem)  # it becomes a file's name
+    names = (f"{name} {number}" if number > 1 else name for number in count(1))
+    path = next(path for own in names if not (path := folder() / f"{own}{SUFFIX}").exists())
     network.spec = replace(network.spec, name=path.stem)
     save_model(network, path, compact=False)
     return path

@@ -11,6 +11,7 @@ from octoseg.labels.state import Indices
 
 class Tool(StrEnum):
     POINTER = "Pointer"
+    OBJECT = "Click an object"
     LASSO = "Lasso"
     POLYGON = "Polygon"
     RECTANGLE = "Rectangle"
@@ -22,6 +23,7 @@ class Tool(StrEnum):
 
 class Marking(QObject):
     changed = Signal()
+    cleared = Signal()
     tool_changed = Signal()
 
     def __init__(self) -> None:
@@ -51,7 +53,13 @@ class Marking(QObject):
         self.indices = self.indices[self.mask[self.indices]]
         self._announce()
 
+    def replace(self, points: Indices) -> None:
+        self.mask[self.indices] = False
+        self.indices = self.indices[:0]
+        self.add(points)
+
     def clear(self) -> None:
+        self.cleared.emit()
         if len(self.indices):
             self.subtract(self.indices)
 

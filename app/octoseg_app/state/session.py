@@ -12,6 +12,7 @@ from octoseg.errors import AmbiguousModelError
 from octoseg.labels.project import Project
 from octoseg_app.state import jobs, library, preferences
 from octoseg_app.state.appearance import Appearance, ColorMode, Look
+from octoseg_app.state.clicking import Clicking
 from octoseg_app.state.clipping import Clip
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.comparing import Comparing
@@ -22,6 +23,7 @@ from octoseg_app.state.opening import Opening
 from octoseg_app.state.pane import FILE_LABELS, Pane, Request, restored_request
 from octoseg_app.state.readout import describe_point
 from octoseg_app.state.review import Review
+from octoseg_app.state.teaching import Teaching
 from octoseg_app.worker import Job, Worker
 
 
@@ -47,6 +49,7 @@ class Session(QObject):
         self.comparing = Comparing(self.panes, self.worker, self.engine)
         self.marking, self.editing, self.review = Marking(), Editing(self), Review(self)
         self.opening, self.look = Opening(self), Look()
+        self.clicking, self.teaching = Clicking(self), Teaching(self)
         self.pane.request = Request(device=preferences.recall("device", "auto"))
         self.demo: str | None = None  # the generator, if the scan is a demo
         self.device_in_use = ""

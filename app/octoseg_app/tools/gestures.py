@@ -26,6 +26,7 @@ CIRCLE = np.array(
 )
 ADVICE = {
     Tool.POINTER: "Click an instance. Shift adds.",
+    Tool.OBJECT: "Click an object of any kind to select all of it. Enter makes it an instance.",
     Tool.LASSO: "Drag around points. Shift adds, Ctrl subtracts, Alt orbits.",
     Tool.POLYGON: "Click the corners; Enter or a double-click closes. Shift adds, Ctrl subtracts.",
     Tool.RECTANGLE: "Drag over points. Shift adds, Ctrl subtracts, Alt orbits.",

@@ -45,11 +45,10 @@ def points_under(
     if not goes_through and is_taken.any():
         is_taken &= _is_in_front(orbit, appearance.cloud.scan.spacing, x, y, depth, is_taken)
     indices, labelling = indices[is_taken], appearance.labelling
-    if labelling is not None:
-        owners = labelling.labels.instance[indices]
-        is_allowed = ~np.isin(owners, list(labelling.locked_ids))
-        indices = indices[is_allowed & np.isin(owners, list(within)) if within else is_allowed]
-    return indices
+    if labelling is None:
+        return indices
+    indices = labelling.unlocked(indices)
+    return indices[np.isin(labelling.labels.instance[indices], list(within))] if within else indices
 
 
 def _filled(outline: Vectors, width: int, height: int) -> NDArray[np.bool_]:

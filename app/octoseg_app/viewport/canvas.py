@@ -122,7 +122,10 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         taken = min(budget * 2 // 3, len(near.indices))
         near_share = near.share * taken / max(len(near.indices), 1)
         if self._searched_cloud is appearance.cloud and near_share > 2 * share:
-            order, share = np.concatenate([near.indices[:taken], order[: budget - taken]]), near_share
+            order, share = (
+                np.concatenate([near.indices[:taken], order[: budget - taken]]),
+                near_share,
+            )
         self._coarse.fill(appearance, appearance.shown(order[:budget]), share, budget)
 
     def _add_detail(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -18,6 +18,7 @@ KEYS = {
     ColorMode.LEVEL: list(zip(("not grouped", "1", "2", "3", "4+"), LEVEL_COLORS, strict=True)),
     ColorMode.DIFFERENCE: list(zip(("the same", "differs"), DIFFERENCE_COLORS, strict=True)),
 }
+CLICK_COLORS = QColor("#d92d20"), QColor("#12a150")  # off the object, and on it
 SHADE, ACCENT, MARGIN = QColor(20, 23, 28, 215), QColor("#4d8dff"), 8
 
 
@@ -68,9 +69,20 @@ class Overlay(QWidget):
                 painter.strokePath(lines, QPen(color, width))
             for text, at in notes:
                 self._draw_lines(painter, [text], int(at.x()), int(at.y()))
+            self._draw_clicks(painter)
             if session.comparing.is_open and session.pane is self._pane:
                 painter.setPen(QPen(ACCENT, 4))
                 painter.drawRect(self.rect())
+
+    def _draw_clicks(self, painter: QPainter) -> None:
+        for at, is_inside in self._sketch.clicks():
+            painter.setPen(QPen(SHADE, 1.5))
+            painter.setBrush(CLICK_COLORS[is_inside])
+            painter.drawEllipse(at, 7, 7)
+            painter.setPen(QPen(QColor("white"), 2))
+            for arm in (QPointF(3, 0), QPointF(0, 3))[: 1 + is_inside]:
+                painter.drawLine(at - arm, at + arm)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
 
     def _draw_lines(self, painter: QPainter, lines: Sequence[str], x: int, y: int) -> None:
         if lines:

@@ -28,6 +28,14 @@ class Sketch:
         lines = QPainterPath()
         return lines, [*self._scale(lines), *self._radius(lines), *self._gesture(lines)]
 
+    def clicks(self) -> Iterator[tuple[QPointF, bool]]:
+        cloud, orbit = self._session.cloud, self._view.orbit
+        for point, is_inside in self._session.clicking.clicks:
+            assert cloud is not None
+            (x,), (y,), depth = orbit.project(cloud.points[[point]])
+            if orbit.is_ahead(depth)[0]:
+                yield QPointF(x, y), is_inside
+
     def _scale(self, lines: QPainterPath) -> Iterator[Note]:
         view = self._view
         most = SCALE_PIXELS * view.orbit.metres_a_pixel

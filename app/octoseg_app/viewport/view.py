@@ -18,6 +18,7 @@ from octoseg_app.viewport.sketch import Sketch
 ZOOM_A_NOTCH = 1.25
 PICK_PIXELS = (2, 8)  # under the cursor if anything is, else nearby
 HOVER_AFTER_MS = 90
+CLICK_TOOLS = (Tool.POINTER, Tool.OBJECT)  # with which a drag still orbits
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
 
@@ -39,6 +40,7 @@ class View(Canvas):
         self.setMouseTracking(True)
         session.appearance_changed.connect(self._follow_session)
         session.opening.glimpsed.connect(self._follow_session)
+        session.clicking.changed.connect(self.overlay.update)
         session.marking.tool_changed.connect(self._show_cursor)
         self._follow_session()
 
@@ -65,7 +67,7 @@ class View(Canvas):
         if self._session.pane is not self._pane:
             self._session.activate(self._pane)
         self._last, self._is_click = event.position(), event.button() == LEFT
-        has_tool = self._session.marking.tool != Tool.POINTER and self.appearance is not None
+        has_tool = self._session.marking.tool not in CLICK_TOOLS and self.appearance is not None
         has_tool &= self._session.opening.glimpse is None
         self._is_tool = self._is_click and has_tool and not event.modifiers() & Keys.AltModifier
         if self._is_tool:
@@ -90,6 +92,11 @@ class View(Canvas):
         if self._is_tool:
             is_click = not self.gestures.release(event.modifiers())
         self._is_click = self._is_tool = False
+        if is_click and self._session.marking.tool == Tool.OBJECT:
+            if (point := self.point_at(event.position())) is not None:
+                self._session.select(())  # which would dim everything else
+                self._session.clicking.click(point, not event.modifiers() & Keys.ControlModifier)
+            return
         if not is_click or appearance is None or appearance.labelling is None:
             return
         self._selected_before_click, point = appearance.selected, self.point_at(event.position())
@@ -106,7 +113,11 @@ class View(Canvas):
         elif tool == Tool.POLYGON:
             self.gestures.close(event.modifiers())
         else:
-            self._session.select(self._selected_before_click)  # its first click was not meant
+            # Its first click was not meant.
+            if tool != Tool.OBJECT:
+                self._session.select(self._selected_before_click)
+            elif self._session.clicking.clicks:
+                self._session.clicking.take_back()
             if (point := self.point_at(event.position())) is not None:
                 self.move_camera(self.orbit.about(self.appearance.points(np.array([point]))[0]))
 
@@ -124,11 +135,13 @@ class View(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """VTK's own keys would quit, or switch to wireframe or stereo, so it gets none."""
-        if (
-            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-            and self._session.marking.tool == Tool.POLYGON
-        ):
+        session, is_enter = self._session, event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and session.marking.tool == Tool.POLYGON:
             self.gestures.close(event.modifiers())
+        elif is_enter and session.clicking.clicks and not session.worker.is_doing("click"):
+            session.editing.new_instance()
+        elif event.key() == Qt.Key.Key_Backspace and session.clicking.clicks:
+            session.clicking.take_back()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover.stop()

@@ -48,7 +48,9 @@ def tell(message: str) -> None:
 def frame_remark(name: str, frame: str, basis: str) -> str | None:
     """What was made of a scan's coordinates, where that may surprise."""
     if basis == "unclear":
-        return f"{name}: its unit or up axis is not clear, so check {frame}; --unit and --up set them"
+        return (
+            f"{name}: its unit or up axis is not clear, so check {frame}; --unit and --up set them"
+        )
     return f"{name}: taken as {frame}; --unit and --up change that" if basis == "inferred" else None
 
 

@@ -102,7 +102,9 @@ def train(
         if teacher.is_teaching(recipe):
             taught = teacher.teach_by(recipe, data, output, device, backend, show)
             state, lines = taught.state, taught.summary()
-            lines += [f"{title}: {a:.3f} before, {b:.3f} after" for title, (a, b) in taught.scores.items()]
+            lines += [
+                f"{title}: {a:.3f} before, {b:.3f} after" for title, (a, b) in taught.scores.items()
+            ]
         else:
             state = trainer.train(recipe, output, device, backend, show)
     if is_first:

@@ -68,5 +68,3 @@ def _patches(scan: Scan) -> np.ndarray:
     )
     near = np.random.default_rng(0).permutation(np.flatnonzero(is_near & np.isfinite(points[:, 2])))
     return np.concatenate([scan.sample[:8], points[near[: len(scan.sample)]]])
-
-

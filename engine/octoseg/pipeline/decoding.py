@@ -124,7 +124,11 @@ class _Voters:
         for kind, count in zip(*runs, strict=True):
             if self._last is None or self._last[0] != kind:
                 voxels = (self.kinds == kind).nonzero()[:, 0]
-                self._last = kind, voxels, build_octree(self.positions[voxels] + self.offsets[voxels])
+                self._last = (
+                    kind,
+                    voxels,
+                    build_octree(self.positions[voxels] + self.offsets[voxels]),
+                )
             box, found = points_in_boxes(self._last[2], boxes[first : first + count])
             pairs.append(torch.stack([box + first, self._last[1][found]]))
             first += count

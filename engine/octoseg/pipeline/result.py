@@ -71,4 +71,8 @@ class Result(Labels):
 
     def report(self) -> dict[str, Any]:
         made_by = {"model": self.model, "method": self.method, "device": self.device}
-        return made_by | {"settings": asdict(self.settings), "seconds": self.seconds} | super().report()
+        return (
+            made_by
+            | {"settings": asdict(self.settings), "seconds": self.seconds}
+            | super().report()
+        )

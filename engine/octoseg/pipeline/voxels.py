@@ -80,8 +80,12 @@ def frame(scan: Scan, spec: ModelSpec, box: Sequence[float] | None = None) -> Fr
 
 def _as_in_the_file(scan: Scan, spec: ModelSpec, points: Tensor) -> Tensor:
     """In metres and z up, but from the file's own origin."""
-    own = torch.tensor(np.array([scan.fields[name] * float(sign) for name, sign in scan.frame.axes]))
-    own = own.T.double() * torch.tensor([scan.units.horizontal or math.nan] * 2 + [scan.units.vertical])
+    own = torch.tensor(
+        np.array([scan.fields[name] * float(sign) for name, sign in scan.frame.axes])
+    )
+    own = own.T.double() * torch.tensor(
+        [scan.units.horizontal or math.nan] * 2 + [scan.units.vertical]
+    )
     if not (own.abs() < 1000).all(dim=1).any():
         raise ModelError(
             f"{scan.name}: lies far from its origin, "

@@ -14,7 +14,7 @@ from octoseg.errors import ScanError
 from octoseg.safe_write import replacing
 from octoseg.scan.colors import CHANNELS
 from octoseg.scan.labels import UNLABELLED, Labels, labelled, read_note, write_note
-from octoseg.scan.scan import AXES, Scan
+from octoseg.scan.scan import Scan
 
 POINTS_FILE, NOTE_FILE = "coord.npy", "octoseg.json"
 MAX_KITTI_ID = 2**16 - 1

@@ -34,7 +34,9 @@ STANDARD_CODES = {
 def classified(scan: Scan, labels: Labels, codes: Mapping[str, int], keep_ground: bool) -> Scan:
     """A copy classified by the labels. Classes without a code keep what they had."""
     if scan.tiles:
-        parts = [classified(tile, own, codes, keep_ground) for tile, own, _ in divided(scan, labels)]
+        parts = [
+            classified(tile, own, codes, keep_ground) for tile, own, _ in divided(scan, labels)
+        ]
         return join(parts).in_frame(scan.frame)
     is_las = hasattr(scan.original, "records")
     highest = 31 if is_las and scan.original.header.point_format.id < 6 else 255

@@ -57,7 +57,10 @@ def read_e57(path: Path, tick: Tick) -> Scan:
 
 def _read_scan(file: Any, scan: ScanHeader) -> Any:
     """Yields the scan's columns, a part at a time."""
-    prototype, buffers = libe57.StructureNode(scan.points.prototype()), libe57.VectorSourceDestBuffer()
+    prototype, buffers = (
+        libe57.StructureNode(scan.points.prototype()),
+        libe57.VectorSourceDestBuffer(),
+    )
     kinds = {name: _kind(get_node(prototype, name)) for name in scan.point_fields}
     length = min(scan.point_count, POINTS_AT_ONCE)
     # All as doubles: the binding mistakes the widths of some integer types.
@@ -89,7 +92,9 @@ def _kind(node: Any) -> Any:
 
 
 def _posed(columns: Columns, scan: ScanHeader) -> Columns:
-    system, names = ("cartesian", CARTESIAN) if CARTESIAN[0] in columns else ("spherical", SPHERICAL)
+    system, names = (
+        ("cartesian", CARTESIAN) if CARTESIAN[0] in columns else ("spherical", SPHERICAL)
+    )
     if not set(names) <= set(columns):
         raise ScanError("one of its scans has no coordinates")
     points = np.column_stack([columns.pop(name) for name in names]).astype(float)

@@ -14,9 +14,7 @@ class Facets(NamedTuple):
     is_flat: NDArray[np.bool_]
 
     @classmethod
-    def at(
-        cls, points: NDArray[np.floating[Any]], sample: NDArray[np.floating[Any]]
-    ) -> "Facets":
+    def at(cls, points: NDArray[np.floating[Any]], sample: NDArray[np.floating[Any]]) -> "Facets":
         """The planes through the neighbours that `points` have in `sample`."""
         from scipy.spatial import KDTree
 

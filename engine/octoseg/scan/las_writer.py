@@ -140,7 +140,12 @@ def _converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, dict[s
             raise ScanError(f"LAS cannot hold the list property {name!r}; write PLY instead")
         if values[0].size > 3:
             raise ScanError(f"LAS cannot describe {name!r}; write PLY, or tiles to a folder")
-        if place is not None and values.ndim == 1 and place.name not in columns and _fits(values, place):
+        if (
+            place is not None
+            and values.ndim == 1
+            and place.name not in columns
+            and _fits(values, place)
+        ):
             columns[place.name] = values.astype(place.dtype or np.uint8)
             continue
         new_name = unused_name(new_name, [*taken, *columns])

@@ -51,7 +51,9 @@ def write_ply(
     ply = PlyData(elements, byte_order="<", comments=comments, obj_info=original.obj_info)
     stream.write(f"{ply.header}\n".encode("ascii"))
     for element in elements:
-        own = columns if element is vertex else {p.name: element[p.name] for p in element.properties}
+        own = (
+            columns if element is vertex else {p.name: element[p.name] for p in element.properties}
+        )
         _write_rows(element, own, stream, tick)
 
 

@@ -34,7 +34,9 @@ class JoinedFields(Mapping[str, NDArray[Any]]):
             raise KeyError(name)
         parts = [own[name] for own in self._parts]
         if plain_name(name) == "instance" and any(self._id_steps):
-            parts = [ids + step * (ids > 0) for ids, step in zip(parts, self._id_steps, strict=True)]
+            parts = [
+                ids + step * (ids > 0) for ids, step in zip(parts, self._id_steps, strict=True)
+            ]
         return np.concatenate(parts)
 
     def __contains__(self, name: object) -> bool:

@@ -11,7 +11,9 @@ from octoseg.scenes.world import Scene
 ENOUGH_POINTS = 2000
 
 
-def augmented(dice: Dice, scene: Scene, voxel_size: float) -> Scene:
+def augmented(dice: Dice, scene: Scene, voxel_size: float, reshapes: bool = False) -> Scene:
+    if reshapes and dice.chance(0.5):
+        scene = _reshaped(dice, scene, voxel_size)
     if dice.chance(0.45):  # sparser
         unevenness = np.exp(waves(dice, scene.points, 40 * voxel_size, dice.between(0, 0.5))[:, 0])
         scene = _keep(scene, dice.random(len(scene)) < dice.log_between(0.15, 0.8) * unevenness)
@@ -42,6 +44,26 @@ def augmented(dice: Dice, scene: Scene, voxel_size: float) -> Scene:
         along = points @ turn(dice.angle())[0].astype(np.float32)
         scene = _keep(scene, along < np.quantile(along[::50], dice.between(0.45, 0.9)))
     return scene
+
+
+def _reshaped(dice: Dice, scene: Scene, voxel_size: float) -> Scene:
+    """Each object bent and stretched in a way of its own, and dented, as no generator builds it."""
+    members = np.flatnonzero(scene.instance > 0)
+    if len(members) == 0:
+        return scene
+    _, owner, sizes = np.unique(scene.instance[members], return_inverse=True, return_counts=True)
+    own, feet = scene.points[members], np.full(len(sizes), np.inf, np.float32)
+    np.minimum.at(feet, owner, own[:, 2])
+    anchors = np.column_stack([*(np.bincount(owner, along) / sizes for along in own.T[:2]), feet])
+    changes = dice.normal(0, (0.05, 0.05, 0.02), (len(sizes), 3, 3))
+    changes[:, 2, 2] = dice.normal(0, 0.07, len(sizes))
+    steps = np.einsum("ni,nij->nj", own - anchors[owner], changes[owner])
+    for wavelength, most in ((dice.between(4, 8), 0.3), (dice.between(10, 25), 0.7)):
+        apart = own + dice.uniform(0, 500 * voxel_size, (len(sizes), 3))[owner]
+        steps += waves(dice, apart, wavelength * voxel_size, dice.between(0, most) * voxel_size)
+    points = scene.points.copy()
+    points[members] += steps.clip(-3 * voxel_size, 3 * voxel_size)
+    return replace(scene, points=points)
 
 
 def _keep(scene: Scene, chosen: np.ndarray) -> Scene:

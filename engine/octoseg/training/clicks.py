@@ -15,9 +15,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
+from scipy.special import expit
 from torch import nn
 
+from octoseg.models.base import Network
 from octoseg.models.catalogue import GENERIC, METHODS
+from octoseg.models.files import load_model
 from octoseg.ops import radius_components
 from octoseg.pipeline.picking.judges import Judges, Perceptron, Table
 from octoseg.pipeline.picking.outline import EVIDENCE_WIDTH, INSIDE_PATH, OUTSIDE_PATH, Outliner
@@ -32,9 +35,9 @@ from octoseg.scenes.shapes import waves
 from octoseg.training.augmentation import augmented
 from octoseg.training.presets import PRESETS
 
-SCENES, ROUNDS, OBJECTS_A_SCENE, CLICKS = 200, 3, 6, 6
-LINKS_A_SCENE, PATCHES_A_CLICK, MIN_PATCHES = 6000, 130, 12
-BORDER_WIDTHS, MEMBER_WIDTHS = (24, 12), (48, 24)
+SCENES, ROUNDS, OBJECTS_A_SCENE, CLICKS = 280, 4, 5, 7
+LINKS_A_SCENE, PATCHES_A_CLICK, MIN_PATCHES = 6000, 160, 12
+BORDER_WIDTHS, MEMBER_WIDTHS = (24, 12), (64, 32)
 
 
 class Case(NamedTuple):
@@ -91,12 +94,21 @@ def _case(dice: Dice, catalogue: Catalogue) -> Case:
     if dice.chance(0.75):
         points = points * np.exp(dice.uniform(-0.25, 0.25, 3) + dice.around(0.3))
         points = points + waves(dice, points, 15 * size, dice.between(0, 0.9) * size)
-    model = (GENERIC, None) if dice.chance(0.08) else (kind, dice.pick(list(METHODS)))
+    model = GENERIC if dice.chance(0.08) else _misled(dice, kind)
     untrained = Perceptron([np.zeros((1, LINK_WIDTH + 1), np.float32)])
-    part = Segmenter(Scan.of_points(points), *model).picker(judges=Judges(untrained, untrained)).part
+    part = Segmenter(Scan.of_points(points), model).picker(judges=Judges(untrained, untrained)).part
     assert part is not None
     middles = part.sizes.cumsum() - (part.sizes + 1) // 2
     return Case(part.outliner.patches, scene.instance[part.points[middles]].astype(np.int64))
+
+
+def _misled(dice: Dice, kind: str) -> Network:
+    """On real scans a model often takes part of an object for the wall behind it."""
+    network = load_model(kind, dice.pick(list(METHODS)))
+    leanings = [(own.name in BACKDROPS) + dice.normal(0, 0.4) for own in network.spec.classes]
+    with torch.no_grad():
+        network.semantic_head[-1].bias += torch.tensor(leanings) * dice.pick([0, 1.5, 3, 4.5])  # type: ignore[operator]
+    return network
 
 
 def _link_rows(dice: Dice, case: Case) -> Rows:
@@ -108,22 +120,24 @@ def _link_rows(dice: Dice, case: Case) -> Rows:
 def _click_rows(dice: Dice, case: Case, judges: Judges) -> Iterator[Rows]:
     outliner, places = Outliner(case.patches, judges), case.patches.traits[PLACE].T
     sizes = np.bincount(case.truth.clip(0))[1:]
-    chances = np.minimum(sizes, 150) * (sizes >= MIN_PATCHES)
-    count = min(OBJECTS_A_SCENE, int(np.count_nonzero(chances)))
-    for number in dice.choice(len(sizes), count, False, chances / chances.sum()) if count else ():
+    odds = np.minimum(sizes, 600) ** 0.8 * (sizes >= MIN_PATCHES)
+    count = min(OBJECTS_A_SCENE, int(np.count_nonzero(odds)))
+    for number in dice.choice(len(sizes), count, False, odds / odds.sum()) if count else ():
         is_wanted, is_taken = case.truth == number + 1, np.zeros(len(places), dtype=bool)
         clicks: tuple[list[int], list[int]] = ([], [])
         for _ in range(CLICKS):
-            if not len(errors := np.flatnonzero(is_wanted != is_taken)):
+            errors = np.flatnonzero(is_wanted != is_taken)
+            if len(errors) <= sizes[number] * 0.06 * dice.random():  # the user is content
                 break
             is_careless = dice.chance(0.2)
             click = dice.pick(errors) if is_careless else deepest_error(places, is_wanted, is_taken)
             clicks[not is_wanted[click]].append(int(click))
             near, evidence = outliner.evidence(*clicks)
-            kept = dice.permutation(len(near))[:PATCHES_A_CLICK]
-            # An error counts by its share of the object, as it does in IoU.
-            weight = min(len(near) / sizes[number], 12) / len(kept)
-            yield Rows(evidence[:, kept], is_wanted[near[kept]], np.full(len(kept), weight))
+            # Mostly the doubtful patches, weighted so that an error counts as it does in IoU.
+            wrongness = np.abs(expit(judges.member(evidence)) - is_wanted[near]) + 0.03
+            chances = np.minimum(wrongness * (PATCHES_A_CLICK / wrongness.sum()), 1)
+            kept = dice.random(len(near)) < chances
+            yield Rows(evidence[:, kept], is_wanted[near[kept]], 1 / chances[kept] / sizes[number])
             is_taken[:] = False
             is_taken[outliner.members(*clicks)] = True
 
@@ -133,7 +147,11 @@ def _fit(parts: list[Rows], widths: tuple[int, ...], passes: int) -> Perceptron:
         torch.from_numpy(np.concatenate([own.T for own in column])).float()
         for column in zip(*parts, strict=True)
     )
-    mean, spread, weights = evidence.mean(dim=0), evidence.std(dim=0) + 0.05, weights / weights.mean()
+    mean, spread, weights = (
+        evidence.mean(dim=0),
+        evidence.std(dim=0) + 0.05,
+        weights / weights.mean(),
+    )
     layers = [nn.Linear(*pair) for pair in pairwise([evidence.shape[1], *widths, 1])]
     network = nn.Sequential(*(part for layer in layers for part in (nn.ReLU(), layer)))[1:]
     batches = [rows for _ in range(passes) for rows in torch.randperm(len(wanted)).split(1024)]
@@ -142,7 +160,9 @@ def _fit(parts: list[Rows], widths: tuple[int, ...], passes: int) -> Perceptron:
     for rows in batches:
         logits = network((evidence[rows] - mean) / spread)[:, 0]
         optimizer.zero_grad()
-        nn.functional.binary_cross_entropy_with_logits(logits, wanted[rows], weights[rows]).backward()
+        nn.functional.binary_cross_entropy_with_logits(
+            logits, wanted[rows], weights[rows]
+        ).backward()
         optimizer.step()
         schedule.step()
     with torch.no_grad():

@@ -5,6 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+CLASS_HEADS = ("semantic_head", "class_head")
+
 
 class Muon(torch.optim.Optimizer):
     """Momentum, made orthogonal before each step (Jordan and others, 2024).
@@ -44,15 +46,18 @@ def _orthogonal(matrix: Tensor) -> Tensor:
 
 
 def make_optimizers(
-    network: nn.Module, rate: float, plain_adam: bool
+    network: nn.Module, rate: float, plain_adam: bool, head_boost: float = 1
 ) -> list[torch.optim.Optimizer]:
     if plain_adam:
         return [torch.optim.Adam(network.parameters(), rate, fused=True)]
     convolutions = [weight for weight in network.parameters() if weight.ndim == 3]
-    others = [weight for weight in network.parameters() if weight.ndim != 3]
+    others = {name: weight for name, weight in network.named_parameters() if weight.ndim != 3}
+    boosted = [name for name in others if head_boost != 1 and name.startswith(CLASS_HEADS)]
+    heads = [others.pop(name) for name in boosted]
+    groups = ((list(others.values()), rate / 2), (heads, rate / 2 * head_boost))
     return [
         Muon(convolutions, rate, weight_decay=0.03),
-        torch.optim.AdamW(others, rate / 2, weight_decay=0, fused=True),
+        *(torch.optim.AdamW(*own, weight_decay=0, fused=True) for own in groups if own[0]),
     ]
 
 

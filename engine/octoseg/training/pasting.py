@@ -31,14 +31,18 @@ def pasted(dice: Dice, scene: Scene, cutouts: Sequence[Cutout], first_code: int)
     """The label of class i is `first_code` + i."""
     for _ in range(dice.count(1, 4)):
         cutout = dice.pick(cutouts)
-        stretch = dice.uniform(0.88, 1.14, 3) * dice.log_between(0.85, 1.18) * (dice.pick([-1, 1]), 1, 1)
+        stretch = (
+            dice.uniform(0.88, 1.14, 3) * dice.log_between(0.85, 1.18) * (dice.pick([-1, 1]), 1, 1)
+        )
         points = cutout.points * stretch @ turn(dice.angle())
         points = points[dice.random(len(points)) < dice.between(0.35, 1.5)]
         if len(points) and (placed := _stand(dice, scene, points)):
             scene, points = placed
             labels = first_code + cutout.class_index, scene.instance.max() + 1
             own = (np.full(len(points), label, np.int32) for label in labels)
-            columns = zip((scene.points, scene.semantic, scene.instance), (points, *own), strict=True)
+            columns = zip(
+                (scene.points, scene.semantic, scene.instance), (points, *own), strict=True
+            )
             scene = Scene(*map(np.concatenate, columns))
     return scene
 

@@ -19,6 +19,7 @@ class Schedule:
     rate: float
     max_proposals: int = 300
     warm_up_steps: int = 100
+    head_boost: float = 1  # of the rate of the layers that name classes
     pool: int = 96  # generated scenes in use at a time
     steps_a_scene: int = 3  # between new scenes: generating one costs about half a step
     scans_share: float = 0.15  # of the examples, where there are generators too
@@ -63,7 +64,15 @@ def _two_stages(
 
 FROM_SCRATCH = Schedule(partial(_ours, 0.25), rate=0.01)
 FINE_TUNING = Schedule(partial(_ours, 0), rate=0.01)
-TEACHING = Schedule(partial(_ours, 0), rate=0.003, warm_up_steps=20, pool=32, steps_a_scene=8, scans_share=0.4)
+TEACHING = Schedule(
+    partial(_ours, 0),
+    rate=0.003,
+    head_boost=8,
+    warm_up_steps=20,
+    pool=32,
+    steps_a_scene=8,
+    scans_share=0.4,
+)
 
 STPLS3D_WEIGHTS = (1, 1, 44, 21.9, 1.8, 25.1, 31.5, 21.8, 24, 54.4, 114.4, 81.2, 43.6, 9.7, 22.4)
 SOFTGROUP_PAPER = {

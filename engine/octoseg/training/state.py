@@ -21,6 +21,7 @@ class TrainingState:
     optimizers: list[torch.optim.Optimizer]
     step: int = 0
     seconds: float = 0.0
+    loss: torch.Tensor | float = 0.0  # of the last step; a tensor, so that nobody waits for a GPU
     curve: list[dict[str, float]] = field(default_factory=list)
 
     @property

@@ -43,14 +43,18 @@ class Supply(torch.utils.data.Dataset[Batch]):
             example = dice.pick(self.scans) if is_scan else self._from_pool(dice, step)
             if self.cutouts and not is_scan:
                 first_code = len(example.allowed) - len(spec.classes)
-                example = replace(example, scene=pasted(dice, example.scene, self.cutouts, first_code))
+                example = replace(
+                    example, scene=pasted(dice, example.scene, self.cutouts, first_code)
+                )
             if self.schedule.is_paper:
                 limit, scales = self.schedule.max_points, spec.method == "softgroup"
                 scene, seen = augmented_as_published(
                     dice, example.scene, spec.voxel_size, limit, scales
                 )
             else:
-                scene, seen = augmented(dice, example.scene, spec.voxel_size), None
+                # A dented roof would pass for a tree.
+                reshapes = not is_scan and "indoor" in self.generators
+                scene, seen = augmented(dice, example.scene, spec.voxel_size, reshapes), None
             scenes.append(batch_of(replace(example, scene=scene), spec, seen))
         return concatenated(scenes)
 

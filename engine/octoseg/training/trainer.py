@@ -62,7 +62,7 @@ def fit(
     network = prepared.network.to(team.placement.device).train()
     average = copy.deepcopy(network).eval()
     optimizers = make_optimizers(
-        network, prepared.recipe.rate or 0, plain_adam=prepared.schedule.is_paper
+        network, prepared.recipe.rate or 0, prepared.schedule.is_paper, prepared.schedule.head_boost
     )
     state = TrainingState(
         prepared.recipe, nn.ModuleDict({"current": network, "average": average}), optimizers
@@ -77,7 +77,9 @@ def fit(
         time.monotonic() - state.seconds,
     )
     batches = iter(
-        DataLoader(prepared.supply, None, sampler=count(state.step), num_workers=prepared.recipe.workers)
+        DataLoader(
+            prepared.supply, None, sampler=count(state.step), num_workers=prepared.recipe.workers
+        )
     )
     while state.done < 1:
         for name, loss in _take_step(state, prepared, next(batches), team).items():
@@ -90,9 +92,7 @@ def fit(
         )
         if is_due or state.done >= 1:
             if team.rank == 0:
-                row = {
-                    name: float(torch.stack(losses).mean()) for name, losses in recent.items()
-                }
+                row = {name: float(torch.stack(losses).mean()) for name, losses in recent.items()}
                 row |= validate(average, prepared.validation, team.placement.backend)
                 state.curve.append({"step": state.step, "minutes": state.seconds / 60, **row})
                 state.save(checkpoint)
@@ -139,6 +139,7 @@ def _take_step(
     for optimizer in state.optimizers:
         optimizer.step()
     state.step += 1
+    state.loss = (losses["semantic"] + losses["offset"]).detach()  # the two that every step has
     return losses
 
 

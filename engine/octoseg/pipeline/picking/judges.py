@@ -33,7 +33,9 @@ class Judges(NamedTuple):
 
     def as_bytes(self) -> bytes:
         named = zip(self._fields, self, strict=True)
-        return save({f"{name}.{at}": own for name, net in named for at, own in enumerate(net.layers)})
+        return save(
+            {f"{name}.{at}": own for name, net in named for at, own in enumerate(net.layers)}
+        )
 
 
 @cache

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import dijkstra
 
 from octoseg.pipeline.picking.judges import Judges, Table
-from octoseg.pipeline.picking.patches import INSTANCE, OWN, PLACE, Patches, contrasts
+from octoseg.pipeline.picking.patches import INSTANCE, NORMAL, OWN, PLACE, Patches, contrasts
 
-LONGEST_PATH = 45.0  # from a click; nothing further off is asked about, unless of its instance
-UNLIKE = np.array([4, 3, 4, 1.5, 2, 1, 1, 4], np.float32)[:, None]  # stands in for a missing click
-EVIDENCE_WIDTH, INSIDE_PATH, OUTSIDE_PATH = 41, 15, 23  # its rows, and two of them
+LONGEST_PATH = 50.0  # from a click; nothing further off is asked about, unless of its instance
+UNLIKE = np.array([4, 3, 4, 1.5, 2, 1, 1, 4, 3], np.float32)[
+    :, None
+]  # stands in for a missing click
+EVIDENCE_WIDTH, INSIDE_PATH, OUTSIDE_PATH = 53, 16, 25  # its rows, and two of them
 
 Indices = NDArray[np.intp]
 
@@ -44,7 +46,9 @@ class Outliner:
 
         def likeness(click: int) -> Table:
             path = np.log1p(np.minimum(self._paths[click][near], LONGEST_PATH * 1.2))
-            return np.vstack([contrasts(own, traits[:, click, None]), path], dtype=np.float32)
+            clicked = traits[:, click, None]
+            off_plane = np.abs(((own[PLACE] - clicked[PLACE]) * clicked[NORMAL]).sum(axis=0))
+            return np.vstack([contrasts(own, clicked), path, np.log1p(off_plane)], dtype=np.float32)
 
         to_inside, to_outside = (list(map(likeness, clicks)) for clicks in (inside, outside))
         spots = traits[PLACE][:, inside]
@@ -56,6 +60,7 @@ class Outliner:
             to_inside[0],
             np.minimum.reduce(to_inside),
             np.minimum.reduce([np.broadcast_to(UNLIKE, to_inside[0].shape), *to_outside]),
+            sum(to_inside[1:], to_inside[0]) / len(inside),
             own[OWN],
             np.tanh((own[2] - spots[2, 0]) / 8),
             np.log1p(beyond),

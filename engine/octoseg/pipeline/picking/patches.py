@@ -100,7 +100,7 @@ class Patches:
         first, second = self.pairs
         lengths = _distance(self.traits[PLACE, first], self.traits[PLACE, second])
         backdrop = self.traits[BACKDROP, first] + self.traits[BACKDROP, second]
-        costs = lengths * (0.2 + 0.5 * backdrop) + BORDER_COST * self.border_chances(judge) + 0.01
+        costs = lengths * (0.2 + 0.2 * backdrop) + BORDER_COST * self.border_chances(judge) + 0.01
         both_ways = np.hstack([self.pairs, self.pairs[::-1]])
         return csr_array((np.tile(costs, 2), tuple(both_ways)), shape=(len(self),) * 2, dtype=float)
 

@@ -51,7 +51,9 @@ class Picker:
             return np.empty(0, np.int32)
         part = self._part_around(wanted)
         is_member = np.zeros(len(part.sizes), dtype=bool)
-        is_member[part.outliner.members(*(_patches_of(own, part) for own in (wanted, unwanted)))] = 1
+        is_member[
+            part.outliner.members(*(_patches_of(own, part) for own in (wanted, unwanted)))
+        ] = 1
         # Runs of patches, since neighbours in space are mostly neighbours in this order.
         edges = np.flatnonzero(np.diff(is_member, prepend=False, append=False))
         bounds = np.concatenate([[0], part.sizes.cumsum()])[edges].reshape(-1, 2).tolist()
@@ -75,7 +77,10 @@ class Picker:
         spots = self._elements.voxels.positions[voxels].cpu().numpy()
         span = np.array([spots.min(axis=0), spots.max(axis=0)])
         outwards = np.array([[-1], [1]]) * self._elements.spec.voxel_size
-        if self.part is None or ((span + CLEARANCE * outwards - self.part.box) * outwards > 0).any():
+        if (
+            self.part is None
+            or ((span + CLEARANCE * outwards - self.part.box) * outwards > 0).any()
+        ):
             self.part = self._prepare(span + REACH * outwards)
         return self.part
 
@@ -87,7 +92,9 @@ class Picker:
             voxels = voxels[_between(positions[voxels, axis], *box[:, axis])]
         patches = Patches.of(self._elements, self._flat, voxels)
         is_held = torch.zeros(len(positions) + 1, dtype=torch.bool, device=voxels.device)
-        points = is_held.index_fill_(0, voxels, True).index_select(0, self._voxel_of_point).nonzero()
+        points = (
+            is_held.index_fill_(0, voxels, True).index_select(0, self._voxel_of_point).nonzero()
+        )
         patch = torch.empty(len(positions), dtype=torch.int32)
         patch[voxels := voxels.cpu()] = torch.from_numpy(patches.patch_of_voxel)
         by_patch = Cells.of_keys(patch[self._voxel_of_point[points[:, 0]].cpu()].long())

@@ -153,6 +153,17 @@ class Furnisher:
             cabinet = cases.closed_cabinet(dice, width, dice.between(0.33, 0.68), height)
         cabinet = _either(self._draw("cabinet", 0.25), cabinet)
         parts, top = [Part("cabinet", cabinet)], extent(cabinet)[1, 2]
+        if top > 1.3 and dice.chance(0.2):  # in an alcove, so that only its front shows
+            (left, front, _), (right, back, _) = extent(cabinet)
+            reveal = front + dice.between(-0.08, 0.15), back
+            for span in ((left - dice.between(0.1, 0.6), left), (right, right + 0.15)):
+                parts.append(Part("wall", box(span, reveal, (0, max(top, 2.29)))))
+        elif dice.chance(0.25):  # the next of a run, close by but of another size
+            size = dice.between(0.4, 1.2), dice.between(0.3, 0.6), dice.between(0.5, 2.1)
+            other = dice.pick([cases.shelves, cases.closed_cabinet])(dice, *size)
+            right, back, _ = extent(cabinet)[1]
+            x = right + size[0] / 2 + dice.log_between(0.01, 0.15)
+            parts.append(Part("cabinet", moved(other, x, back - size[1] / 2)))
         if top < 1.1 and width > 0.8 and dice.chance(0.35):
             parts.append(
                 Part(

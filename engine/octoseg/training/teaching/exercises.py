@@ -51,8 +51,14 @@ def cutouts(reading: Reading, syllabus: Syllabus) -> dict[tuple[int, int], Cutou
     for number in np.unique(scene.instance[piece.is_truth & ~piece.is_held_back]):
         is_own = scene.instance == number
         name = piece.classes[scene.semantic[is_own][0]]
-        if number and name in names and (opinion.semantic[is_own] == names.index(name)).mean() < 0.5:
-            found[piece.source, int(number)] = Cutout.of(scene.points, is_own, names.index(name) - 1)
+        if (
+            number
+            and name in names
+            and (opinion.semantic[is_own] == names.index(name)).mean() < 0.5
+        ):
+            found[piece.source, int(number)] = Cutout.of(
+                scene.points, is_own, names.index(name) - 1
+            )
     return found
 
 
@@ -67,5 +73,7 @@ def _example(
     """A point without an instance is known to have none only if it is surely no object."""
     is_no_object = allowed.any(axis=1) & ~allowed[:, syllabus.spec.object_classes].any(axis=1)
     ids = np.where((ids > 0) | is_no_object[codes], ids, UNKNOWN_INSTANCE)
-    scene = replace(reading.piece.scene, semantic=codes.astype(np.int32), instance=ids.astype(np.int32))
+    scene = replace(
+        reading.piece.scene, semantic=codes.astype(np.int32), instance=ids.astype(np.int32)
+    )
     return Example(scene, allowed)

@@ -85,7 +85,9 @@ def _new_class(name: str, specimens: list[Specimen], radius: float) -> ClassSpec
         return ClassSpec(name, is_object=False)
     voxels, spreads, gaps = np.array(specimens).T
     wanted = min(0.3 * np.median(spreads), 0.2 * gaps.min())
-    return ClassSpec(name, True, float(voxels.mean().round()), float(np.clip(wanted / radius, 0.6, 4)))
+    return ClassSpec(
+        name, True, float(voxels.mean().round()), float(np.clip(wanted / radius, 0.6, 4))
+    )
 
 
 def _specimens(pieces: Sequence[Piece], size: float) -> dict[str, list[Specimen]]:
@@ -116,7 +118,11 @@ def _renames(
     listed = dict.fromkeys(name for own in readings for name in own.piece.classes)
     vouched: Counter[str] = Counter()
     for piece, _ in readings:
-        vouched.update(dict(zip(piece.classes, np.bincount(piece.scene.semantic[piece.is_truth]), strict=False)))
+        vouched.update(
+            dict(
+                zip(piece.classes, np.bincount(piece.scene.semantic[piece.is_truth]), strict=False)
+            )
+        )
     renames: dict[str, str] = {}
     for name in (own for own in listed if own not in base.class_names and not is_group(own, base)):
         both, said = np.zeros((2, len(base.class_names)))

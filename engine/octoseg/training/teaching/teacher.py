@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from octoseg.errors import ModelError
 from octoseg.labels.project import Project
@@ -34,8 +35,9 @@ from octoseg.training.validation import scan_of, validate
 
 MOST_PIECES, FEWEST_A_LESSON = 120, 6
 MOST_SCORED_PIECES, SCORED_SCENES = 8, 4
+NEW_CLASS_SHARE = 0.05  # of the semantic loss, at least
 MUTE = 1000.0  # logits, which keep the old model from naming a class that it never had
-HELD_BACK, GENERATED = "held-back labels", "generated scenes"
+HELD_BACK, GENERATED = "held back", "generated"
 
 Source = Project | Lesson | PathLike
 
@@ -112,7 +114,7 @@ def teach_by(
         for title, own in scored.items() if team.rank == 0 else ():
             before, after = (validate(net, own, team.placement.backend) for net in (old, new))  # type: ignore[arg-type]
             for name in (name for name in before if np.isfinite(before[name])):
-                scores[f"{name} on {title}"] = before[name], after[name]
+                scores[f"{name}, {title}"] = before[name], after[name]
     new_classes = syllabus.spec.class_names[len(base.spec.class_names) :]
     return Taught(output, state, new_classes, syllabus.renames, scores)
 
@@ -132,7 +134,9 @@ def _read(sources: Sequence[Source], base: Network, team: Team, tick: Tick) -> l
         lesson = source if isinstance(source, Lesson) else Lesson.of_file(source)
         for count, piece in enumerate(pieces_of(lesson, base.spec, index, most)):
             tick((index + count / most) / len(listed))
-            segmenter = Segmenter(scan_of(piece.scene), base, None, base.device.type, team.placement.backend)
+            segmenter = Segmenter(
+                scan_of(piece.scene), base, None, base.device.type, team.placement.backend
+            )
             readings.append(Reading(piece, segmenter.run()))
     return readings
 
@@ -159,6 +163,12 @@ def _prepare(
     )
     held = [own for own in readings if own.piece.is_held_back.any()][:MOST_SCORED_PIECES]
     weights = with_statistics([*supply.unseen(SCORED_SCENES), *examples[:8]], spec)[1]
+    # What is to be learnt may be a few hundred voxels among tens of thousands.
+    shares = torch.cat([supply[step].allowed for step in range(4)])
+    shares = shares[shares.sum(dim=1) == 1].float().mean(dim=0)
+    for index in range(len(base.spec.classes), len(spec.classes)):
+        wanted = NEW_CLASS_SHARE * (weights * shares).sum() / shares[index].clamp(min=1e-3)
+        weights[index] = weights[index].maximum(wanted)
     history = history_of(recipe, base) | {"generator": generator}
     network = widened(base, replace(syllabus, spec=replace(spec, name=name, recipe=history)), 1)
     scored = [exercises.held_back_example(reading, syllabus) for reading in held]
