@@ -1,4 +1,5 @@
 import numpy as np
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtGui import QImage
 
 
@@ -10,3 +11,15 @@ def picture(view):
     return (
         np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
     )
+
+
+def spot_on_an_instance(window):
+    view, labels = window.stage.views[0], window.session.labelling.labels
+    for instance in sorted(labels.instances, key=lambda entry: -entry.points):
+        x, y, _ = view.orbit.project(view.appearance.cloud.points[labels.instance == instance.id])
+        spot = QPoint(int(np.median(x)), int(np.median(y)))
+        if (point := view.point_at(QPointF(spot))) is not None and labels.instance[
+            point
+        ] == instance.id:
+            return spot, instance.id
+    raise AssertionError("no instance is in sight")

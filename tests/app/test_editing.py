@@ -253,10 +253,10 @@ def test_shortcuts_are_distinct_can_be_changed_and_are_kept(window, qtbot):
     form.fields["merge"].setKeySequence(QKeySequence("N"))
     form.accept()
     assert "N is given to both New and Merge" in form.note.text()
-    form.fields["merge"].setKeySequence(QKeySequence("J"))
+    form.fields["merge"].setKeySequence(QKeySequence("Z"))
     form.accept()
     again = MainWindow()
-    assert again.commands["merge"].shortcut().toString() == "J"
+    assert again.commands["merge"].shortcut().toString() == "Z"
     again.close()
 
 

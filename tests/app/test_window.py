@@ -14,7 +14,7 @@ from octoseg.scan.labels import stored_labels
 from octoseg_app.state import jobs
 from octoseg_app.state.appearance import ColorMode
 from octoseg_app.viewport import detail
-from tests.app.screen import picture
+from tests.app.screen import picture, spot_on_an_instance
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
@@ -24,18 +24,6 @@ def drag(qtbot, view, button, step):
     qtbot.mousePress(view, button, pos=start)
     qtbot.mouseMove(view, start + step)
     qtbot.mouseRelease(view, button, pos=start + step)
-
-
-def spot_on_an_instance(window):
-    view, labels = window.stage.views[0], window.session.labelling.labels
-    for instance in sorted(labels.instances, key=lambda entry: -entry.points):
-        x, y, _ = view.orbit.project(view.appearance.cloud.points[labels.instance == instance.id])
-        spot = QPoint(int(np.median(x)), int(np.median(y)))
-        if (point := view.point_at(QPointF(spot))) is not None and labels.instance[
-            point
-        ] == instance.id:
-            return spot, instance.id
-    raise AssertionError("no instance is in sight")
 
 
 @pytest.fixture
@@ -236,7 +224,7 @@ class Window(application.MainWindow):
             self.close()
 
 application.MainWindow = Window
-raise SystemExit(application.run_window(Path({str(room_path)!r})))
+raise SystemExit(application.run_window([Path({str(room_path)!r}))])
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
     assert done.returncode == 0 and "closing" in done.stdout and "Traceback" not in done.stderr

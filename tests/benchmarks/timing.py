@@ -22,6 +22,22 @@ def timed(work, repeats=5, wait=lambda: None):
     return statistics.median(seconds[1:]), output
 
 
+def once(work):
+    start = time.perf_counter()
+    output = work()
+    return time.perf_counter() - start, output
+
+
+def patiently(work):
+    """The median of three after a warm-up; but a single run of what takes over a second."""
+    seconds, output = once(work)
+    return (seconds, output) if seconds > 1 else timed(work, 3)
+
+
+def as_time(seconds):
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.{int(seconds < 0.01)}f} ms"
+
+
 def hardware():
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None

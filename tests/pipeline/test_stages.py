@@ -91,7 +91,7 @@ def test_flattening_equals_taking_the_masks_in_turn(members):
         if free and 2 * len(free) >= len(own):
             expected[free] = expected.max() + 1
     unclaimed = likeliest_classes(torch.tensor([[0.0, 0, 0, 9]] * 25))
-    instance, semantic, confidence = flatten(random_masks(members), 25).labels(unclaimed, 0)
+    instance, semantic, _ = flatten(random_masks(members), 25).labels(unclaimed, 0)
     assert instance.tolist() == expected.tolist()
     assert torch.equal(semantic == 4, instance == 0)
 

@@ -53,9 +53,17 @@ class Clicking(QObject):
         choice = pane.choice
         if choice.model == FILE_LABELS:
             choice = choice._replace(model=pane.cloud.suited_model[0])
-        sides = ([point for point, own in self.clicks if own == side] for side in (True, False))
+        inside, outside = (
+            [point for point, own in self.clicks if own == side] for side in (True, False)
+        )
         work = partial(
-            session.engine.pick, pane.name, pane.cloud.scan, choice, pane.request.changes, *sides
+            session.engine.pick,
+            pane.name,
+            pane.cloud.scan,
+            choice,
+            pane.request.changes,
+            inside,
+            outside,
         )
         kind = "click" if self.clicks else "prepare clicks"
         session.worker.submit(Job(kind, work, self._select, is_quiet=self._is_ready))

@@ -58,7 +58,7 @@ class Comparing(QObject):
 
     def old_against_new(self, old: str, method: str | None, new: str) -> None:
         """Both at their own settings, as they were scored."""
-        shared = {"changes": {}} | ({"method": method} if method else {})
+        shared: dict[str, Any] = {"changes": {}} | ({"method": method} if method else {})
         self._set_up({"model": old, **shared}, {"model": new, **shared})
 
     def against_the_file(self) -> None:

@@ -6,7 +6,6 @@ from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from octoseg.scan.labels import Labels
 from octoseg_app.state.cloud import Cloud
@@ -64,6 +63,8 @@ def choose_colors(cloud: Cloud, labels: Labels, fixed: dict[int, int]) -> NDArra
 
 def neighbour_pairs(cloud: Cloud, labels: Labels, of: Sequence[int]) -> NDArray[np.int32]:
     """(higher id, lower id) of instances that touch, or whose middles are near each other."""
+    from scipy.spatial import KDTree  # slow to import, and the window starts without it
+
     sample = cloud.witnesses
     sample = sample[labels.instance[sample] > 0]
     points, owners = cloud.points[sample], labels.instance[sample]

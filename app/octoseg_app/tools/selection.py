@@ -31,8 +31,8 @@ def points_under(
     # Points just outside the outline still hide those inside it.
     margin = 0 if goes_through else MAX_CELL
     blocks = appearance.cloud.blocks
-    near = blocks_in_view(blocks, orbit, low - margin, high + margin)
-    indices = appearance.shown(members_of(blocks, near))
+    chosen = blocks_in_view(blocks, orbit, low - margin, high + margin)
+    indices = appearance.shown(members_of(blocks, chosen))
     x, y, depth = orbit.project(appearance.cloud.points.take(indices, axis=0))
     x, y = x - np.float32(low[0] - margin), y - np.float32(low[1] - margin)
     width, height = high - low + 2 * margin

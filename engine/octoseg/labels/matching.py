@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
 
 from octoseg.scan.instances import Ints
 from octoseg.scan.labels import Labels
@@ -35,6 +34,8 @@ def shared_points(first: Ints, second: Ints) -> list[tuple[int, int, int]]:
     both = np.flatnonzero((first > 0) & (second > 0))
     if len(both) == 0:
         return []
+    from scipy.sparse import coo_array  # slow to import, and the window starts without it
+
     table = coo_array((np.ones(len(both), np.int32), (first[both], second[both]))).tocsr().tocoo()
     return [
         (a, b, count)

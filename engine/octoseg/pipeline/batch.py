@@ -119,7 +119,7 @@ def _earlier_outcome(task: Task) -> Outcome | None:
         run = read_remarks(task.destination).get(RUN, {}) if task.options.resumes else {}
         if run and run["fingerprint"] == task.fingerprint:
             labels = stored_labels(read(task.destination)) if task.options.wants_reports else None
-            report = labels and {**labels.report(), **run["report"], "seconds": {}}
+            report = labels.report() | run["report"] | {"seconds": {}} if labels else None
             return {"skipped": True, "report": report}
     return None
 

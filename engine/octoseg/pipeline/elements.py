@@ -31,7 +31,7 @@ class Elements:
         tables = self.voxels.voxel_of_point, self.out.offsets, *self.unclaimed
         is_voter = np.isin(np.arange(len(self.spec.class_names)) - 1, self.spec.grouped_classes)
         to_scan = rotation(self.spec).T.float().numpy()
-        return Insight(*(table.cpu().numpy() for table in tables), is_voter, to_scan)  # type: ignore[call-arg, arg-type]
+        return Insight(*(table.cpu().numpy() for table in tables), is_voter, to_scan)  # type: ignore[call-arg]
 
     def as_points(self, points: Tensor) -> "Elements":
         """Each point becomes a voxel of its own, with its voxel's predictions."""

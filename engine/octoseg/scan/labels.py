@@ -42,8 +42,8 @@ class Labels:
         sizes = count_values(self.instance)
         member = np.zeros(len(sizes), dtype=np.int32)  # any one: they share class and confidence
         for begin in range(0, len(self.instance), POINTS_AT_ONCE):
-            ids = self.instance[begin : begin + POINTS_AT_ONCE]
-            member[ids] = np.arange(begin, begin + len(ids), dtype=np.int32)
+            part = self.instance[begin : begin + POINTS_AT_ONCE]
+            member[part] = np.arange(begin, begin + len(part), dtype=np.int32)
         ids = np.flatnonzero(sizes[1:]) + 1
         columns = ids, self.semantic[member[ids]], self.confidence[member[ids]], sizes[ids]
         return tuple(

@@ -52,7 +52,7 @@ def _read_points(
     if count == 0:
         return np.empty(0, kinds)
     if header.data == Encoding.ASCII:
-        check_whole((room + 1) // (2 * len(kinds)), count)
+        check_whole((room + 1) // (2 * sum(header.count)), count)
         check_size(count, size)
         return np.loadtxt(filter(bytes.strip, stream), kinds, max_rows=count, ndmin=1)
     if header.data == Encoding.BINARY:
@@ -65,4 +65,4 @@ def _read_points(
     check_whole(unpacked // size, count)
     check_size(count, 2 * size)
     stream.seek(0)
-    return PointCloud.from_fileobj(stream).pc_data  # type: ignore[arg-type]
+    return PointCloud.from_fileobj(stream).pc_data

@@ -90,7 +90,7 @@ def _case(dice: Dice, catalogue: Catalogue) -> Case:
     truth[is_loose] = truth.max() + 1 + radius_components(scene.points[is_loose], 1.2 * size)
     truth[is_backdrop] = -scene.semantic[is_backdrop]
     scene = augmented(dice, replace(scene, instance=truth), size)
-    points = scene.points
+    points: Any = scene.points
     if dice.chance(0.75):
         points = points * np.exp(dice.uniform(-0.25, 0.25, 3) + dice.around(0.3))
         points = points + waves(dice, points, 15 * size, dice.between(0, 0.9) * size)
@@ -130,7 +130,9 @@ def _click_rows(dice: Dice, case: Case, judges: Judges) -> Iterator[Rows]:
             if len(errors) <= sizes[number] * 0.06 * dice.random():  # the user is content
                 break
             is_careless = dice.chance(0.2)
-            click = dice.pick(errors) if is_careless else deepest_error(places, is_wanted, is_taken)
+            click = (
+                dice.choice(errors) if is_careless else deepest_error(places, is_wanted, is_taken)
+            )
             clicks[not is_wanted[click]].append(int(click))
             near, evidence = outliner.evidence(*clicks)
             # Mostly the doubtful patches, weighted so that an error counts as it does in IoU.
@@ -166,8 +168,8 @@ def _fit(parts: list[Rows], widths: tuple[int, ...], passes: int) -> Perceptron:
         optimizer.step()
         schedule.step()
     with torch.no_grad():
-        layers[0].weight /= spread
-        layers[0].bias -= layers[0].weight @ mean
+        layers[0].weight.div_(spread)
+        layers[0].bias.sub_(layers[0].weight @ mean)
         return Perceptron([torch.column_stack([own.weight, own.bias]).numpy() for own in layers])
 
 

@@ -37,13 +37,13 @@ def pasted(dice: Dice, scene: Scene, cutouts: Sequence[Cutout], first_code: int)
         points = cutout.points * stretch @ turn(dice.angle())
         points = points[dice.random(len(points)) < dice.between(0.35, 1.5)]
         if len(points) and (placed := _stand(dice, scene, points)):
-            scene, points = placed
-            labels = first_code + cutout.class_index, scene.instance.max() + 1
-            own = (np.full(len(points), label, np.int32) for label in labels)
-            columns = zip(
-                (scene.points, scene.semantic, scene.instance), (points, *own), strict=True
+            rest, standing = placed
+            ones = np.ones(len(standing), np.int32)
+            scene = Scene(
+                np.concatenate([rest.points, standing]),
+                np.concatenate([rest.semantic, ones * (first_code + cutout.class_index)]),
+                np.concatenate([rest.instance, ones * (scene.instance.max() + 1)]),
             )
-            scene = Scene(*map(np.concatenate, columns))
     return scene
 
 

@@ -21,10 +21,11 @@ NEIGHBOURS, LINK_REACH = 9, 8.0  # voxels, as all lengths here
 BORDER_COST = 25.0  # voxels of path; open ground costs a fifth of its length
 PROFILE_WIDTH, LINK_WIDTH = 8, 21
 
-# The rows of `Patches.traits`. Each of the first five groups is compared by distance.
-PLAN, HEIGHT, VOTE, CLASSES, PROFILE = slice(0, 2), 2, slice(3, 6), slice(6, 14), slice(14, 22)
-NORMAL, OWN, INSTANCE = slice(22, 25), slice(25, 31), 31
+# The rows of `Patches.traits`. The first are five groups, each compared by distance: the place in
+# plan, the height, the vote, the class scores and the features.
+COMPARED, NORMAL, OWN, INSTANCE = slice(22), slice(22, 25), slice(25, 31), 31
 PLACE, BACKDROP = slice(0, 3), 25
+_GROUPS = np.eye(5, dtype=np.float32).repeat([2, 1, 3, PROFILE_WIDTH, PROFILE_WIDTH], axis=1)
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ class Patches:
 
 def contrasts(first: Table, second: Table) -> Table:
     """(7, n): how patches differ in plan, height, vote, class, features, instance and slope."""
-    steps = first[: PROFILE.stop] - second[: PROFILE.stop]
+    steps = first[COMPARED] - second[COMPARED]
     steps *= steps
     rows = np.empty((7, steps.shape[1]), np.float32)
     np.sqrt(_GROUPS @ steps, out=rows[:5])
@@ -115,11 +116,6 @@ def contrasts(first: Table, second: Table) -> Table:
     rows[5] = first[INSTANCE] != second[INSTANCE]
     rows[6] = 1 - np.abs((first[NORMAL] * second[NORMAL]).sum(axis=0))
     return rows
-
-
-_GROUPS = np.zeros((5, PROFILE.stop), np.float32)
-for _row, _group in zip(_GROUPS, (PLAN, HEIGHT, VOTE, CLASSES, PROFILE), strict=True):
-    _row[_group] = 1
 
 
 def _distance(first: Table, second: Table) -> Table:

@@ -295,12 +295,16 @@ class Landscape:
         ]
         # Crowns come no closer than this share of their summed radii.
         spacing, variety, clumping = (
-            dice.between(0.5, 0.9),
+            dice.between(0.45, 0.9),
             dice.between(0.1, 0.35),
-            dice.between(0, 0.7),
+            dice.between(0, 0.85),
         )
         wanted = [dice.pick(species) for _ in self._tries(style.trees)]
-        radii = [min(kind.radius * math.exp(dice.normal(0, variety)), 12) for kind in wanted]
+        # A canopy much wider than a tree is high is several trees.
+        radii = [
+            min(kind.radius * math.exp(dice.normal(0, variety)), 12 if kind.slenderness > 3 else 7.5)
+            for kind in wanted
+        ]
         standing, trees = np.empty((0, 3)), []  # x, y and radius; species and mesh
         for kind, radius in zip(wanted, radii, strict=True):
             # Also just outside, since the edge of a tile cuts crowns anywhere.

@@ -30,8 +30,8 @@ class Species:
     @classmethod
     def random(cls, dice: Dice, form: str) -> "Species":
         radius, slenderness, crown_share = {
-            "broadleaf": ((2.2, 7.5), (1.5, 4.5), (0.5, 0.92)),
-            "spreading": ((3.5, 8.5), (1.1, 2.6), (0.65, 0.95)),
+            "broadleaf": ((2.2, 6.5), (1.5, 4.5), (0.5, 0.92)),
+            "spreading": ((3, 6), (1.3, 2.8), (0.65, 0.95)),
             "evergreen": ((1.4, 4), (1.2, 3.5), (0.8, 1)),
             "conifer": ((1.6, 4.4), (4, 10), (0.4, 0.92)),
             "pine": ((1.9, 4.6), (4, 9), (0.25, 0.5)),

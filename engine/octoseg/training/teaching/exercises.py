@@ -72,7 +72,7 @@ def _example(
 ) -> Example:
     """A point without an instance is known to have none only if it is surely no object."""
     is_no_object = allowed.any(axis=1) & ~allowed[:, syllabus.spec.object_classes].any(axis=1)
-    ids = np.where((ids > 0) | is_no_object[codes], ids, UNKNOWN_INSTANCE)
+    ids = np.where((ids > 0) | np.take(is_no_object, codes), ids, UNKNOWN_INSTANCE)
     scene = replace(
         reading.piece.scene, semantic=codes.astype(np.int32), instance=ids.astype(np.int32)
     )

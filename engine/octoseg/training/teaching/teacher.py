@@ -99,7 +99,7 @@ def teach_by(
         rate=recipe.rate or TEACHING.rate,
     )
     with join_team(device, backend) as team:
-        readings = _read(sources, base.to(team.placement.device), team, tick)
+        readings = read_sources(sources, base.to(team.placement.device), team, tick)
         syllabus = draw_up(readings, base.spec)
         if not syllabus.renames and not any(own.piece.is_truth.any() for own in readings):
             raise ModelError("there is nothing to learn from yet: edit or accept some instances")
@@ -119,7 +119,9 @@ def teach_by(
     return Taught(output, state, new_classes, syllabus.renames, scores)
 
 
-def _read(sources: Sequence[Source], base: Network, team: Team, tick: Tick) -> list[Reading]:
+def read_sources(
+    sources: Sequence[Source], base: Network, team: Team, tick: Tick = no_tick
+) -> list[Reading]:
     """One scan in memory at a time."""
     listed = [
         own

@@ -1,0 +1,131 @@
+"""Opening scans as users have them, and what the window remembers."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+import octoseg
+from octoseg.errors import ScanError
+from octoseg.scan import las_reader
+from octoseg.scan.labels import blank_labels
+from octoseg_app.viewport import detail
+from octoseg_app.window import MainWindow
+from tests.app.screen import picture
+from tests.scan.samples import save_ply
+
+
+def test_every_file_from_a_real_tool_opens_and_segments(window, settle, shared):
+    failures = []
+    window.session.failed.connect(failures.append)
+    for path in sorted((shared / "formats").glob("*.[lpe]*")):
+        window.session.open(path)
+        settle()
+        if "zero_" in path.name:
+            assert "no points" in failures.pop()
+            continue
+        window.session.segment()
+        settle()
+        assert not failures and window.session.cloud.scan.path == path
+        assert len(window.stage.views[0].layer.points) and window.session.can_export, path
+
+
+def test_an_inferred_frame_is_shown_and_one_choice_changes_it(window, settle, room, tmp_path):
+    points = room[0].local_points
+    window.session.open(save_ply(tmp_path / "mm.ply", points[:, [0, 2, 1]] * (1000, 1000, -1000)))
+    settle()
+    choice = window.frame_question.choice
+    assert window.frame_question.isVisible()
+    assert (choice.unit.currentText(), choice.up.currentText()) == ("Millimetres", "y up")
+    window.session.editing.apply(lambda project: [project.add_instance([5], "lamp")])
+    settle()
+    choice.unit.setCurrentText("Centimetres")
+    choice.unit.activated.emit(choice.unit.currentIndex())
+    settle()
+    np.testing.assert_allclose(window.session.cloud.points, points * 10, atol=1e-3)
+    assert window.session.labelling.labels.instance[5] and not window.frame_question.isVisible()
+    assert window.session.editing.project.scan.units == (0.01, 0.01)
+
+
+def test_tiles_open_as_one_and_export_to_a_folder(window, settle, suburb, tmp_path, monkeypatch):
+    names = [str(tmp_path / name) for name in ("a.laz", "b.laz")]
+    for name, part in zip(names, np.array_split(np.arange(len(suburb[0])), 2), strict=True):
+        octoseg.write(suburb[0].subset(part), suburb[1].subset(part), name)
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_, **__: (names, ""))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *asked: (asked[2], asked[4]))
+    for command in ("open", "export"):
+        window.commands[command].trigger()
+        settle()
+    assert window.windowTitle().startswith("a.laz and 1 more")
+    assert sorted(os.listdir(tmp_path / "tiles_labelled")) == ["a.laz", "b.laz"]
+
+
+def test_a_picture_shows_while_loading_and_a_failure_brings_the_old_scan_back(
+    opened, settle, qtbot, suburb, tmp_path, monkeypatch
+):
+    def read_into(records, *rest):
+        if chunks:
+            release.wait(60)
+            raise ScanError("the disk has gone")
+        chunks.append(real(records, *rest))
+
+    octoseg.write(suburb[0], blank_labels(len(suburb[0])), tmp_path / "slow.laz")
+    real, chunks, release = las_reader._read_into, [], threading.Event()
+    monkeypatch.setattr(las_reader, "_read_into", read_into)
+    monkeypatch.setattr(las_reader, "CHUNK_POINTS", 60_000)
+    view, before = opened.stage.views[0], opened.session.cloud
+    opened.session.open(tmp_path / "slow.laz")
+    try:
+        qtbot.waitUntil(lambda: view.appearance.cloud is not before, timeout=30_000)
+        assert np.ptp(view.layer.points[:, 0]) > 50 and np.ptp(picture(view), axis=2).mean() > 10
+    finally:
+        release.set()
+    settle()
+    assert view.appearance.cloud is before and opened.sidebar.isEnabled()
+
+
+def test_zoomed_in_every_point_shows_and_moving_keeps_many(opened, settle, monkeypatch):
+    view, points = opened.stage.views[0], opened.session.cloud.points
+    monkeypatch.setattr(detail.Budget, "record", lambda *_: None)
+    view.budget.moving, view.budget.resting, view._full_has_everything = 3000, 20_000, False
+    opened.commands["top"].trigger()
+    view.move_camera(view.orbit.about(points[points[:, 0].argmin()]).zoomed(12, 400, 300))
+    settle()
+    in_view = np.flatnonzero(view.orbit.sees(points))
+    assert 1000 < len(in_view) < 20_000 and sorted(view.layer.indices) == in_view.tolist()
+    view.move_camera(view.orbit.turned(1, 0))
+    assert view.orbit.sees(view.layer.points).sum() > 1000
+
+
+def test_the_layout_recent_files_and_preferences_are_remembered(opened, room_path, qtbot):
+    opened.resize(1100, 640)
+    for name in ("eye dome", "dark theme"):
+        opened.commands[name].trigger()
+    assert QApplication.palette().window().color().lightness() < 80
+    size = opened.size()
+    opened.close()
+    again = MainWindow()
+    try:
+        assert (again.size(), again.stage.has_eye_dome) == (size, False)
+        assert [button.text() for button in again.welcome.recent] == [room_path.name]
+        assert again.commands["dark theme"].isChecked()
+    finally:
+        again.commands["system theme"].trigger()
+        again.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hides OpenGL in a way that only Linux has")
+def test_without_opengl_it_says_what_to_do():
+    hidden = {"QT_QPA_PLATFORM": "offscreen", "DISPLAY": ""}
+    done = subprocess.run(
+        [sys.executable, "main.py"],
+        env=os.environ | hidden,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert done.returncode == 1 and "needs OpenGL 3.2" in done.stderr

@@ -1,0 +1,116 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import octoseg
+from octoseg.cli import main
+from octoseg.errors import ModelError
+from octoseg.models.files import load_model
+from octoseg.training import supply
+from octoseg.training.examples import UNKNOWN_INSTANCE
+from octoseg.training.recipe import Recipe
+from octoseg.training.teaching import exercises, teacher
+from octoseg.training.teaching.lessons import Lesson
+from octoseg.training.teaching.syllabus import draw_up
+from octoseg.training.teaching.widening import widened
+from octoseg.training.team import join_team
+from tests.training.novelties import scan_with_novelties
+
+
+@pytest.fixture(autouse=True)
+def short_runs(monkeypatch):
+    monkeypatch.setattr(supply, "STEP_VOXELS", 0)
+    monkeypatch.setattr(teacher, "SCORED_SCENES", 1)
+    monkeypatch.setattr(teacher, "TEACHING", replace(teacher.TEACHING, pool=3))
+
+
+@pytest.fixture
+def project(suburb, tmp_path):
+    with octoseg.Project.create(tmp_path / "a.octoseg", suburb[0]) as project:
+        project.accept(suburb[1])
+        yield project
+
+
+def ids_of(labels, name):
+    return [own.id for own in labels.instances if labels.classes[own.semantic] == name]
+
+
+def study(*sources, model="aerial"):
+    with join_team("cpu", "auto") as team:
+        readings = teacher.read_sources(sources, base := load_model(model), team)
+    return readings, draw_up(readings, base.spec)
+
+
+def test_relabelled_buildings_take_the_class_over(project, tmp_path, capsys):
+    project.set_class(ids_of(project.labels, "building"), "house")
+    project.export(export := tmp_path / "export.laz")
+    output = tmp_path / "mine.safetensors"
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(["train", str(export), "--from", "aerial", "--steps", "3", "-o", str(output)])
+    assert "house takes the place of building" in capsys.readouterr().out
+    result = octoseg.Segmenter(project.scan, output).run()
+    assert "building" not in result.classes and result.model == "mine"
+    assert len(ids_of(result, "house")) >= len(ids_of(project.labels, "house")) - 1 > 0
+
+
+def test_a_class_renamed_as_a_whole_needs_nothing_reviewed(project):
+    with pytest.raises(ModelError, match="nothing to learn"):
+        octoseg.teach([project], "aerial", project.path.with_suffix(".safetensors"))
+    project.rename_class("building", "house")
+    assert study(project)[1].renames == {"building": "house"}
+
+
+def test_a_few_objects_among_their_like_make_a_new_class(project):
+    project.set_class(ids_of(project.labels, "tree")[:4], "lime")
+    syllabus = study(project)[1]
+    assert not syllabus.renames and syllabus.spec.class_names[-1] == "lime"
+    assert (
+        syllabus.disputed("tree") == ("tree", "lime") and syllabus.spec.classes[-1].mean_voxels > 9
+    )
+
+
+def test_untouched_labels_are_not_truth_and_held_back_ones_are_not_taught(suburb):
+    scan, truth = suburb
+    reviewed = np.isin(truth.instance, ids_of(truth, "tree")).astype(np.uint8)
+    wrong = np.where(reviewed, truth.semantic, truth.classes.index("pole")).astype(np.int32)
+    taught = []
+    for semantic in (truth.semantic, wrong):
+        readings, syllabus = study(
+            Lesson(scan, replace(truth, semantic=semantic, reviewed=reviewed))
+        )
+        examples = [exercises.exercise(reading, syllabus) for reading in readings]
+        taught.append([own.allowed[own.scene.semantic] for own in examples])
+    np.testing.assert_equal(*taught)
+    held = np.concatenate([reading.piece.is_held_back for reading in readings])
+    ids = np.concatenate([own.scene.instance for own in examples])
+    assert (
+        held.any()
+        and not np.vstack(taught[0])[held].any()
+        and (ids[held] == UNKNOWN_INSTANCE).all()
+    )
+
+
+@pytest.mark.parametrize("method", ["softgroup", "dyco3d"])
+def test_a_widened_model_says_the_same_until_it_is_taught(project, method):
+    project.set_class(ids_of(project.labels, "tree")[:4], "lime")
+    base, syllabus = load_model("aerial", method), study(project)[1]
+    wide = widened(
+        base, replace(syllabus, spec=replace(syllabus.spec, method=method)), teacher.MUTE
+    )
+    before, after = (octoseg.Segmenter(project.scan, own).run(min_size=6) for own in (base, wide))
+    np.testing.assert_array_equal(before.instance, after.instance)
+    np.testing.assert_array_equal(before.semantic, after.semantic)
+
+
+def test_a_new_kind_of_object_is_learnt_and_the_old_model_is_untouched(tmp_path):
+    scan, truth = scan_with_novelties("indoor", 0)
+    is_cone = truth.semantic == truth.classes.index("cone")
+    lesson = Lesson(scan, replace(truth, reviewed=is_cone.astype(np.uint8)))
+    weights = load_model("indoor").stem.clone()
+    taught = teacher.teach_by(Recipe((), "indoor", steps=60), [lesson], tmp_path / "a.safetensors")
+    before, after = taught.scores["mIoU, held back"]
+    assert taught.new_classes == ("cone",) and before == 0 and after > 0.5
+    assert taught.scores["mIoU, generated"][1] > taught.scores["mIoU, generated"][0] - 0.1
+    assert torch.equal(load_model("indoor").stem, weights)
