@@ -16,6 +16,8 @@ from octoseg_app import opengl
 from octoseg_app.theme import chosen_theme, use_theme
 from octoseg_app.window import MainWindow
 
+WARM_UP_AFTER_MS = 150  # once the window is on the screen
+
 
 def run_window(paths: list[Path]) -> int:
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(
@@ -38,6 +40,8 @@ def run_window(paths: list[Path]) -> int:
     window.show()
     if paths:
         window.session.open(*paths)
+    else:
+        QTimer.singleShot(WARM_UP_AFTER_MS, window, window.stage.views[0].warm_up)
 
     # Python handles a signal only while it runs, so wake it now and then.
     for number in (signal.SIGINT, signal.SIGTERM):

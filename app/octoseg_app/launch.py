@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
-from octoseg import cli
-
 
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments and not _is_scan(arguments[0]):
+        from octoseg import cli
+
         cli.main(arguments)
         return
     if not all(map(_is_scan, arguments)):
@@ -25,6 +25,8 @@ def main() -> None:
 
 def _is_scan(word: str) -> bool:
     """A mistyped command is not one, and gets the command line's advice."""
-    if word in cli.COMMANDS or word.startswith("-"):
-        return False
-    return bool(Path(word).suffix) or Path(word).exists()
+    if word.startswith("-") or Path(word).suffix:
+        return not word.startswith("-")
+    from octoseg.cli import COMMANDS
+
+    return word not in COMMANDS and Path(word).exists()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 import octoseg
 from octoseg.errors import ScanError
-from octoseg.scan import las_reader
+from octoseg.scan import chunks, las_reader
 from octoseg.scan.labels import blank_labels
 from octoseg_app.viewport import detail
 from octoseg_app.window import MainWindow
@@ -67,16 +67,16 @@ def test_tiles_open_as_one_and_export_to_a_folder(window, settle, suburb, tmp_pa
 def test_a_picture_shows_while_loading_and_a_failure_brings_the_old_scan_back(
     opened, settle, qtbot, suburb, tmp_path, monkeypatch
 ):
-    def read_into(records, *rest):
-        if chunks:
+    def read_into(records, **rest):
+        if done:
             release.wait(60)
             raise ScanError("the disk has gone")
-        chunks.append(real(records, *rest))
+        done.append(real(records, **rest))
 
     octoseg.write(suburb[0], blank_labels(len(suburb[0])), tmp_path / "slow.laz")
-    real, chunks, release = las_reader._read_into, [], threading.Event()
+    real, done, release = las_reader._read_into, [], threading.Event()
     monkeypatch.setattr(las_reader, "_read_into", read_into)
-    monkeypatch.setattr(las_reader, "CHUNK_POINTS", 60_000)
+    monkeypatch.setattr(chunks, "CHUNK_POINTS", 60_000)
     view, before = opened.stage.views[0], opened.session.cloud
     opened.session.open(tmp_path / "slow.laz")
     try:

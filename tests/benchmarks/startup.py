@@ -33,6 +33,7 @@ os._exit(0)
 """
 OURS = """
 import os, sys, time
+from pathlib import Path
 from PySide6.QtWidgets import QApplication
 def wait_for(is_done):
     while not is_done():
@@ -43,7 +44,11 @@ def wait_for(is_done):
 def watch(_):
     window = next(own for own in QApplication.topLevelWidgets() if hasattr(own, "stage"))
     wait_for(window.windowHandle().isExposed)
-    if sys.argv[1:]:
+    if os.environ.get("OPEN_LATER"):  # as a user does, from the welcome page
+        later = time.time() + 1.5
+        wait_for(lambda: time.time() > later)
+        window.session.open(Path(os.environ["OPEN_LATER"]))
+    if sys.argv[1:] or os.environ.get("OPEN_LATER"):
         wait_for(lambda: window.stage.views[0].appearance)
     os._exit(0)
 QApplication.exec = watch
@@ -52,9 +57,10 @@ main()
 """
 
 
-def moments(code, *arguments):
+def moments(code, *arguments, **variables):
     start = time.time()
-    printed = subprocess.check_output([sys.executable, "-c", code, *arguments], text=True)
+    command = [sys.executable, "-c", code, *arguments]
+    printed = subprocess.check_output(command, text=True, env=os.environ | variables)
     return [float(line) - start for line in printed.split()]
 
 
@@ -68,15 +74,15 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_DATA_HOME"] = scratch
         for _ in range(5):
-            window, picture = moments(OURS, ply)
+            window, opened, picture = moments(OURS, OPEN_LATER=str(ply))
             peer = cloudcompare_seconds(ply) or float("nan")
-            rows.append([*moments(BARE), *moments(OURS), picture, picture - window, peer])
+            rows.append([*moments(BARE), window, picture - opened, moments(OURS, ply)[1], peer])
     print(hardware())
     titles = (
         "A bare pyvistaqt window",
         "Octoseg's window",
-        "The first picture of a 10M-point PLY, from launch",
-        "The same, from the window's appearing",
+        "The first picture of a 10M-point PLY, from Open",
+        "The same, from launch",
         "CloudCompare loads that PLY",
     )
     for title, column in zip(titles, zip(*rows, strict=True), strict=True):

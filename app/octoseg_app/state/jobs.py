@@ -9,7 +9,6 @@ from octoseg.errors import ScanError
 from octoseg.labels import exports
 from octoseg.labels.matching import Comparison, compare
 from octoseg.labels.state import Indices
-from octoseg.metrics.precision import pooled_ap50
 from octoseg.progress import Progress, no_progress
 from octoseg.scan.labels import Labels
 from octoseg.scan.scan import Scan
@@ -115,6 +114,8 @@ class Engine:
 
     def score(self, scan: Scan, labels: Labels, progress: Progress = no_progress) -> float | None:
         """AP50 against the file's own instances, if it has any."""
+        from octoseg.metrics.precision import pooled_ap50
+
         try:
             truth = self._file_labels(scan)
         except ScanError:  # nobody asked for these labels

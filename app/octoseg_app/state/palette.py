@@ -7,6 +7,7 @@ from itertools import zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
+from octoseg.scan.facets import nearest
 from octoseg.scan.labels import Labels
 from octoseg_app.state.cloud import Cloud
 
@@ -63,8 +64,6 @@ def choose_colors(cloud: Cloud, labels: Labels, fixed: dict[int, int]) -> NDArra
 
 def neighbour_pairs(cloud: Cloud, labels: Labels, of: Sequence[int]) -> NDArray[np.int32]:
     """(higher id, lower id) of instances that touch, or whose middles are near each other."""
-    from scipy.spatial import KDTree  # slow to import, and the window starts without it
-
     sample = cloud.witnesses
     sample = sample[labels.instance[sample] > 0]
     points, owners = cloud.points[sample], labels.instance[sample]
@@ -85,7 +84,7 @@ def neighbour_pairs(cloud: Cloud, labels: Labels, of: Sequence[int]) -> NDArray[
     )
     codes = []
     for spots, names, k in ((middles, ids, 5), (points[is_kept], owners[is_kept], 7)):
-        others = names[KDTree(spots).query(spots, k=min(k, len(spots)))[1]]
+        others = names[nearest(spots, spots, k)[1]]
         high, low = np.maximum(names[:, None], others), np.minimum(names[:, None], others)
         codes.append((high.astype(np.int64) << 32 | low)[high != low])
     return np.column_stack(np.divmod(np.unique(np.concatenate(codes)), 2**32)).astype(np.int32)

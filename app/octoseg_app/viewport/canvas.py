@@ -9,7 +9,8 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from pyvistaqt import QtInteractor
 
-from octoseg_app.state.appearance import Appearance, ColorMode, Indices
+from octoseg.scan.scan import Scan
+from octoseg_app.state.appearance import Appearance, ColorMode, Indices, Look
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.viewport.detail import Budget, points_in_view
 from octoseg_app.viewport.layer import PointLayer
@@ -75,6 +76,14 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         else:
             self._full_has_everything = False
             self.look(self.orbit)
+
+    def warm_up(self) -> None:
+        """Draw once unseen, so that the first scan does not wait for the shaders to compile."""
+        if self.appearance is None:
+            cloud = Cloud(Scan.of_points(np.eye(3)), np.arange(3, dtype=np.int32))
+            self.show_appearance(Appearance(cloud, Look()))
+            self.grabFramebuffer()
+            self.show_appearance(None)
 
     def look(self, orbit: Orbit) -> None:
         """Move the camera: a coarse picture now, and the full one if it then stays still."""

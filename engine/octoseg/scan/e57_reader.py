@@ -13,7 +13,7 @@ from octoseg.progress import Tick
 from octoseg.scan.colors import CHANNELS
 from octoseg.scan.frame import Units
 from octoseg.scan.limits import check_size, check_whole, library_errors
-from octoseg.scan.scan import AXES, Scan
+from octoseg.scan.scan import AXES, Glimpse, Scan
 
 CARTESIAN = ("cartesianX", "cartesianY", "cartesianZ")
 SPHERICAL = ("sphericalRange", "sphericalAzimuth", "sphericalElevation")
@@ -24,7 +24,7 @@ MOST_POINTS_A_BYTE = 8
 Columns = dict[str, NDArray[Any]]
 
 
-def read_e57(path: Path, tick: Tick) -> Scan:
+def read_e57(path: Path, tick: Tick, glimpse: Glimpse | None = None) -> Scan:
     """Rays that returned nothing are left out. `scan_index` tells several scans apart."""
     with library_errors():
         # Not pye57's own reader, which skips unknown fields and fails on 16-bit colour.
@@ -40,6 +40,8 @@ def read_e57(path: Path, tick: Tick) -> Scan:
                     tick((done := done + len(part["x"])) / total)
                     if len(scans) > 1:
                         part["scan_index"] = np.full(len(part["x"]), index, np.int32)
+                    if glimpse and not parts and 0 < 4 * done < total:
+                        glimpse(Scan(dict(part), done, stated_units=Units()))
                     parts.append(part)
             crs = _crs(file.root())
         finally:

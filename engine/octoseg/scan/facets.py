@@ -8,6 +8,17 @@ from numpy.typing import NDArray
 NEIGHBOURS = 20
 
 
+def nearest(
+    points: NDArray[np.floating[Any]], among: NDArray[np.floating[Any]], count: int
+) -> tuple[NDArray[np.floating[Any]], NDArray[np.uint32]]:
+    """Distances and indices, a row a point. For viewing, which cannot wait for torch or SciPy."""
+    from pykdtree.kdtree import KDTree
+
+    found = KDTree(np.ascontiguousarray(among)).query(np.ascontiguousarray(points), min(count, len(among)))
+    distances, indices = (own.reshape(len(points), -1) for own in found)
+    return distances, indices
+
+
 class Facets(NamedTuple):
     points: NDArray[np.floating[Any]]  # (n, 3)
     normals: NDArray[np.float64]  # (n, 3), either way round
@@ -16,11 +27,7 @@ class Facets(NamedTuple):
     @classmethod
     def at(cls, points: NDArray[np.floating[Any]], sample: NDArray[np.floating[Any]]) -> "Facets":
         """The planes through the neighbours that `points` have in `sample`."""
-        from scipy.spatial import KDTree
-
-        ranks = range(1, min(len(sample), NEIGHBOURS) + 1)
-        tree = KDTree(sample, balanced_tree=False, compact_nodes=False)
-        around = sample[tree.query(points, k=ranks)[1]].astype(float)
+        around = sample[nearest(points, sample, NEIGHBOURS)[1]].astype(float)
         around -= around.mean(axis=1, keepdims=True)
         spreads, axes = np.linalg.eigh(around.transpose(0, 2, 1) @ around)
         return cls(points, axes[:, :, 0], spreads[:, 0] < 0.1 * spreads[:, 1])

@@ -90,11 +90,11 @@ def _read_by_signature(path: Path, tick: Tick, glimpse: Glimpse | None) -> Scan:
     if signature.startswith(b"ply"):
         from octoseg.scan.ply_reader import read_ply
 
-        return read_ply(path, tick)
+        return read_ply(path, tick, glimpse)
     if signature == b"ASTM-E57":
         from octoseg.scan.e57_reader import read_e57
 
-        return read_e57(path, tick)
+        return read_e57(path, tick, glimpse)
     if signature.startswith(b"# .PCD") or suffix == ".pcd":
         from octoseg.scan.pcd_reader import read_pcd
 
@@ -102,7 +102,7 @@ def _read_by_signature(path: Path, tick: Tick, glimpse: Glimpse | None) -> Scan:
     if suffix in TEXT_SUFFIXES:
         from octoseg.scan.text_reader import read_text
 
-        return read_text(path, tick)
+        return read_text(path, tick, glimpse)
     raise ScanError(f"not a {FORMATS} file of points")
 
 

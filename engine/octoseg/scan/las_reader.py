@@ -1,8 +1,8 @@
 """LAS and LAZ into a `Scan`."""
 
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from octoseg.progress import Tick
 from octoseg.scan import las_checks
+from octoseg.scan.chunks import fill_in_chunks
 from octoseg.scan.frame import Coordinate
 from octoseg.scan.labels import read_note
 from octoseg.scan.las_crs import read_crs
@@ -19,8 +20,6 @@ from octoseg.scan.limits import check_size, check_whole, library_errors
 from octoseg.scan.scan import AXES, Glimpse, Scan
 
 NOTE_USER, NOTE_RECORD = "octoseg", 1
-CHUNK_POINTS = 1_000_000
-GLIMPSE_SECONDS = 1.5
 
 
 class LasFields(Mapping[str, NDArray[Any]]):
@@ -80,13 +79,12 @@ def read_las(path: Path, tick: Tick, glimpse: Glimpse | None = None) -> Scan:
         def scan_of(own: LasOriginal) -> Scan:
             return Scan(own.fields, len(own.records), path.absolute(), original=own, **known)
 
-        next_glimpse = 0.0
-        for begin in range(0, count, CHUNK_POINTS):
-            tick(begin / count)
-            if glimpse and begin and time.monotonic() > next_glimpse:
-                glimpse(scan_of(LasOriginal(header, original.records[:begin])))
-                next_glimpse = time.monotonic() + GLIMPSE_SECONDS
-            _read_into(original.records[begin : begin + CHUNK_POINTS], stream, reader)
+        def show(records: NDArray[Any]) -> None:
+            assert glimpse is not None
+            glimpse(scan_of(LasOriginal(header, records)))
+
+        fill = partial(_read_into, stream=stream, reader=reader)
+        fill_in_chunks(original.records, fill, tick, show if glimpse else None)
     return scan_of(original)
 
 

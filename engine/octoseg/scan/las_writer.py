@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
 from octoseg.progress import Tick
+from octoseg.scan.chunks import CHUNK_POINTS
 from octoseg.scan.colors import CHANNELS
 from octoseg.scan.labels import Labels, kept_fields, unused_name, write_note
 from octoseg.scan.las_crs import read_crs
-from octoseg.scan.las_reader import CHUNK_POINTS, NOTE_RECORD, NOTE_USER, LasOriginal
+from octoseg.scan.las_reader import NOTE_RECORD, NOTE_USER, LasOriginal
 from octoseg.scan.limits import library_errors
 from octoseg.scan.scan import AXES, Scan, plain_name
 

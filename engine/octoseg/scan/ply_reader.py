@@ -3,6 +3,7 @@
 import io
 import os
 import re
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,22 +14,25 @@ from plyfile import PlyData, PlyElement, PlyListProperty, PlyParseError
 
 from octoseg.errors import ScanError
 from octoseg.progress import Tick, no_tick
+from octoseg.scan.chunks import Rows, fill_in_chunks
 from octoseg.scan.labels import read_note
 from octoseg.scan.limits import check_size, check_whole
-from octoseg.scan.scan import AXES, PLY_PREFIX, Scan
+from octoseg.scan.scan import AXES, PLY_PREFIX, Glimpse, Scan
 
 NOTE_PREFIX = "octoseg "
 MAX_HEADER_BYTES = 2**20
-TEXT_ROWS_AT_ONCE = 200_000
+FEW_ROWS = 200_000  # which are soon counted exactly
 ELEMENT = re.compile(rb"^(element\s+\S+\s+)(\S+)$", re.MULTILINE)
 FACE_LISTS = ("vertex_indices", "vertex_index")
 MAX_LIST_LENGTH = 255  # that is read as a table
 
 
-def read_ply(path: Path, tick: Tick = no_tick, only_vertices: bool = False) -> Scan:
+def read_ply(
+    path: Path, tick: Tick = no_tick, glimpse: Glimpse | None = None, only_vertices: bool = False
+) -> Scan:
     try:
         with path.open("rb") as stream:
-            ply = _read_elements(stream, tick, only_vertices)
+            ply = _read_elements(stream, tick, glimpse, only_vertices)
     except (PlyParseError, ValueError, OverflowError, TypeError, IndexError) as error:
         problem = "cut off" if "end-of-file" in str(error) else "cut off, damaged or not standard"
         raise ScanError(f"the file is {problem} ({str(error).partition(';')[0]})") from error
@@ -80,14 +84,20 @@ def _layout(header: bytes) -> PlyData:
     return PlyData.read(io.BytesIO(ELEMENT.sub(rb"\g<1>0", header)))
 
 
-def _read_elements(stream: BinaryIO, tick: Tick, only_vertices: bool) -> PlyData:
+def _read_elements(stream: BinaryIO, tick: Tick, glimpse: Glimpse | None, only_vertices: bool) -> PlyData:
     """NumPy reads whatever is a table, many times faster than plyfile, which reads the rest."""
     header = _read_header(stream)
     ply, counts = _layout(header), [int(match[2]) for match in ELEMENT.finditer(header)]
     _check_counts(stream, ply, counts)
+
+    def show(rows: Rows) -> None:
+        assert glimpse is not None
+        fields = {name: rows[name] for name in rows.dtype.names or ()}
+        glimpse(Scan(fields, len(rows), **read_note(_note(ply), ())))
+
     for index, (element, count) in enumerate(zip(ply, counts, strict=True)):
-        start = stream.tell()
-        if (table := _read_table(stream, ply, element, count, tick)) is None:
+        start, has_axes = stream.tell(), all(own in element and not is_list(element, own) for own in AXES)
+        if (table := _read_table(stream, ply, element, count, tick, show if glimpse and has_axes else None)) is None:
             stream.seek(start)
             unread = ELEMENT.sub(rb"\g<1>0", header, count=index) if index else header
             rest = PlyData.read(io.BytesIO(unread + stream.read()))
@@ -122,33 +132,44 @@ def _check_counts(stream: BinaryIO, ply: PlyData, counts: list[int]) -> None:
         empty_lists = dict.fromkeys((entry.name for entry in element.properties), 0)
         size = table_type(element, empty_lists, "<").itemsize
         least = max(2 * len(element.properties) if ply.text else size, 1)
-        if not ply.text or count > TEXT_ROWS_AT_ONCE:  # a few rows are soon counted exactly
+        if not ply.text or count > FEW_ROWS:
             check_whole(room // least, count, _things(element))
         check_size(count, size)
         room -= least * count
 
 
 def _read_table(
-    stream: BinaryIO, ply: PlyData, element: PlyElement, count: int, tick: Tick
-) -> NDArray[Any] | None:
+    stream: Any,
+    ply: PlyData,
+    element: PlyElement,
+    count: int,
+    tick: Tick,
+    show: Callable[[Rows], None] | None,
+) -> Rows | None:
     """None if its lists differ in length."""
     lengths = _first_lengths(stream, ply, element) if count else {}
     if count == 0 or lengths is None:
         return None if count else element.data
-    kinds = table_type(element, lengths, ply.byte_order)
-    if ply.text:
-        try:
-            table = _read_text(stream, kinds, count, tick)
-        except ValueError:
-            if lengths:
-                return None
-            raise
-    else:
-        room = os.fstat(stream.fileno()).st_size - stream.tell()
-        table = np.fromfile(stream, kinds, min(count, room // max(kinds.itemsize, 1)))
-    if any((table[length_name(name)] != length).any() for name, length in lengths.items()):
-        return None
-    check_whole(len(table), count, _things(element))
+    table, held = np.empty(count, table_type(element, lengths, ply.byte_order)), 0
+
+    def fill(rows: Rows) -> None:
+        nonlocal held
+        if ply.text:
+            got = _read_text(stream, rows, held)
+        else:
+            got = stream.readinto(rows.view(np.uint8)) // rows.itemsize if rows.itemsize else len(rows)
+        if any((rows[:got][length_name(name)] != own).any() for name, own in lengths.items()):
+            raise ValueError("not a table")
+        held += got
+        if got < len(rows):
+            check_whole(held, count, _things(element))
+
+    try:
+        fill_in_chunks(table, fill, tick, show)
+    except ValueError:
+        if lengths:
+            return None
+        raise
     return table
 
 
@@ -170,16 +191,15 @@ def _first_lengths(stream: BinaryIO, ply: PlyData, element: PlyElement) -> dict[
     return lengths
 
 
-def _read_text(stream: BinaryIO, kinds: np.dtype[Any], count: int, tick: Tick) -> NDArray[Any]:
-    table, held, rows = np.empty(count, kinds), 0, filter(bytes.strip, stream)
-    while lines := list(islice(rows, min(TEXT_ROWS_AT_ONCE, count - held))):
-        tick(held / count)
-        try:
-            table[held : held + len(lines)] = np.loadtxt(lines, kinds, comments=None, ndmin=1)
-        except ValueError as error:
-            raise ValueError(f"after point {held:,}: {error}" if held else error) from error
-        held += len(lines)
-    return table[:held]
+def _read_text(stream: BinaryIO, rows: Rows, before: int) -> int:
+    """Gives the number of rows that it found."""
+    lines = list(islice(filter(bytes.strip, stream), len(rows)))
+    try:
+        if lines:
+            rows[: len(lines)] = np.loadtxt(lines, rows.dtype, comments=None, ndmin=1)
+    except ValueError as error:
+        raise ValueError(f"after point {before:,}: {error}" if before else error) from error
+    return len(lines)
 
 
 def _things(element: PlyElement) -> str:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from octoseg.errors import ScanError
 from octoseg.scan import meshes
 from octoseg.scan.colors import Fields, channel_fields, display_colors
+from octoseg.scan.facets import nearest
 from octoseg.scan.frame import UPRIGHT_AXES, Frame, Units, coordinate, finite, local_points
 from octoseg.scan.frame_inference import infer_frame
 
@@ -158,11 +159,8 @@ class Scan:
     @cached_property
     def spacing(self) -> float:
         """Typical metres between neighbouring points."""
-        from scipy.spatial import KDTree
-
         # On a surface, a point's fourth neighbour is about one mean spacing away.
-        tree = KDTree(self.sample, balanced_tree=False, compact_nodes=False)
-        fourth = tree.query(self.sample[:2000], k=[min(5, len(self.sample))])[0]
+        fourth = nearest(self.sample[:2000], self.sample, 5)[0][:, -1]
         return float(np.median(fourth)) * (len(self.sample) / max(self.filled_count, 1)) ** 0.5
 
     def find(self, name: str) -> str | None:

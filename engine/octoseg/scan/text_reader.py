@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from octoseg.errors import ScanError
 from octoseg.progress import Tick
 from octoseg.scan.limits import check_size, check_whole, library_errors
-from octoseg.scan.scan import AXES, Scan
+from octoseg.scan.scan import AXES, Glimpse, Scan
 from octoseg.scan.text_layout import ENCODING, Layout, find_layout
 
 ROWS_AT_ONCE = 250_000
 MISSING = ("nan", "-nan", "na", "n/a", "#n/a", "null")
 
 
-def read_text(path: Path, tick: Tick) -> Scan:
+def read_text(path: Path, tick: Tick, glimpse: Glimpse | None = None) -> Scan:
     """A column of words is kept as a number for each word, from 1 in order of appearance."""
     layout, size = find_layout(path), path.stat().st_size
     parts: list[dict[str, NDArray[Any]]] = []
@@ -35,6 +35,8 @@ def read_text(path: Path, tick: Tick) -> Scan:
                 words = {name: {} for name in table if _holds_words(table[name], layout)}
             parts.append({name: _values(table[name], layout, words.get(name)) for name in table})
             promised += counted
+            if glimpse and len(parts) == 1 and 0 < 4 * stream.tell() < size and len(table):
+                glimpse(Scan(dict(parts[0]), len(table), stated_units=layout.units))
     fields = {name: _narrowed(name, [own.pop(name) for own in parts]) for name in layout.names}
     check_whole(len(fields["x"]), promised)
     for name in [name for name in fields if re.fullmatch(r"column_\d+", name)]:
