@@ -10,6 +10,7 @@ import octoseg
 from octoseg.ops import components, knn
 from octoseg.ops.placement import choose_placement
 from octoseg.training.recipe import Recipe
+from octoseg.training.teaching.lessons import Lesson
 from octoseg.training.trainer import train
 from tests.ops.clouds import CLOUDS
 from tests.ops.convolution_checks import check
@@ -63,3 +64,15 @@ def test_training_lowers_the_loss(tmp_path, method):
         Recipe(("indoor",), method=method, steps=120, workers=4), tmp_path / "m.safetensors", "cuda"
     )
     assert state.curve[-1]["semantic"] < 0.8 * state.curve[0]["semantic"]
+
+
+def test_tiles_clicks_and_teaching_work(suburb, tmp_path):
+    scan, truth = suburb
+    here, there = (octoseg.Segmenter(scan, "aerial", device=own) for own in ("cpu", "cuda"))
+    assert agreement(there.run(memory_budget=0.02), here.run()) >= 0.97
+    click = [int(np.flatnonzero(truth.instance)[0])]
+    expected, found = (own.picker().pick(click) for own in (here, there))
+    assert len(np.intersect1d(expected, found)) > 0.9 * len(np.union1d(expected, found))
+    output = tmp_path / "m.safetensors"
+    taught = octoseg.teach([Lesson(scan, truth)], "aerial", output, minutes=0.2, device="cuda")
+    assert taught.scores["mIoU, held back"][1] > 0.6

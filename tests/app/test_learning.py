@@ -44,7 +44,7 @@ def test_teaching_makes_a_model_to_compare_and_replaces_nothing(segmented, settl
     segmented.commands["teach"].trigger()
     qtbot.waitUntil(lambda: len(session.teaching.curve.loss) > 0, timeout=120_000)
     assert session.editing.can_edit and panel.plot.isVisible()
-    panel.cancel.click()
+    panel.start.click()
     qtbot.waitUntil(lambda: session.teaching.worker.is_idle, timeout=60_000)
     assert not library.added_models()
 
@@ -56,4 +56,5 @@ def test_teaching_makes_a_model_to_compare_and_replaces_nothing(segmented, settl
     assert [path.stem for path in library.added_models()] == ["_._my_ couches"]
     old, new = (pane.labelling.labels.classes for pane in session.panes)
     assert "sofa" in old and "couch" in new and panel.scores.rowCount() >= 2
-    assert session.editing.project.labels is mine
+    panel.keep_new.click()
+    assert session.editing.has_offer and session.editing.project.labels is mine

@@ -21,7 +21,10 @@ from tests.benchmarks.timing import hardware, timed
 def dense_rate():
     """Operations a second, in the better of torch's and NumPy's float32 products."""
     square = np.random.default_rng(0).random((2048, 2048), dtype=np.float32)
-    products = (partial(np.matmul, own, own) if own is square else partial(torch.mm, own, own) for own in (square, torch.from_numpy(square)))
+    products = (
+        partial(np.matmul, own, own) if own is square else partial(torch.mm, own, own)
+        for own in (square, torch.from_numpy(square))
+    )
     return 2 * 2048**3 / min(timed(product)[0] for product in products)
 
 

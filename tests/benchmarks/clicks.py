@@ -113,7 +113,8 @@ def compare_methods(folder, judges, with_others):
         cells = " | ".join(f"{iou:.3f}" for iou in ious.mean(axis=0))
         print(f"| {name} | {cells} | {np.median(seconds) * 1000:.1f} ms |")
     print(
-        f"Of a full run: 1/{1 / statistics.median(shares):.0f} as a rule, 1/{1 / max(shares):.0f} at worst"
+        f"Of a full run: 1/{1 / statistics.median(shares):.0f} as a rule,",
+        f"1/{1 / max(shares):.0f} at worst",
     )
 
 

@@ -34,13 +34,23 @@ def tiled_las(source, points, path):
 def in_every_format(source, points, folder):
     """By suffix."""
     laz = tiled_las(source, points, folder / f"{source.stem}_{points}.laz")
-    paths = {suffix: laz.with_suffix(suffix) for suffix in (".laz", ".las", ".ply", ".e57", ".pcd", ".xyz")}
+    paths = {
+        suffix: laz.with_suffix(suffix)
+        for suffix in (".laz", ".las", ".ply", ".e57", ".pcd", ".xyz")
+    }
     if not paths[".xyz"].exists():
         laspy.read(laz).write(paths[".las"])
         vertices = plyfile.PlyData.read(as_ply(laz, paths[".ply"]))["vertex"].data
         columns = [np.array(vertices[name]) for name in vertices.dtype.names]
         with pye57.E57(str(paths[".e57"]), "w") as file:
-            names = "cartesianX cartesianY cartesianZ colorRed colorGreen colorBlue".split()
+            names = [
+                "cartesianX",
+                "cartesianY",
+                "cartesianZ",
+                "colorRed",
+                "colorGreen",
+                "colorBlue",
+            ]
             file.write_scan_raw(dict(zip(names, columns, strict=True)))
         kinds = [own.dtype for own in columns]
         cloud = pypcd4.PointCloud.from_points(columns, vertices.dtype.names, kinds)

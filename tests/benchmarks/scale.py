@@ -40,9 +40,7 @@ def compare_reading(path):
 def compare_tiling(path):
     segmenter = octoseg.Segmenter(octoseg.read(path))
     tiled, whole = (segmenter.run(memory_budget=budget) for budget in (0.5, 16))
-    print(
-        f"Tiles of 0.5 GiB against one pass on {path.name}: AP50 {pooled_ap50([(tiled, whole)]):.3f}"
-    )
+    print(f"0.5 GiB against one pass, {path.name}: AP50 {pooled_ap50([(tiled, whole)]):.3f}")
 
 
 def main():

@@ -133,9 +133,12 @@ def test_the_engine_runs_on_a_bare_gpu_server(tmp_path):
         f"path = pathlib.Path({str(tmp_path)!r}, 'm.safetensors')\n"
         "train(Recipe(('aerial',), 'aerial', steps=1), path)\n"
         "from octoseg.scenes.generators import generate\n"
+        "octoseg.Segmenter(generate('indoor', 20_000)[0]).picker().pick([0])\n"
         "print(len(octoseg.Segmenter(generate('aerial', 20_000)[0], path).run().instances))"
     )
     done = run_without(
-        "laspy plyfile pyproj matplotlib typer rich platformdirs trimesh PySide6", code
+        "laspy plyfile pyproj matplotlib typer rich platformdirs trimesh PySide6 "
+        "pandas psutil pykdtree pye57 pypcd4",
+        code,
     )
     assert int(done.stdout or 0) > 0, done.stderr

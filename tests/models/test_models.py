@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -105,3 +106,14 @@ def test_real_scans_get_the_model_that_suits_them(shared):
     for path in sorted((shared / "scans").glob("*/*.*")):
         expected = "generic" if path.stem == "pines_from_ground" else path.parent.name
         assert choose_model(octoseg.read(path))[0] == expected, path.name
+
+
+def test_a_model_of_format_1_opens_whole(tmp_path):
+    with safe_open(source := model_path("aerial", None), "pt") as file:
+        header = json.loads(file.metadata()["octoseg"]) | {"version": 1}
+    for entry in header["classes"]:
+        del entry["is_crowded"]
+    save_file(load_file(source), tmp_path / "old.safetensors", {"octoseg": json.dumps(header)})
+    old, shipped = load_model(tmp_path / "old.safetensors"), load_model("aerial")
+    torch.testing.assert_close(old.state_dict(), shipped.state_dict())
+    assert old.spec.classes == tuple(replace(own, is_crowded=False) for own in shipped.spec.classes)

@@ -44,3 +44,17 @@ def test_fused_batch_norm_equals_torch(cpu_build):
             atol=1e-4,
             rtol=1e-4,
         )
+
+
+def test_a_pinned_norm_trains_like_a_plain_one_in_evaluation():
+    torch.manual_seed(0)
+    norm, features = NormReLU(16), torch.randn(300, 16, requires_grad=True)
+    norm.running_mean.normal_()
+    norm.is_pinned, mean, outcomes = True, norm.running_mean.clone(), []
+    for is_training in (True, False):
+        out = norm.train(is_training)(features)
+        outcomes.append(
+            [out, *torch.autograd.grad(out.square().sum(), [features, *norm.parameters()])]
+        )
+    torch.testing.assert_close(*outcomes, rtol=1e-4, atol=1e-4)
+    assert torch.equal(norm.running_mean, mean)

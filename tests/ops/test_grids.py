@@ -6,6 +6,7 @@ import torch
 
 from octoseg.ops import cells, morton
 from octoseg.ops.neighbours import coarsen, neighbour_map
+from octoseg.ops.peaks import nearest_peaks
 from octoseg.ops.rays import cast_rays
 from tests.ops.clouds import CLOUDS, same_groups
 
@@ -82,3 +83,13 @@ def test_rays_equal_trying_every_triangle():
         met = [t for at, t in enumerate(met[:3]) if porous[met[:at]].all()]
         assert own_hits.tolist() == met + [-1] * (3 - len(met))
         np.testing.assert_allclose(own_distances[: len(met)], along[met], atol=1e-4)
+
+
+def test_votes_climb_to_their_own_peak_across_a_thin_bridge():
+    random = np.random.default_rng(0)
+    knots = [random.normal((x, 0, 0), 0.2, (500, 3)) for x in (0, 4)]
+    points = torch.tensor(np.vstack([*knots, np.linspace((0, 0, 0), (4, 0, 0), 40)])).float()
+    peaks = nearest_peaks(points, 0.6)
+    assert (peaks[:500, 0].abs() < 0.6).all() and ((peaks[500:1000, 0] - 4).abs() < 0.6).all()
+    order = torch.from_numpy(random.permutation(len(points)))
+    assert torch.equal(nearest_peaks(points[order], 0.6), peaks[order])

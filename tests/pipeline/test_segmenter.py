@@ -8,7 +8,7 @@ from octoseg import Scan, Segmenter
 from octoseg.errors import Cancelled, SettingsError
 from octoseg.metrics.precision import pooled_ap50
 from octoseg.models.catalogue import choose_model
-from octoseg.pipeline import judging
+from octoseg.pipeline import judging, proposals, selection
 from octoseg.pipeline import segmenter as segmenter_module
 from octoseg.pipeline.settings import read_settings
 from octoseg.scan.frame import Frame, Units
@@ -232,3 +232,11 @@ def test_settings_file_as_windows_saves_it(tmp_path):
     path.write_text("radius = 0,1")
     with pytest.raises(SettingsError, match=r"mine.toml.*line 1"):
         read_settings(path)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_working_in_batches_changes_nothing(suburb, monkeypatch, method):
+    expected = Segmenter(suburb[0], "aerial", method).run()
+    monkeypatch.setattr(proposals, "MEMBERS_AT_ONCE", 1500)
+    monkeypatch.setattr(selection, "ROWS_AT_ONCE", 3000)
+    assert agreement(Segmenter(suburb[0], "aerial", method).run(), expected) > 0.999

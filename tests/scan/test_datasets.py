@@ -3,7 +3,7 @@ import pytest
 
 import octoseg
 from octoseg.errors import ScanError
-from octoseg.scan.files import output_name, scans_in
+from octoseg.scan.folders import output_name, scans_in
 from octoseg.scan.labels import stored_labels
 from tests.scan.datasets import MAKERS, scene
 

@@ -17,12 +17,16 @@ from octoseg_app.panels.widgets import action_button, plain_label
 from octoseg_app.state.appearance import ColorMode
 from octoseg_app.state.session import Session
 
-ADVICE = """Press Segment to find the objects, or cut one out yourself with a click (J) or the lasso (Q).
+ADVICE = """Press Segment to find the objects, or cut one out with a click (J) or the lasso (Q).
 
 Left-drag: orbit
 Right-drag: pan
 Wheel: zoom
 Double-click: set the pivot"""
+TAB_STYLE = """
+QTabBar::tab { padding: 5px 5px; border: none; border-bottom: 3px solid transparent }
+QTabBar::tab:selected { border-bottom-color: #2f6fed }
+"""
 COMPARE_BUTTONS = [
     ("scalings", "methods"),
     ("file", "corrections"),
@@ -48,7 +52,7 @@ class Sidebar(QWidget):
         lists.addWidget(self.instances, stretch=1)
         self.viewing, self.teaching = Viewing(session), TeachingPanel(session)
         self.tabs = QTabWidget(usesScrollButtons=False)
-        self.tabs.setStyleSheet("QTabBar::tab { padding: 5px 4px }")
+        self.tabs.setStyleSheet(TAB_STYLE)
         pages = {
             "Objects": objects,
             "View": self.viewing,

@@ -61,7 +61,7 @@ class TeachingPanel(QWidget):
         self.minutes.setValue(teaching.minutes)
         self.add, self.drop, self.others = QPushButton("Add…"), QPushButton("Clear"), plain_label()
         self.add.setToolTip("Learn from other projects or labelled scans as well")
-        self.start, self.cancel = QPushButton("Teach"), QPushButton("Cancel")
+        self.start = QPushButton()
         self.plot, self.scores, self.summary = (
             CurvePlot(teaching),
             QTableWidget(0, 3),
@@ -70,6 +70,7 @@ class TeachingPanel(QWidget):
         self.scores.setHorizontalHeaderLabels(["Score", "Old", "New"])
         style_as_list(self.scores, stretch_column=0)
         self.compare = QPushButton("Compare old | new")
+        self.keep_old, self.keep_new = QPushButton("Keep the old"), QPushButton("Use the new")
 
         more, form = QHBoxLayout(), QFormLayout(verticalSpacing=3)
         more.addWidget(self.add)
@@ -81,9 +82,11 @@ class TeachingPanel(QWidget):
         column.setContentsMargins(0, 0, 4, 0)
         column.addWidget(self.note)
         column.addLayout(form)
-        for part in (self.others, self.start, self.cancel, self.plot, self.summary, self.scores):
+        for part in (self.others, self.start, self.plot, self.summary, self.scores):
             column.addWidget(part)
-        column.addWidget(self.compare)
+        column.addLayout(choices := QHBoxLayout())
+        for button in (self.compare, self.keep_old, self.keep_new):
+            choices.addWidget(button)
         column.addStretch()
         self._scroll = scrolling(inner)
         QVBoxLayout(self).addWidget(self._scroll)
@@ -92,9 +95,12 @@ class TeachingPanel(QWidget):
         self.minutes.valueChanged.connect(lambda value: setattr(teaching, "minutes", value))
         self.add.clicked.connect(self._add_others)
         self.drop.clicked.connect(self._drop_others)
-        self.start.clicked.connect(teaching.start)
-        self.cancel.clicked.connect(lambda: teaching.worker.cancel())
+        self.start.clicked.connect(
+            lambda: teaching.worker.cancel() if teaching.worker.is_busy else teaching.start()
+        )
         self.compare.clicked.connect(teaching.compare)
+        for button, pane in zip((self.keep_old, self.keep_new), session.panes, strict=True):
+            button.clicked.connect(lambda _=False, pane=pane: session.comparing.keep(pane))
         for signal in (teaching.changed, session.worker.busy_changed, session.choices_changed):
             signal.connect(self._follow_session)
 
@@ -110,31 +116,35 @@ class TeachingPanel(QWidget):
     def _follow_session(self) -> None:
         teaching, outcome = self._teaching, self._teaching.outcome
         is_running, curve = teaching.worker.is_busy, teaching.curve
+        is_comparing = [pane.model for pane in self._session.panes if pane.cloud] == (
+            outcome and [outcome.old, str(outcome.new)]
+        )
         done = f"Teaching: {curve.loss[-1][0]:.0%} done." if curve.loss else "Reading your labels…"
         self.note.setText(done if is_running else ADVICE if teaching.can_start else NOTHING_YET)
         self.name.setPlaceholderText(teaching.usual_name)
         self.others.setText(", ".join(path.name for path in teaching.others))
-        self.start.setEnabled(teaching.can_start)
+        self.start.setText("Cancel" if is_running else "Teach")
+        self.start.setEnabled(teaching.can_start or is_running)
         self.drop.setEnabled(bool(teaching.others))
         for part, is_shown in (
             (self.others, teaching.others),
-            (self.start, not is_running),
-            (self.cancel, is_running),
             (self.plot, curve.loss),
             (self.summary, outcome),
             (self.scores, outcome and outcome.scores),
-            (self.compare, outcome),
+            (self.compare, outcome and not is_comparing),
+            (self.keep_old, outcome and is_comparing),
+            (self.keep_new, outcome and is_comparing),
         ):
             part.setVisible(bool(is_shown))
         self.plot.update()
         if outcome and outcome is not self._shown:
             self._shown = outcome
-            self.summary.setText(
-                ". ".join([f"Saved as {outcome.new.stem}", *outcome.summary]) + "."
-            )
+            self.summary.setText("\n".join([f"Saved as {outcome.new.stem}", *outcome.summary]))
             rows = [
                 (name, f"{old:.2f}", f"{new:.2f}") for name, (old, new) in outcome.scores.items()
             ]
             fill_table(self.scores, rows)
             fit_height(self.scores, most_rows=4)
-            QTimer.singleShot(50, self, lambda: self._scroll.ensureWidgetVisible(self.compare))
+            QTimer.singleShot(
+                50, self, lambda: self._scroll.ensureWidgetVisible(self.scores, 0, 60)
+            )

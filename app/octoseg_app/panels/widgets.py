@@ -39,7 +39,7 @@ def plain_label(text: str = "", is_faint: bool = False) -> QLabel:
 
 
 class Strip(QFrame):
-    """A message with its buttons, across the top of the view. The tint lets either theme through."""
+    """A message with its buttons, above the view. The tint lets either theme through."""
 
     def __init__(self, tint: str, text: str = "") -> None:
         super().__init__()

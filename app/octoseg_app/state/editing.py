@@ -106,8 +106,9 @@ class Editing(QObject):
 
     def new_instance(self) -> None:
         """From the selected points."""
-        name = self.class_name
-        self.with_points(lambda project, points: [project.add_instance(points, name)])
+        # Selecting it dims all else, which would hide the next object to click.
+        name, selects = self.class_name, not self._session.clicking.clicks
+        self.with_points(lambda project, points: [project.add_instance(points, name)][:selects])
 
     def with_points(self, action: Callable[[Project, Indices], Iterable[int] | None]) -> None:
         """On the selected points that still show, which are then unselected."""

@@ -12,7 +12,8 @@ from octoseg.errors import ScanError, ScanMissingError
 from octoseg.labels.project import Project
 from octoseg.labels.store import SUFFIX
 from octoseg.progress import Progress
-from octoseg.scan.files import read, scans_in
+from octoseg.scan.files import read
+from octoseg.scan.folders import scans_in
 from octoseg.scan.frame import Frame
 from octoseg.scan.labels import Labels, labelled, stored_labels
 from octoseg.scan.scan import Glimpse, Scan

@@ -86,7 +86,8 @@ def _read(
 ) -> Iterator[tuple["Prediction", "Scan"]]:
     from octoseg.metrics.evaluation import Prediction
     from octoseg.metrics.truth import read_labels
-    from octoseg.scan.files import output_name, read, scans_in
+    from octoseg.scan.files import read
+    from octoseg.scan.folders import output_name, scans_in
 
     paths, truths = scans_in(predicted), scans_in(truth)
     by_name = {

@@ -91,7 +91,7 @@ def segment(
     from octoseg.models.catalogue import SHIPPED
     from octoseg.pipeline import batch
     from octoseg.pipeline.settings import Settings, from_text, read_settings
-    from octoseg.scan.files import scans_in
+    from octoseg.scan.folders import scans_in
     from octoseg.scan.scan import Scan
 
     changes = read_settings(settings) if settings else {}
@@ -169,7 +169,8 @@ def _destinations(
     sources: list[Path], output: Path, to_folder: bool, layout: str, overwrite: bool
 ) -> list[Path]:
     """Checked before any work is done."""
-    from octoseg.scan.files import SUFFIXES, check_destination, output_paths
+    from octoseg.scan.files import check_destination
+    from octoseg.scan.folders import SUFFIXES, output_paths
 
     destinations = [output]
     if to_folder:

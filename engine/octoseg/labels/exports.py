@@ -13,7 +13,8 @@ from octoseg.labels.state import grouped
 from octoseg.progress import Tick, no_tick
 from octoseg.safe_write import new_folder, replacing
 from octoseg.scan import arrays, asprs
-from octoseg.scan.files import SUFFIXES, check_destination, write
+from octoseg.scan.files import check_destination, write
+from octoseg.scan.folders import SUFFIXES
 from octoseg.scan.labels import Labels
 from octoseg.scan.scan import Scan
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from octoseg.errors import ProjectError, ScanMissingError
-from octoseg.scan.files import READ_SUFFIXES, read, write
+from octoseg.scan.files import read, write
+from octoseg.scan.folders import READ_SUFFIXES
 from octoseg.scan.labels import blank_labels, stored_labels
 from octoseg.scan.scan import Scan
 

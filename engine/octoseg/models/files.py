@@ -17,7 +17,7 @@ from octoseg.models.softgroup import SoftGroup
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.safe_write import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 had no `is_crowded`, whose default reads it as it was
 NETWORKS: dict[str, type[Network]] = {"softgroup": SoftGroup, "dyco3d": DyCo3D}
 HALF_PRECISION_FROM = 2048  # values; it halves the file, and small tensors are the sensitive ones
 MAX_LEVELS, MAX_BLOCKS = 8, 16

@@ -13,6 +13,8 @@ from octoseg.ops.launch import cpu_kernels, launch
 class NormReLU(nn.BatchNorm1d):
     """Batch norm over (rows, width) features, then ReLU."""
 
+    is_pinned = False  # training then uses the running statistics, and leaves them as they are
+
     def __init__(self, width: int) -> None:
         super().__init__(width, eps=1e-4, momentum=0.1)
 
@@ -24,7 +26,8 @@ class NormReLU(nn.BatchNorm1d):
         )
 
     def forward(self, features: Tensor) -> Tensor:
-        if not self.training or len(features) < 2:  # one row has no statistics
+        is_pinned = self.is_pinned and not fits_kernels(features)
+        if not self.training or is_pinned or len(features) < 2:  # one row has no statistics
             apply = activate if torch.is_grad_enabled() else norm_relu
             return apply(features, self.folded())
         if not fits_kernels(features):
@@ -48,12 +51,14 @@ def _column_sums(kernel: str, features: Tensor, *arguments: Tensor) -> Tensor:
 class _TrainingStep(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, features: Tensor, weight: Tensor, bias: Tensor, module: Any) -> Tensor:
-        count = len(features)
-        shifted_mean, shifted_square = _column_sums("moments", features) / count
-        mean = shifted_mean + features[0]
-        variance = (shifted_square - shifted_mean.square()).clamp_(min=0)
-        module.running_mean.lerp_(mean, module.momentum)
-        module.running_var.lerp_(variance * (count / (count - 1)), module.momentum)
+        count, mean, variance = len(features), module.running_mean, module.running_var
+        ctx.is_pinned = module.is_pinned
+        if not module.is_pinned:
+            shifted_mean, shifted_square = _column_sums("moments", features) / count
+            mean = shifted_mean + features[0]
+            variance = (shifted_square - shifted_mean.square()).clamp_(min=0)
+            module.running_mean.lerp_(mean, module.momentum)
+            module.running_var.lerp_(variance * (count / (count - 1)), module.momentum)
         inverse_deviation = (variance + module.eps).rsqrt_()
         norm = _fold(weight, bias, mean, inverse_deviation)
         ctx.save_for_backward(features, norm, mean, inverse_deviation)
@@ -67,6 +72,8 @@ class _TrainingStep(torch.autograd.Function):
         to_weight = centred_sum * inverse_deviation
         slope = to_weight * inverse_deviation
         line = torch.stack([slope, to_bias - slope * mean]) * (norm[0] / -count)
+        if ctx.is_pinned:  # the statistics did not depend on the features
+            line.zero_()
         to_features = torch.empty_like(features)
         launch("norm_gradient", count, features, width, norm, line, gradient, to_features)
         return to_features, to_weight, to_bias, None

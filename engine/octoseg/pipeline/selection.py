@@ -39,7 +39,7 @@ def highest_level(mean_voxels: float, cell_in_voxels: float) -> int:
 
 
 def class_scores(logits: Tensor) -> Iterator[tuple[slice, Tensor]]:
-    """Some rows at a time, their probabilities with the classes down the columns, which is quick."""
+    """In parts, the probabilities with the classes down the columns, which is quick."""
     step = max(len(logits), 1) if logits.is_cuda else ROWS_AT_ONCE
     for begin in range(0, max(len(logits), 1), step):
         rows = slice(begin, begin + step)

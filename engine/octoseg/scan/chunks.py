@@ -17,7 +17,9 @@ GLIMPSE_SECONDS = 1.5
 def fill_in_chunks(
     table: Rows, fill: Callable[[Rows], None], tick: Tick, show: Callable[[Rows], None] | None
 ) -> None:
-    first = CHUNK_POINTS // FIRST_CHUNK_SHARE if show and len(table) > CHUNK_POINTS else CHUNK_POINTS
+    first = (
+        CHUNK_POINTS // FIRST_CHUNK_SHARE if show and len(table) > CHUNK_POINTS else CHUNK_POINTS
+    )
     begin, end, next_glimpse = 0, first, 0.0
     while begin < len(table):
         tick(begin / len(table))

@@ -1,10 +1,12 @@
 """A scan's colour, out of the many ways in which files store it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from octoseg.scan.fields import Fields
 
 CHANNELS = ("red", "green", "blue")
 CHANNEL_NAMES = (
@@ -16,7 +18,6 @@ PACKED_NAMES = ("rgb", "rgba")  # PCL's: the three in one 32-bit word, often dec
 SPLAT_NAMES = ("f_dc_0", "f_dc_1", "f_dc_2")
 FIRST_HARMONIC = 0.28209479
 
-Fields = Mapping[str, NDArray[Any]]
 Find = Callable[[str], str | None]
 
 

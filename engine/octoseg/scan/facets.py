@@ -1,5 +1,7 @@
 """Which way a scan's surfaces face, from a sample of its points."""
 
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +13,13 @@ NEIGHBOURS = 20
 def nearest(
     points: NDArray[np.floating[Any]], among: NDArray[np.floating[Any]], count: int
 ) -> tuple[NDArray[np.floating[Any]], NDArray[np.uint32]]:
-    """Distances and indices, a row a point. For viewing, which cannot wait for torch or SciPy."""
-    from pykdtree.kdtree import KDTree
+    """Distances and indices, a row a point."""
+    # SciPy takes longer to import than a first picture may, but a bare GPU server has only that.
+    library = import_module("pykdtree.kdtree" if find_spec("pykdtree") else "scipy.spatial")
 
-    found = KDTree(np.ascontiguousarray(among)).query(np.ascontiguousarray(points), min(count, len(among)))
+    found = library.KDTree(np.ascontiguousarray(among)).query(
+        np.ascontiguousarray(points), min(count, len(among))
+    )
     distances, indices = (own.reshape(len(points), -1) for own in found)
     return distances, indices
 

@@ -1,7 +1,6 @@
 """`read` and `write`, for every format."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -12,15 +11,10 @@ from octoseg.errors import ScanError
 from octoseg.progress import Tick, no_tick, part_of
 from octoseg.safe_write import make_folder, replacing
 from octoseg.scan import arrays, datasets, tiles
+from octoseg.scan.folders import FORMATS, READ_SUFFIXES, SUFFIXES, TEXT_SUFFIXES, output_paths
 from octoseg.scan.labels import Labels, read_note
 from octoseg.scan.limits import library_errors
 from octoseg.scan.scan import Glimpse, Scan
-from octoseg.scan.text_layout import find_layout
-
-SUFFIXES = (".las", ".laz", ".ply")  # that are written as well as read
-TEXT_SUFFIXES = (".xyz", ".pts", ".asc", ".xyzn", ".xyzrgb", ".txt", ".csv", ".tsv")
-READ_SUFFIXES = (*SUFFIXES, ".e57", ".pcd", *TEXT_SUFFIXES)
-FORMATS = "LAS, LAZ, PLY, E57, PCD or text"
 
 PathLike = str | os.PathLike[str]
 
@@ -172,46 +166,3 @@ def check_destination(
         raise ScanError(f"{path}: the folder {path.parent} does not exist")
     if path.exists() and any(own.exists() and path.samefile(own) for own in sources):
         raise ScanError(f"{path}: this is the input; choose another name")
-
-
-def scans_in(path: Path, split: datasets.Split = "all") -> list[Path]:
-    """The scans of a folder or the scenes of a data set, by name; or the one that `path` is."""
-    if not path.is_dir() or datasets.layout_of(path) or arrays.is_pointcept(path):
-        return [path]
-    scans = datasets.scenes_in(path, split) or sorted(filter(_is_scan, path.iterdir()))
-    if not scans:
-        raise ScanError(f"{path}: holds no {FORMATS} scan, and no data set that Octoseg knows")
-    return scans
-
-
-def _is_scan(path: Path) -> bool:
-    """Not a folder's notes, its tables of other things, or macOS's hidden twins of its files."""
-    if path.suffix.lower() not in READ_SUFFIXES or path.name.startswith("._") or path.is_dir():
-        return False
-    try:
-        return path.suffix.lower() not in (".txt", ".csv", ".tsv") or bool(find_layout(path))
-    except (ScanError, OSError):
-        return False
-
-
-def output_name(path: Path) -> str:
-    """The name that a scan's labelled copy takes in a folder."""
-    layout = datasets.layout_of(path)
-    if layout:
-        return f"{layout.scene_name(path)}.ply"
-    return path.name if path.suffix.lower() in SUFFIXES else f"{path.stem}.ply"
-
-
-def output_paths(sources: Sequence[Path], folder: Path) -> list[Path]:
-    """Where room.e57 and room.xyz would both become room.ply, each keeps its suffix in the name."""
-    names = list(map(output_name, sources))
-    uses = Counter(name.casefold() for name in names)
-    names = [
-        f"{source.name}.ply" if uses[name.casefold()] > 1 and name != source.name else name
-        for source, name in zip(sources, names, strict=True)
-    ]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ScanError(
-            f"{folder / repeated[0]}: two scans have this name, and one would replace the other"
-        )
-    return [folder / name for name in names]

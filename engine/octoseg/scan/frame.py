@@ -1,13 +1,13 @@
 """The engine's frame: float32 metres, z up, around a local origin subtracted in float64."""
 
 import math
-from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
+from octoseg.scan.fields import Fields, coordinate
 
 EQUATOR_RADIUS, SQUARED_ECCENTRICITY = 6_378_137.0, 0.00669438  # WGS 84
 UNIT_LENGTHS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "us-ft": 1200 / 3937, "in": 0.0254}
@@ -58,22 +58,7 @@ class Frame(NamedTuple):
         return [(name[-1], -1 if name[0] == "-" else 1) for name in UPRIGHT_AXES[self.up]]
 
 
-class Coordinate(NamedTuple):
-    """One axis as a file stores it: each value is `stored * scale + offset`."""
-
-    stored: NDArray[Any]
-    scale: float = 1.0
-    offset: float = 0.0
-
-
-def coordinate(fields: Mapping[str, NDArray[Any]], axis: str) -> Coordinate:
-    """LAS keeps whole numbers, which are half the size and quicker to search."""
-    return fields.coordinate(axis) if hasattr(fields, "coordinate") else Coordinate(fields[axis])
-
-
-def local_points(
-    fields: Mapping[str, NDArray[Any]], count: int, frame: Frame
-) -> NDArray[np.float32]:
+def local_points(fields: Fields, count: int, frame: Frame) -> NDArray[np.float32]:
     """The origin is the median: it moves with the scan, and a far stray point barely shifts it."""
     axes, signs = zip(*((coordinate(fields, name), sign) for name, sign in frame.axes), strict=True)
     origin, (horizontal, vertical) = [_median(axis.stored) for axis in axes], frame.units

@@ -1,6 +1,6 @@
 """LAS and LAZ into a `Scan`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from octoseg.progress import Tick
 from octoseg.scan import las_checks
 from octoseg.scan.chunks import fill_in_chunks
-from octoseg.scan.frame import Coordinate
+from octoseg.scan.fields import Coordinate, LazyFields
 from octoseg.scan.labels import read_note
 from octoseg.scan.las_crs import read_crs
 from octoseg.scan.limits import check_size, check_whole, library_errors
@@ -22,30 +22,19 @@ from octoseg.scan.scan import AXES, Glimpse, Scan
 NOTE_USER, NOTE_RECORD = "octoseg", 1
 
 
-class LasFields(Mapping[str, NDArray[Any]]):
-    """Unpacks and scales a field each time it is asked for, so that a scan is held only once."""
+class LasFields(LazyFields):
+    """Unpacked and scaled from the records."""
 
     def __init__(self, points: laspy.ScaleAwarePointRecord) -> None:
         self._points = points
-        self._names = [*AXES, *list(points.point_format.dimension_names)[3:]]
+        super().__init__([*AXES, *list(points.point_format.dimension_names)[3:]])
 
     def coordinate(self, axis: str) -> Coordinate:
         points, index = self._points, AXES.index(axis)
         return Coordinate(points.array[axis.upper()], points.scales[index], points.offsets[index])
 
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self._names:
-            raise KeyError(name)
+    def make(self, name: str) -> NDArray[Any]:
         return np.asarray(self._points[name])
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._names
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
 
 
 class LasOriginal(NamedTuple):

@@ -84,7 +84,9 @@ def _layout(header: bytes) -> PlyData:
     return PlyData.read(io.BytesIO(ELEMENT.sub(rb"\g<1>0", header)))
 
 
-def _read_elements(stream: BinaryIO, tick: Tick, glimpse: Glimpse | None, only_vertices: bool) -> PlyData:
+def _read_elements(
+    stream: BinaryIO, tick: Tick, glimpse: Glimpse | None, only_vertices: bool
+) -> PlyData:
     """NumPy reads whatever is a table, many times faster than plyfile, which reads the rest."""
     header = _read_header(stream)
     ply, counts = _layout(header), [int(match[2]) for match in ELEMENT.finditer(header)]
@@ -96,8 +98,15 @@ def _read_elements(stream: BinaryIO, tick: Tick, glimpse: Glimpse | None, only_v
         glimpse(Scan(fields, len(rows), **read_note(_note(ply), ())))
 
     for index, (element, count) in enumerate(zip(ply, counts, strict=True)):
-        start, has_axes = stream.tell(), all(own in element and not is_list(element, own) for own in AXES)
-        if (table := _read_table(stream, ply, element, count, tick, show if glimpse and has_axes else None)) is None:
+        start, has_axes = (
+            stream.tell(),
+            all(own in element and not is_list(element, own) for own in AXES),
+        )
+        if (
+            table := _read_table(
+                stream, ply, element, count, tick, show if glimpse and has_axes else None
+            )
+        ) is None:
             stream.seek(start)
             unread = ELEMENT.sub(rb"\g<1>0", header, count=index) if index else header
             rest = PlyData.read(io.BytesIO(unread + stream.read()))
@@ -157,7 +166,11 @@ def _read_table(
         if ply.text:
             got = _read_text(stream, rows, held)
         else:
-            got = stream.readinto(rows.view(np.uint8)) // rows.itemsize if rows.itemsize else len(rows)
+            got = (
+                stream.readinto(rows.view(np.uint8)) // rows.itemsize
+                if rows.itemsize
+                else len(rows)
+            )
         if any((rows[:got][length_name(name)] != own).any() for name, own in lengths.items()):
             raise ValueError("not a table")
         held += got

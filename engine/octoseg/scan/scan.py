@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from octoseg.errors import ScanError
 from octoseg.scan import meshes
-from octoseg.scan.colors import Fields, channel_fields, display_colors
+from octoseg.scan.colors import channel_fields, display_colors
 from octoseg.scan.facets import nearest
-from octoseg.scan.frame import UPRIGHT_AXES, Frame, Units, coordinate, finite, local_points
+from octoseg.scan.fields import Fields, coordinate
+from octoseg.scan.frame import UPRIGHT_AXES, Frame, Units, finite, local_points
 from octoseg.scan.frame_inference import infer_frame
 
 AXES = ("x", "y", "z")

@@ -1,7 +1,7 @@
 """Adjoining files as one scene."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -9,19 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
-from octoseg.scan.colors import Fields
-from octoseg.scan.frame import Coordinate, coordinate
+from octoseg.scan.fields import Coordinate, Fields, LazyFields, coordinate
 from octoseg.scan.labels import Labels, stored_labels
 from octoseg.scan.scan import Scan, plain_name
 
 SCENE = "scene"  # the remark by which tiles that share their instance ids know each other
 
 
-class JoinedFields(Mapping[str, NDArray[Any]]):
+class JoinedFields(LazyFields):
     """The fields that all tiles have, put end to end only when asked for."""
 
     def __init__(self, parts: Sequence[Fields], names: list[str], id_steps: Sequence[int]) -> None:
-        self._parts, self._names, self._id_steps = parts, names, id_steps
+        super().__init__(names)
+        self._parts, self._id_steps = parts, id_steps
 
     def coordinate(self, axis: str) -> Coordinate:
         stored, scales, offsets = zip(*(coordinate(own, axis) for own in self._parts), strict=True)
@@ -29,24 +29,13 @@ class JoinedFields(Mapping[str, NDArray[Any]]):
             return Coordinate(np.concatenate(stored), scales[0], offsets[0])
         return Coordinate(self[axis])
 
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self._names:
-            raise KeyError(name)
+    def make(self, name: str) -> NDArray[Any]:
         parts = [own[name] for own in self._parts]
         if plain_name(name) == "instance" and any(self._id_steps):
             parts = [
                 ids + step * (ids > 0) for ids, step in zip(parts, self._id_steps, strict=True)
             ]
         return np.concatenate(parts)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._names
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
 
 
 class Loose(NamedTuple):

@@ -6,7 +6,8 @@ from pathlib import Path
 from octoseg.labels.project import Project
 from octoseg.labels.store import SUFFIX
 from octoseg.scan.datasets import Split, stpls3d
-from octoseg.scan.files import read, scans_in
+from octoseg.scan.files import read
+from octoseg.scan.folders import scans_in
 from octoseg.scan.labels import labelled
 from octoseg.scan.scan import Scan
 from octoseg.training.stpls3d_tiles import training_tiles

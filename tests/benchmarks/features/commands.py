@@ -35,4 +35,7 @@ def measure(paths, scratch):
     with octoseg.Project.create(scratch / "a.octoseg", scan := octoseg.read(out)) as project:
         project.accept(stored_labels(scan))
     for suffix in (".csv", ".geojson"):
-        yield f"`export` a project, {suffix}", run("export", project.path, "-o", out.with_suffix(suffix))
+        yield (
+            f"`export` a project, {suffix}",
+            run("export", project.path, "-o", out.with_suffix(suffix)),
+        )

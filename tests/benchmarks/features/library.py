@@ -37,7 +37,6 @@ def measure(paths, scratch):
     yield "Compare", patiently(lambda: compare(result, other))[0]
     truth, prediction = labelled(scan, other), Prediction.of(result)
     yield "Evaluate", patiently(lambda: evaluate([(prediction, truth)], TruthOptions()))[0]
-    del truth, other
 
     for suffix in (".laz", ".las", ".ply"):
         write = partial(octoseg.write, scan, result, scratch / f"out{suffix}")
@@ -58,5 +57,7 @@ def _project(scan, result, scratch):
     project.close()
     yield "Open the project", patiently(lambda: octoseg.Project.open(project.path).close())[0]
     clock, recipe = [], Recipe((), "aerial", steps=9)
-    teach_by(recipe, [project.path], scratch / "m.safetensors", on_step=lambda s: clock.append(s.seconds))
+    teach_by(
+        recipe, [project.path], scratch / "m.safetensors", on_step=lambda s: clock.append(s.seconds)
+    )
     yield "A training step", float(np.median(np.diff(clock)))

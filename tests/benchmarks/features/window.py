@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -67,7 +68,9 @@ class Driver:
 
     def first_picture(self, path):
         before = self.view.appearance
-        return self.seconds(lambda: self.session.open(path), lambda: self.view.appearance is not before)
+        return self.seconds(
+            lambda: self.session.open(path), lambda: self.view.appearance is not before
+        )
 
 
 def measure(paths, scratch):
@@ -85,23 +88,36 @@ def measure(paths, scratch):
     yield "Segment", driver.command("segment")
     yield "Change the radius", driver.seconds(lambda: session.pane.set("radius", 0.6))
     compared = session.comparing
-    yield "Naive against pyramid", driver.seconds(compared.naive_against_pyramid, lambda: compared.comparison)
+    yield (
+        "Naive against pyramid",
+        driver.seconds(compared.naive_against_pyramid, lambda: compared.comparison),
+    )
     driver.command("keep B")
 
     labels = session.labelling.labels
     largest = [own.id for own in sorted(labels.instances, key=lambda own: -own.points)[:2]]
     point = int(np.flatnonzero(labels.instance == largest[0])[0])
-    orbit = view.orbit.about(session.cloud.points[point])
-    view.move_camera(orbit.zoomed(max(orbit.distance / 80, 1), view.width() / 2, view.height() / 2))
-    yield "Full detail, zoomed in", driver.seconds(lambda: view.look(view.orbit), lambda: view.is_settled)
-    yield "The first edit, which makes the project", driver.seconds(lambda: session.editing.apply(lambda _: largest))
+    driver.settle()
+    close_up = replace(view.orbit.about(session.cloud.points[point]), distance=80)
+    view.move_camera(close_up)
+    yield (
+        "Full detail, zoomed in",
+        driver.seconds(lambda: view.look(view.orbit), lambda: view.is_settled),
+    )
+    yield (
+        "The first edit, which makes the project",
+        driver.seconds(lambda: session.editing.apply(lambda _: largest)),
+    )
     for name in ("merge", "undo", "redo"):
         yield name.capitalize(), driver.command(name)
-    yield "Split into two", driver.seconds(lambda: session.editing.apply(lambda own: own.split_into(largest[0], 2)))
+    yield (
+        "Split into two",
+        driver.seconds(lambda: session.editing.apply(lambda own: own.split_into(largest[0], 2))),
+    )
     for name in ("set class", "accept", "delete"):
         session.select([own.id for own in session.labelling.labels.instances[:1]])
         yield name.capitalize(), driver.command(name)
-    view.move_camera(orbit.zoomed(max(orbit.distance / 80, 1), view.width() / 2, view.height() / 2))
+    view.move_camera(close_up)
     for tool, outline in (
         (Tool.BRUSH, [(0, 0)]),
         (Tool.RECTANGLE, [(-90, -90), (90, 90)]),
@@ -109,6 +125,7 @@ def measure(paths, scratch):
         (Tool.LASSO, CIRCLE * 100),
     ):
         yield tool.value, driver.draw(tool, outline)
+        assert len(session.marking.indices), tool
     yield "New instance", driver.command("new")
     session.marking.use(Tool.OBJECT)
     yield "Click an object", driver.seconds(lambda: session.clicking.click(point, True))

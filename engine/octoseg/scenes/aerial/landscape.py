@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from octoseg.scenes.aerial import buildings, plants, street
+from octoseg.scenes.aerial.stands import plant_trees
 from octoseg.scenes.aerial.terrain import Terrain
 from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.dice import Dice
@@ -287,60 +288,15 @@ class Landscape:
                 )
 
     def _trees(self, style: Style) -> None:
-        dice = self.dice
-        is_wood = style.trees > 1000
+        kinds = self.dice.count(1, 3 if style.trees > 1000 else 7)
         species = [
-            plants.Species.random(dice, dice.pick(style.forms))
-            for _ in range(dice.count(1, 3 if is_wood else 7))
+            plants.Species.random(self.dice, self.dice.pick(style.forms)) for _ in range(kinds)
         ]
-        # Crowns come no closer than this share of their summed radii.
-        spacing, variety, clumping = (
-            dice.between(0.45, 0.9),
-            dice.between(0.1, 0.35),
-            dice.between(0, 0.85),
+        self.parts += plant_trees(
+            self.dice,
+            species,
+            len(self._tries(style.trees)),
+            self.terrain,
+            self.half_side,
+            lambda x, y, side: self._claim(x, y, 0, side, side),
         )
-        wanted = [dice.pick(species) for _ in self._tries(style.trees)]
-        # A canopy much wider than a tree is high is several trees.
-        radii = [
-            min(kind.radius * math.exp(dice.normal(0, variety)), 12 if kind.slenderness > 3 else 7.5)
-            for kind in wanted
-        ]
-        standing, trees = np.empty((0, 3)), []  # x, y and radius; species and mesh
-        for kind, radius in zip(wanted, radii, strict=True):
-            # Also just outside, since the edge of a tile cuts crowns anywhere.
-            x, y = np.multiply(self._spot(), 1 + radius * 0.6 / self.half_side)
-            if len(standing) and dice.chance(clumping):
-                near_x, near_y, near_radius = standing[dice.count(0, len(standing) - 1)]
-                angle, step = (
-                    dice.angle(),
-                    (radius + near_radius) * (spacing + dice.between(0.01, 0.2)),
-                )
-                x, y = near_x + step * math.cos(angle), near_y + step * math.sin(angle)
-            is_crowded = (
-                np.hypot(*(standing[:, :2] - (x, y)).T) < spacing * (standing[:, 2] + radius)
-            ).any()
-            if (
-                is_crowded
-                or max(abs(x), abs(y)) > self.half_side + max(radius * 0.7, 2)
-                or not self._claim(x, y, 0, radius * 0.4, radius * 0.4)
-            ):
-                continue
-            standing = np.vstack([standing, (x, y, radius)])
-            mesh = moved(
-                plants.tree(dice, kind, radius),
-                x,
-                y,
-                float(self.terrain.height(x, y)),
-                dice.angle(),
-            )
-            trees.append((kind, mesh))
-        tops = np.array([mesh[..., 2].max() for _, mesh in trees])
-        for index, (kind, mesh) in enumerate(trees):
-            is_open = kind.form != "evergreen"
-            self.parts.append(
-                Part(
-                    "tree",
-                    plants.shy(dice, mesh, index, standing, tops) if is_open else mesh,
-                    is_open,
-                )
-            )

@@ -35,6 +35,9 @@ def training_scene(dice: Dice, catalogue: Catalogue) -> Scene:
         scene = merged(
             [_inside(scene, size, gap), _inside(other, size, gap).displaced(np.array(shift))]
         )
+    elif dice.chance(0.1):  # a walk round some furniture, which never looks up at the walls
+        reach = (np.array(size[:2]) / 2 - dice.between(0, 0.4), dice.between(0.7, 1.5))
+        scene = scene.subset((np.abs(scene.points) < np.hstack(reach)).all(axis=1))
     elif dice.chance(0.3):  # as cropped by hand, or stopped before the top of the room
         scene = scene.subset(scene.points[:, 2] < dice.between(1.6, size[2] - 0.05))
     return scene.displaced(

@@ -1,4 +1,4 @@
-"""Examples from a piece: the user's labels as truth, and elsewhere the model held to its own view."""
+"""Examples from a piece: the user's labels are truth, and elsewhere the model keeps its view."""
 
 from dataclasses import replace
 

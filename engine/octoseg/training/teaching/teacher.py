@@ -14,10 +14,12 @@ from octoseg.models.base import Network
 from octoseg.models.catalogue import TRAINED
 from octoseg.models.files import load_model
 from octoseg.models.spec import ModelSpec
+from octoseg.ops.batch_norm import NormReLU
 from octoseg.pipeline.segmenter import Segmenter
 from octoseg.progress import Tick, no_tick
 from octoseg.scan.datasets import layout_of
-from octoseg.scan.files import PathLike, scans_in
+from octoseg.scan.files import PathLike
+from octoseg.scan.folders import scans_in
 from octoseg.scenes.generators import GENERATORS
 from octoseg.training import trainer
 from octoseg.training.pasting import Cutout
@@ -52,7 +54,9 @@ class Taught:
 
     def summary(self) -> list[str]:
         lines = [f"{new} takes the place of {old}" for old, new in self.renames.items()]
-        return lines + [f"{name} is a new class" for name in self.new_classes]
+        lines += [f"New classes: {', '.join(self.new_classes)}"] * bool(self.new_classes)
+        is_scored = any(HELD_BACK in title for title in self.scores)
+        return lines + ["Too few labels to hold any back for scoring"] * (not is_scored)
 
 
 def is_teaching(recipe: Recipe) -> bool:
@@ -173,6 +177,9 @@ def _prepare(
         weights[index] = weights[index].maximum(wanted)
     history = history_of(recipe, base) | {"generator": generator}
     network = widened(base, replace(syllabus, spec=replace(spec, name=name, recipe=history)), 1)
+    for norm in network.modules():  # a few scans' statistics would unsettle it on all others
+        if isinstance(norm, NormReLU):
+            norm.is_pinned = True
     scored = [exercises.held_back_example(reading, syllabus) for reading in held]
     return Preparation(recipe, TEACHING, network, supply, scored, weights)
 
