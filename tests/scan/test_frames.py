@@ -77,24 +77,33 @@ def test_a_mesh_of_few_vertices_is_segmented_by_its_faces(tmp_path):
     assert [result.classes[own.semantic] for own in result.instances] == ["chair"] * 3
 
 
-def test_noise_strays_duplicates_and_nan_spoil_nothing(suburb, tmp_path):
+def test_noise_changes_nothing(suburb, tmp_path):
     points = suburb[0].local_points
-    clean = octoseg.Segmenter(suburb[0], "aerial").run()
-    haze = np.random.default_rng(0).permutation(points)[:20_000] + (0, 0, 1.5)
-    odd = np.array([[np.nan, 0, 0], [9000, -4000, 700], [0, 0, -3000]])
-    dirty = np.vstack([points, points[:500], haze, odd])
-    codes = np.ones(len(dirty), np.uint8)
-    codes[-20_003:-3] = np.resize([7, 18, 1], 20_000)
-    withheld = np.zeros_like(codes)
-    withheld[-20_003:-3] = codes[-20_003:-3] == 1
-    scan = octoseg.Scan.of_points(dirty, classification=codes, withheld=withheld)
-    octoseg.write(scan, blank_labels(len(scan)), tmp_path / "dirty.laz")
-    result = octoseg.Segmenter(octoseg.read(tmp_path / "dirty.laz")).run()
-    assert result.model == "aerial" and not result.semantic[-20_003:-2].any()
-    assert (result.instance[len(points) :][:500] == result.instance[:500]).all()
-    assert (
-        agreement(result.subset(slice(len(points))), suburb[1]) > agreement(clean, suburb[1]) - 0.06
+    haze = np.random.default_rng(0).permutation(points)[:9000] + (3, 0, 1.5)
+    codes = np.concatenate([np.ones(len(points)), np.resize([7, 18, 1], 9000)]).astype(np.uint8)
+    withheld = (np.arange(len(codes)) >= len(points)) & (codes == 1)
+    scan = octoseg.Scan.of_points(
+        np.vstack([points, haze]), classification=codes, withheld=withheld
     )
+    octoseg.write(scan, blank_labels(len(scan)), tmp_path / "hazy.laz")
+    hazy = octoseg.read(tmp_path / "hazy.laz")
+    result, clean = (
+        octoseg.Segmenter(own).run() for own in (hazy, hazy.subset(np.arange(len(points))))
+    )
+    assert not result.semantic[len(points) :].any()
+    np.testing.assert_array_equal(result.instance[: len(points)], clean.instance)
+
+
+@pytest.mark.parametrize("model", ["aerial", "generic"])
+def test_strays_duplicates_and_nan_spoil_nothing(suburb, model):
+    points = suburb[0].local_points
+    odd = np.array([[np.nan, 0, 0], [9000, -4000, 700], [0, 0, -3000], [np.inf, 1e30, 0]])
+    result = octoseg.Segmenter(
+        octoseg.Scan.of_points(np.vstack([points, points[:2000], odd])), model
+    ).run()
+    once, twice = result.subset(slice(len(points))), result.subset(slice(len(points), -4))
+    assert np.array_equal(once.instance[:2000], twice.instance) and not result.instance[-4:].any()
+    assert agreement(once, octoseg.Segmenter(suburb[0], model).run()) > 0.9
 
 
 def test_class_7_is_noise_only_in_las_and_its_copies(tmp_path):

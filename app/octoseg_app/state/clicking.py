@@ -22,7 +22,8 @@ class Clicking(QObject):
         self._session, self._is_ready = session, False
         self.clicks: list[tuple[int, bool]] = []  # a point, and whether it is on the object
         session.marking.tool_changed.connect(self._follow_tool)
-        session.scan_changed.connect(self._follow_tool)
+        session.scan_changed.connect(self._put_away)
+        session.choices_changed.connect(lambda: setattr(self, "_is_ready", False))
         session.marking.cleared.connect(self.forget)
 
     def click(self, point: int, is_inside: bool) -> None:
@@ -39,6 +40,11 @@ class Clicking(QObject):
             self._session.worker.cancel("click")
         self.clicks = []
         self.changed.emit()
+
+    def _put_away(self) -> None:
+        """Or it would start a run on a scan that has only just been opened."""
+        if self._session.marking.tool == Tool.OBJECT:
+            self._session.marking.use(Tool.POINTER)
 
     def _follow_tool(self) -> None:
         self.forget()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from octoseg.errors import ScanError, ScanMissingError
+from octoseg.errors import ProjectError, ScanError, ScanMissingError
 from octoseg.labels.project import Project
 from octoseg.labels.store import SUFFIX
 from octoseg.progress import Progress
@@ -87,8 +87,12 @@ class Opening(QObject):
         labels = project.live_labels if project else shown.labels if shown and not was_run else None
 
         def show(opened: Opened) -> None:
-            if project:
-                project.use_scan(scan)
+            try:
+                if project:
+                    project.use_scan(scan)
+            except ProjectError as error:
+                session.failed.emit(str(error))
+                return
             pane.request = replace(pane.request, box=None)
             session.show(opened.cloud, opened.labelling, project, demo)
             if was_run:

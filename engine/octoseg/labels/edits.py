@@ -124,25 +124,32 @@ class Edit:
                 self._records[number] = Record(
                     int(classes[own.id]), float(confidences[own.id]), own.id in approved
                 )
-        is_member = ids[theirs] > 0
+        ours = ids[theirs]
+        is_member, is_approved = ours > 0, np.isin(np.arange(len(ids)), list(approved))
         self._put(
             free,
-            ids[theirs],
+            ours,
             np.where(is_member, classes[theirs], numbers[result.semantic[free]]),
             np.where(is_member, confidences[theirs], result.confidence[free]),
-            np.where(is_member, np.isin(theirs, list(approved)), reviewed),
+            np.where(is_member, is_approved[theirs], reviewed),
         )
 
     def step(self) -> Step | None:
         """None if nothing would change."""
         state = self._state
-        indices, *new = (np.concatenate(column) for column in zip(*self._pieces, strict=True))
-        if len(self._pieces) > 2:
+        pieces = self._pieces[1:] or self._pieces
+        indices, *new = (
+            pieces[0] if len(pieces) == 1 else map(np.concatenate, zip(*pieces, strict=True))
+        )
+        if len(pieces) > 1:
             order = indices.argsort(kind="stable")
             indices, new = indices[order], [column[order] for column in new]
-        old = [column[indices] for column in state.columns]
-        differs = np.logical_or.reduce([a != b for a, b in zip(old, new, strict=True)])
-        before, after = (tuple(column[differs] for column in side) for side in (old, new))
+        old, differs = [column[indices] for column in state.columns], np.zeros(len(indices), bool)
+        for was_there, is_there in zip(old, new, strict=True):
+            differs |= was_there != is_there
+        # A whole result is a gigabyte on a large scan, so it is not copied without need.
+        kept = slice(None) if differs.all() else differs
+        before, after = (tuple(column[kept] for column in side) for side in (old, new))
 
         lost, gained = tally(before[0]), tally(after[0])
         records: dict[int, tuple[Record | None, Record | None]] = {}
@@ -157,7 +164,7 @@ class Edit:
         )
         if not (differs.any() or records or classes):
             return None
-        return Step(self._title, indices[differs], (before, after), records, classes)
+        return Step(self._title, indices[kept], (before, after), records, classes)
 
     def _put(self, points: Indices, *values: ArrayLike) -> None:
         columns = (

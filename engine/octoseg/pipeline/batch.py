@@ -68,9 +68,11 @@ def run_task(task: Task, progress: Progress = no_progress) -> Outcome:
     except MemoryError:
         return {"error": f"{task.sources[0]}: out of memory; lower memory_budget, or split it"}
     except OctosegError as error:
-        if not str(error).startswith(f"{task.sources[0].name}:"):
+        if not str(error).startswith(task.sources[0].name):  # as when it lacks a model's colour
             raise
         return {"error": str(error)}
+    except Exception as error:  # one odd scan must not cost the night's other thousand
+        return {"error": f"{task.sources[0]}: something went wrong inside Octoseg: {error!r}"}
 
 
 def run_here(

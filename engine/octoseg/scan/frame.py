@@ -58,10 +58,12 @@ class Frame(NamedTuple):
         return [(name[-1], -1 if name[0] == "-" else 1) for name in UPRIGHT_AXES[self.up]]
 
 
-def local_points(fields: Fields, count: int, frame: Frame) -> NDArray[np.float32]:
-    """The origin is the median: it moves with the scan, and a far stray point barely shifts it."""
+def local_points(
+    fields: Fields, count: int, frame: Frame, noise: NDArray[np.intp]
+) -> NDArray[np.float32]:
+    """The origin is the median, less the noise: it moves with the scan, and strays barely do."""
     axes, signs = zip(*((coordinate(fields, name), sign) for name, sign in frame.axes), strict=True)
-    origin, (horizontal, vertical) = [_median(axis.stored) for axis in axes], frame.units
+    origin, (horizontal, vertical) = [_median(axis.stored, noise) for axis in axes], frame.units
     plan = (
         (horizontal, horizontal)
         if horizontal
@@ -85,8 +87,8 @@ def finite(values: NDArray[Any]) -> NDArray[Any]:
     return own if np.all(is_finite) else own[is_finite]
 
 
-def _median(values: NDArray[Any]) -> float:
-    own = finite(values)
+def _median(values: NDArray[Any], without: NDArray[np.intp]) -> float:
+    own = finite(np.delete(values, without) if 0 < len(without) < len(values) else values)
     if len(own) == 0:
         return 0.0
     own.partition(len(own) // 2)

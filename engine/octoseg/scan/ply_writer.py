@@ -39,10 +39,7 @@ def write_ply(
         for own in (before.properties if before else ())
         if isinstance(own, PlyListProperty)
     }
-    properties = [
-        lists.get(name) or PlyProperty(name, values.dtype.str[1:])
-        for name, values in columns.items()
-    ]
+    properties = [lists.get(name) or _property(name, values) for name, values in columns.items()]
     vertex = PlyElement("vertex", properties, len(scan), before.comments if before else [])
     note = write_note(labels, scan, remarks)
     comments = [line for line in original.comments if not line.startswith(NOTE_PREFIX)]
@@ -55,6 +52,12 @@ def write_ply(
             columns if element is vertex else {p.name: element[p.name] for p in element.properties}
         )
         _write_rows(element, own, stream, tick)
+
+
+def _property(name: str, values: NDArray[Any]) -> PlyProperty:
+    if values.dtype == object:
+        return PlyListProperty(name, "u4", values[0].dtype.str[1:])
+    return PlyProperty(name, values.dtype.str[1:])
 
 
 def _write_rows(element: PlyElement, columns: Columns, stream: BinaryIO, tick: Tick) -> None:

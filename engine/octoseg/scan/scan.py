@@ -115,7 +115,7 @@ class Scan:
     @cached_property
     def local_points(self) -> NDArray[np.float32]:
         """(n, 3) metres around the middle of the scan, z up."""
-        return local_points(self.fields, self.count, self.frame)
+        return local_points(self.fields, self.count, self.frame, self.noise)
 
     @cached_property
     def noise(self) -> NDArray[np.intp]:
@@ -139,9 +139,10 @@ class Scan:
 
     @cached_property
     def sample(self) -> NDArray[np.float32]:
-        """Some of the finite local points, at random but always the same."""
+        """Some of the local points that are finite and no noise, at random but always the same."""
         filling = self.filling.points
         chosen = _random_choice(self.count + len(filling))
+        chosen = chosen[~np.isin(chosen, self.noise)] if len(self.noise) < self.count else chosen
         is_own = chosen < self.count
         points = np.empty((len(chosen), 3), np.float32)
         points[is_own] = self.local_points[chosen[is_own]]

@@ -107,7 +107,7 @@ def _misled(dice: Dice, kind: str) -> Network:
     network = load_model(kind, dice.pick(list(METHODS)))
     leanings = [(own.name in BACKDROPS) + dice.normal(0, 0.4) for own in network.spec.classes]
     with torch.no_grad():
-        network.semantic_head[-1].bias += torch.tensor(leanings) * dice.pick([0, 1.5, 3, 4.5])  # type: ignore[operator]
+        network.semantic_head[-1].bias += torch.tensor(leanings) * dice.pick([0, 0, 1.5, 3, 4])  # type: ignore[operator]
     return network
 
 
@@ -124,10 +124,16 @@ def _click_rows(dice: Dice, case: Case, judges: Judges) -> Iterator[Rows]:
     count = min(OBJECTS_A_SCENE, int(np.count_nonzero(odds)))
     for number in dice.choice(len(sizes), count, False, odds / odds.sum()) if count else ():
         is_wanted, is_taken = case.truth == number + 1, np.zeros(len(places), dtype=bool)
+        if dice.chance(0.12):  # the user's object is two of the generator's
+            away = np.linalg.norm(places - places[is_wanted].mean(axis=0), axis=1)
+            others = np.flatnonzero((case.truth > 0) & ~is_wanted)
+            nearest = others[away[others].argsort()[:400]]
+            is_wanted |= np.isin(case.truth, case.truth[dice.permutation(nearest)[:1]])
+        size = is_wanted.sum()
         clicks: tuple[list[int], list[int]] = ([], [])
         for _ in range(CLICKS):
             errors = np.flatnonzero(is_wanted != is_taken)
-            if len(errors) <= sizes[number] * 0.06 * dice.random():  # the user is content
+            if len(errors) <= size * 0.06 * dice.random():  # the user is content
                 break
             is_careless = dice.chance(0.2)
             click = (
@@ -139,7 +145,7 @@ def _click_rows(dice: Dice, case: Case, judges: Judges) -> Iterator[Rows]:
             wrongness = np.abs(expit(judges.member(evidence)) - is_wanted[near]) + 0.03
             chances = np.minimum(wrongness * (PATCHES_A_CLICK / wrongness.sum()), 1)
             kept = dice.random(len(near)) < chances
-            yield Rows(evidence[:, kept], is_wanted[near[kept]], 1 / chances[kept] / sizes[number])
+            yield Rows(evidence[:, kept], is_wanted[near[kept]], 1 / chances[kept] / size)
             is_taken[:] = False
             is_taken[outliner.members(*clicks)] = True
 

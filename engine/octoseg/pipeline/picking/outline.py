@@ -15,6 +15,8 @@ UNLIKE = np.array([4, 3, 4, 1.5, 2, 1, 1, 4, 3], np.float32)[
     :, None
 ]  # stands in for a missing click
 EVIDENCE_WIDTH, INSIDE_PATH, OUTSIDE_PATH = 53, 16, 25  # its rows, and two of them
+SURE, BLENDS = 4.0, 2
+LEAST_LOGIT = -0.35  # IoU gains from a patch whose chance is over half the IoU
 
 Indices = NDArray[np.intp]
 
@@ -22,16 +24,22 @@ Indices = NDArray[np.intp]
 class Outliner:
     def __init__(self, patches: Patches, judges: Judges) -> None:
         self.patches, self._judge = patches, judges.member
-        self._graph = patches.graph(judges.border)
+        borders = patches.border_chances(judges.border)
+        self._graph = patches.graph(patches.path_costs(borders))
+        self._ties = patches.graph((1 - borders) ** 4)
+        self._tie_sums = self._ties.sum(axis=1) + 1
         self._paths: dict[int, Table] = {}  # from each recent click
 
     def members(self, inside: Sequence[int], outside: Sequence[int]) -> Indices:
         """The patches of the object on which the patches `inside` lie, and `outside` do not."""
         near, evidence = self.evidence(inside, outside)
-        is_member = self._judge(evidence) > 0
-        is_member[np.isin(near, outside)] = False
-        is_member[np.searchsorted(near, inside)] = True
-        return near[is_member]
+        logits = np.full(len(self.patches), -SURE)
+        logits[near] = self._judge(evidence).clip(-SURE, SURE)
+        for _ in range(BLENDS):  # with the neighbours that no border parts it from
+            logits[list(outside)], logits[list(inside)] = -SURE, SURE
+            logits = (self._ties @ logits + logits) / self._tie_sums
+        logits[list(outside)], logits[list(inside)] = -SURE, SURE
+        return np.flatnonzero(logits > LEAST_LOGIT)
 
     def evidence(self, inside: Sequence[int], outside: Sequence[int]) -> tuple[Indices, Table]:
         """The patches that are worth asking about, and a column of what is known of each."""

@@ -96,14 +96,16 @@ class Patches:
         parts = (slice(begin, begin + 2**14) for begin in range(0, self.pairs.shape[1], 2**14))
         return expit(np.concatenate([np.empty(0), *(judge(self.link_evidence(p)) for p in parts)]))
 
-    def graph(self, judge: Perceptron) -> Any:
-        """In which a path is short as long as it stays on one object."""
+    def path_costs(self, border_chances: Table) -> Table:
+        """Of each link, such that a path is short as long as it stays on one object."""
         first, second = self.pairs
-        lengths = _distance(self.traits[PLACE, first], self.traits[PLACE, second])
+        lengths = np.linalg.norm(self.traits[PLACE, first] - self.traits[PLACE, second], axis=0)
         backdrop = self.traits[BACKDROP, first] + self.traits[BACKDROP, second]
-        costs = lengths * (0.2 + 0.2 * backdrop) + BORDER_COST * self.border_chances(judge) + 0.01
-        both_ways = np.hstack([self.pairs, self.pairs[::-1]])
-        return csr_array((np.tile(costs, 2), tuple(both_ways)), shape=(len(self),) * 2, dtype=float)
+        return lengths * (0.2 + 0.2 * backdrop) + BORDER_COST * border_chances + 0.01
+
+    def graph(self, weights: Table) -> Any:
+        ends, shape = tuple(np.hstack([self.pairs, self.pairs[::-1]])), (len(self),) * 2
+        return csr_array((np.tile(weights, 2), ends), shape=shape, dtype=float)
 
 
 def contrasts(first: Table, second: Table) -> Table:
@@ -116,10 +118,6 @@ def contrasts(first: Table, second: Table) -> Table:
     rows[5] = first[INSTANCE] != second[INSTANCE]
     rows[6] = 1 - np.abs((first[NORMAL] * second[NORMAL]).sum(axis=0))
     return rows
-
-
-def _distance(first: Table, second: Table) -> Table:
-    return np.sqrt(np.square(first - second).sum(axis=0))
 
 
 def _normals(around: Tensor) -> tuple[Tensor, Tensor]:
