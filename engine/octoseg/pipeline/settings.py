@@ -83,6 +83,15 @@ class Settings:
         (-5, 5),
         ("method", ("softgroup", "dyco3d")),
     )
+    size_doubt: float = _setting(
+        0.0,
+        "flatten",
+        "Doubt small objects",
+        (0, 1),
+        "Lowers the confidence of those small for their class.",
+        useful=(0, 1),
+        needs=("method", ("softgroup",)),
+    )
     nms_iou: float = _setting(
         0.3,
         "flatten",

@@ -29,6 +29,7 @@ PRESETS = {
             "pyramid_thresholds": [3_000, 30_000],
             "min_size": 25,
             "min_share": 0.03,
+            "size_doubt": 0.25,
         },
     ),
     "aerial": ModelSpec(
@@ -43,6 +44,7 @@ PRESETS = {
             "pyramid_thresholds": [5_000, 50_000],
             "min_size": 6,
             "min_share": 0.01,
+            "size_doubt": 0.25,
         },
     ),
     "scannet": published.SCANNET,
