@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from octoseg_app.state import preferences
@@ -91,13 +90,13 @@ class Stage(QWidget):
         """The second view is made once and kept: VTK does not give back all of a closed one."""
         is_open = self._session.comparing.is_open
         cloud = self._session.cloud
-        if cloud and self.views[0].orbit.sees(cloud.scan.sample).mean() > 0.98:
-            QTimer.singleShot(0, self, self.frame_all)  # it stays whole in the view's new width
+        was_whole = cloud and self.views[0].orbit.sees(cloud.scan.sample).mean() > 0.98
         if is_open and len(self.views) == 1:
             self._add_view()
         if len(self.views) > 1:
             self.views[1].setVisible(is_open)
-            self._follow_camera(self.views[0])
+            self._row.activate()
+            self.frame_all() if was_whole else self._follow_camera(self.views[0])
 
     def _follow_camera(self, leader: View) -> None:
         for view in self.views:

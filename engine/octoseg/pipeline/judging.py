@@ -59,6 +59,8 @@ def candidate_masks(
 ) -> Masks:
     """Those with a confidence of at least `floor`."""
     masks = judged.masks(spec, settings, floor)
+    if settings.size_doubt:
+        masks = masks.doubted([entry.mean_voxels for entry in spec.classes], settings.size_doubt)
     for index in spec.object_classes:
         if spec.classes[index].is_whole:
             masks = masks.with_whole_class(index, logits)

@@ -48,6 +48,12 @@ class Masks:
             self.voxel_of_pair.index_select(0, pairs),
         )
 
+    def doubted(self, usual_sizes: list[float], share: float) -> "Masks":
+        """Generated scenes have few small false objects, so a network is too sure of small ones."""
+        usual = self.confidences.new_tensor(usual_sizes)[self.classes]
+        confidences = self.confidences * (1 - share * usual / (usual + self.sizes).clamp(min=1))
+        return Masks.ranked(self.classes, confidences, self.mask_of_pair, self.voxel_of_pair)
+
     def with_whole_class(self, class_index: int, logits: Tensor) -> "Masks":
         """Put all the voxels of a class first, as one certain instance."""
         voxels = (logits.argmax(dim=1) == class_index).nonzero()[:, 0]

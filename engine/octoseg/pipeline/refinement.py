@@ -8,7 +8,7 @@ from torch import Tensor
 from octoseg.models.softgroup import SoftGroup, Verdicts
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.launch import count_up
-from octoseg.pipeline.masks import Masks, sum_by
+from octoseg.pipeline.masks import Masks
 from octoseg.pipeline.proposals import Proposals, rows_of
 from octoseg.pipeline.settings import Settings
 from octoseg.progress import Tick, no_tick
@@ -41,12 +41,9 @@ class Refined:
         )
         inside = (logits > settings.mask_threshold).nonzero()[:, 0]
         voxels = self.proposals.voxels.index_select(0, member.index_select(0, inside)).long()
-        mask, kinds = mask.index_select(0, inside), classes[column]
-        sizes = sum_by(mask, torch.ones_like(mask), len(kinds))
-        # Generated scenes have few small false objects, so the network is too sure of small ones.
-        usual = confidences.new_tensor([entry.mean_voxels for entry in spec.classes])[kinds]
-        doubt = settings.size_doubt * usual / (usual + sizes).clamp(min=1)
-        masks = Masks.ranked(kinds, confidences[proposal, column] * (1 - doubt), mask, voxels)
+        masks = Masks.ranked(
+            classes[column], confidences[proposal, column], mask.index_select(0, inside), voxels
+        )
         return masks.only(masks.sizes >= settings.min_size)
 
     def combined(self, fresh: "Refined", rows: Tensor, proposals: Proposals) -> "Refined":

@@ -90,7 +90,7 @@ class Settings:
         (0, 1),
         "Lowers the confidence of those small for their class.",
         useful=(0, 1),
-        needs=("method", ("softgroup",)),
+        needs=("method", ("softgroup", "dyco3d")),
     )
     nms_iou: float = _setting(
         0.3,
