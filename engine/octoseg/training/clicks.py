@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.linalg import block_diag
 from scipy.spatial import KDTree
 from scipy.special import expit
 from torch import nn
@@ -37,7 +38,8 @@ from octoseg.training.presets import PRESETS
 
 SCENES, ROUNDS, OBJECTS_A_SCENE, CLICKS = 280, 4, 5, 7
 LINKS_A_SCENE, PATCHES_A_CLICK, MIN_PATCHES = 6000, 160, 12
-BORDER_WIDTHS, MEMBER_WIDTHS = (24, 12), (64, 32)
+BORDER_WIDTHS, MEMBER_WIDTHS = (24, 12), (48, 24)
+COMMITTEE = 3
 
 
 class Case(NamedTuple):
@@ -64,7 +66,18 @@ def train_judges(catalogue: Catalogue, scenes: int = SCENES, rounds: int = ROUND
         judges = Judges(border, member)
         rows += [own for case in cases for own in _click_rows(dice, case, judges)]
         member = _fit(rows, MEMBER_WIDTHS, passes=5)
-    return Judges(border, member)
+    others = (_fit(rows, MEMBER_WIDTHS, passes=5) for _ in range(COMMITTEE - 1))
+    return Judges(border, _averaged([member, *others]))
+
+
+def _averaged(committee: list[Perceptron]) -> Perceptron:
+    """As one wider network. A single one changes its mind too much from click to click."""
+    layers = []
+    for depth, own in enumerate(zip(*(net.layers for net in committee), strict=True)):
+        weights = [layer[:, :-1] for layer in own]
+        joined = block_diag(*weights) if depth else np.vstack(weights)
+        layers.append(np.column_stack([joined, np.concatenate([layer[:, -1] for layer in own])]))
+    return Perceptron([*layers[:-1], layers[-1].mean(axis=0, keepdims=True)])
 
 
 def deepest_error(places: Table, is_wanted: NDArray[np.bool_], is_taken: NDArray[np.bool_]) -> int:

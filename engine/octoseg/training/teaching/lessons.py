@@ -54,6 +54,7 @@ class Piece:
     is_truth: NDArray[np.bool_]
     is_held_back: NDArray[np.bool_]  # truth that is kept for scoring
     source: int  # which lesson
+    middle: NDArray[np.float32]  # where in it the scene has its origin
 
 
 def pieces_of(lesson: Lesson, spec: ModelSpec, source: int, most: int) -> Iterator[Piece]:
@@ -97,7 +98,7 @@ def pieces_of(lesson: Lesson, spec: ModelSpec, source: int, most: int) -> Iterat
         is_held = np.where(
             scene.instance > 0, np.isin(scene.instance, held_ids), squares % HELD_BACK_EVERY == 3
         )
-        yield Piece(scene, labels.classes, is_truth[own], is_held & is_truth[own], source)
+        yield Piece(scene, labels.classes, is_truth[own], is_held & is_truth[own], source, middle)
 
 
 def _held_back_ids(labels: Labels, is_truth: NDArray[np.bool_]) -> list[int]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +64,8 @@ def draw_up(readings: Sequence[Reading], base: ModelSpec) -> Syllabus:
     settings = Settings().changed(base.settings)
     new = [name for name in taken_for if name not in {own.name for own in classes}]
     classes += [_new_class(name, specimens[name], settings.radius) for name in new]
-    smallest = min((own.voxels for name in new for own in specimens[name]), default=np.inf)
+    sizes = ([own.voxels for own in specimens[name]] for name in new if specimens[name])
+    smallest = min((max(min(own), np.mean(own) / 8) for own in sizes), default=np.inf)  # no crumb
     min_size = int(max(min(settings.min_size, smallest / 2), 2))
     spec = replace(base, classes=tuple(classes), settings={**base.settings, "min_size": min_size})
     return Syllabus(spec, renames, dict(taken_for))
@@ -125,26 +127,40 @@ def _renames(
         )
     renames: dict[str, str] = {}
     for name in (own for own in listed if own not in base.class_names and not is_group(own, base)):
-        both, said = np.zeros((2, len(base.class_names)))
-        for piece, opinion in readings:
-            # A class that was renamed as a whole need not have been vouched for.
-            is_own = piece.scene.semantic == (*piece.classes, name).index(name)
-            is_own &= piece.is_truth | (not vouched[name])
-            if is_own.any():
-                plan, reach = piece.scene.points[:, :2], HALF_SIDE * base.voxel_size / 2
-                low = np.minimum(plan[is_own].min(axis=0), -reach)
-                high = np.maximum(plan[is_own].max(axis=0), reach)
-                is_around = ((plan >= low) & (plan <= high)).all(axis=1)
-                both += np.bincount(opinion.semantic[is_own], minlength=len(both))
-                said += np.bincount(opinion.semantic[is_around], minlength=len(said))
+        # A class that was renamed as a whole need not have been vouched for.
+        both, said = _overlaps(readings, name, only_truth=bool(vouched[name]), size=base.voxel_size)
         index = both[1:].argmax() + 1
         old, sizes = base.classes[index - 1], [own.voxels for own in specimens[name]]
-        ratio = np.mean(sizes) / old.mean_voxels if sizes and old.mean_voxels else 1
+        # Crumbs would drag a plain mean down, and a few giants would lift a weighted one.
+        means = (
+            (np.mean(sizes), np.average(sizes, weights=sizes)) if sizes else (old.mean_voxels,) * 2
+        )
+        is_alike = means[0] / SAME_CLASS_SIZES <= old.mean_voxels <= means[1] * SAME_CLASS_SIZES
         if (
             both[index] > SAME_CLASS_SHARE * max(both.sum(), said[index])
             and (old.is_object == bool(sizes) if vouched[name] else old.name not in listed)
-            and 1 / SAME_CLASS_SIZES < ratio < SAME_CLASS_SIZES
+            and (is_alike or not old.mean_voxels)
             and vouched[old.name] <= vouched[name] / 50
         ):
             renames.setdefault(old.name, name)
     return renames
+
+
+def _overlaps(readings: Sequence[Reading], name: str, only_truth: bool, size: float) -> np.ndarray:
+    """By the model's classes: the points that are the user's `name`, and all around those."""
+    counts = np.zeros((2, len(readings[0].opinion.classes)))
+    for _, group in groupby(readings, lambda own: own.piece.source):
+        parts = []
+        for piece, opinion in group:
+            is_own = piece.scene.semantic == (*piece.classes, name).index(name)
+            is_own &= piece.is_truth | (not only_truth)
+            parts.append(((piece.scene.points + piece.middle)[:, :2], is_own, opinion.semantic))
+        plan, is_own, said = map(np.concatenate, zip(*parts, strict=True))
+        if is_own.any():
+            low, high = plan[is_own].min(axis=0), plan[is_own].max(axis=0)
+            reach = np.maximum((high - low) / 2, HALF_SIDE * size)
+            is_around = (np.abs(plan - (low + high) / 2) <= reach).all(axis=1)
+            counts += [
+                np.bincount(said[own], minlength=counts.shape[1]) for own in (is_own, is_around)
+            ]
+    return counts
