@@ -94,7 +94,7 @@ class Controls(QWidget):
         self.segment.setText(
             f"Segment side {pane.name}" if session.comparing.is_open else "Segment"
         )
-        is_checking = session.worker.is_doing("device")
+        is_checking = session.worker.is_doing("device") or session.cloud is None
         self.device_note.setText(
             session.device_in_use or ("Checking…" if is_checking else "Not available")
         )

@@ -73,6 +73,7 @@ class Sidebar(QWidget):
         lists.addWidget(self._advice, stretch=1)
         session.labels_changed.connect(self._follow_session)
         session.comparing.toggled.connect(self._follow_comparing)
+        self._follow_session()
 
     def add_buttons(self, actions: Actions) -> None:
         for mode in (ColorMode.CONFIDENCE, ColorMode.CLASS_SCORE, ColorMode.LEVEL):

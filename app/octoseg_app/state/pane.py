@@ -19,6 +19,7 @@ LATE_STAGES = ("flatten", "devoxelize")  # too quick to need a preview
 # A run that a newer value has overtaken may finish if it takes no longer than this. Otherwise
 # nothing would ever be shown while a slider moves.
 GRACE_SECONDS = 1.0
+MOST_POINTS_TO_SCORE = 25_000_000  # unasked; more would take gigabytes and keep edits waiting
 
 
 @dataclass(frozen=True)
@@ -194,6 +195,7 @@ class Pane(QObject):
         if (
             is_new
             and self.cloud
+            and len(self.cloud.scan) <= MOST_POINTS_TO_SCORE
             and labelling
             and labelling.run
             and not (labelling.is_preview or labelling.is_project)

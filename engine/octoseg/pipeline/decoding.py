@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array, triu
 from torch import Tensor
 
 from octoseg.models.base import Predictions
@@ -162,6 +161,8 @@ def _decode_in_blocks(
 
 def _survivors(masks: Masks, max_iou: float) -> Tensor:
     """Greedy non-maximum suppression, visiting only the masks that overlap."""
+    from scipy.sparse import csr_array, triu  # slow to import, and SoftGroup++ does without it
+
     owners, voxels, sizes = (
         values.cpu().numpy() for values in (masks.mask_of_pair, masks.voxel_of_pair, masks.sizes)
     )

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array
 from torch import Tensor
 
 from octoseg.pipeline.voxels import Voxels
@@ -73,6 +72,8 @@ def sum_by(owners: Tensor, values: Tensor, count: int) -> Tensor:
 
 def point_masks(masks: Masks, voxels: Voxels, point_count: int) -> Instances:
     """The masks that were not dropped, as sets of points, with classes as in `class_names`."""
+    from scipy.sparse import csr_array  # slow to import, and few runs need it
+
     is_used = (masks.sizes > 0).cpu().numpy()
     columns = masks.mask_of_pair, masks.voxel_of_pair, voxels.voxel_of_point[:point_count]
     owners, members, of_point = (values.cpu().numpy() for values in columns)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import torch
 
@@ -20,8 +20,6 @@ from octoseg.pipeline.flattening import Flat, flatten
 from octoseg.pipeline.grouping import group
 from octoseg.pipeline.judging import Judged, candidate_masks, judge_again
 from octoseg.pipeline.masks import Masks, point_masks
-from octoseg.pipeline.picking.judges import Judges
-from octoseg.pipeline.picking.picker import Picker
 from octoseg.pipeline.proposals import Proposals
 from octoseg.pipeline.result import ClassScaling, Insight, Result
 from octoseg.pipeline.selection import ClassVotes, select
@@ -31,6 +29,10 @@ from octoseg.pipeline.voxels import frame, voxelize
 from octoseg.progress import Progress, Tick, no_progress
 from octoseg.scan.instances import Instances
 from octoseg.scan.scan import Scan
+
+if TYPE_CHECKING:
+    from octoseg.pipeline.picking.judges import Judges
+    from octoseg.pipeline.picking.picker import Picker
 
 T = TypeVar("T")
 
@@ -85,9 +87,10 @@ class Segmenter:
         return self._attempt(self._list_masks, changes, progress)
 
     def picker(
-        self, *, progress: Progress = no_progress, judges: Judges | None = None, **changes: Any
-    ) -> Picker:
+        self, *, progress: Progress = no_progress, judges: "Judges | None" = None, **changes: Any
+    ) -> "Picker":
         """Cuts objects out by clicks. Making one costs up to a run's time, so keep it."""
+        from octoseg.pipeline.picking.picker import Picker  # and SciPy, which a run does without
 
         def make(run: Run) -> Picker:
             elements, _, proposals = self._propose(run)

@@ -23,6 +23,14 @@ class Driver:
         self.window.show()
         self.session, self.view = self.window.session, self.window.stage.views[0]
         self.session.failed.connect(print)
+        self._frames = []
+        self.view.frameSwapped.connect(lambda: self._frames.append(True))
+
+    def paint(self):
+        """`repaint` would return at once: Qt gathers those that come close together."""
+        self._frames.clear()
+        self.view.update()
+        self.wait(lambda: self._frames)
 
     def wait(self, is_done):
         while not is_done():
@@ -38,7 +46,7 @@ class Driver:
         worker = self.session.worker
         self.settle()
         is_done = is_done or (lambda: not (worker.is_busy or worker.is_doing("click")))
-        return once(lambda: (action(), self.wait(is_done), self.view.repaint()))[0]
+        return once(lambda: (action(), self.wait(is_done), self.paint()))[0]
 
     def command(self, name):
         self.settle()
@@ -61,7 +69,7 @@ class Driver:
     def orbit(self):
         def turn():
             self.view.move_camera(self.view.orbit.turned(3, 0))
-            self.view.repaint()
+            self.paint()
 
         self.settle()
         return statistics.median(once(turn)[0] for _ in range(30))
@@ -90,7 +98,9 @@ def measure(paths, scratch):
     compared = session.comparing
     yield (
         "Naive against pyramid",
-        driver.seconds(compared.naive_against_pyramid, lambda: compared.comparison),
+        driver.seconds(
+            compared.naive_against_pyramid, lambda: compared.comparison and session.worker.is_idle
+        ),
     )
     driver.command("keep B")
 
