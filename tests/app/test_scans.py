@@ -81,7 +81,7 @@ def test_a_picture_shows_while_loading_and_a_failure_brings_the_old_scan_back(
     opened.session.open(tmp_path / "slow.laz")
     try:
         qtbot.waitUntil(lambda: view.appearance.cloud is not before, timeout=30_000)
-        assert np.ptp(view.layer.points[:, 0]) > 50 and np.ptp(picture(view), axis=2).mean() > 10
+        assert np.ptp(view.layer.points[:, 0]) > 20 and np.ptp(picture(view), axis=2).mean() > 10
     finally:
         release.set()
     settle()

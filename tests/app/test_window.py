@@ -224,7 +224,7 @@ class Window(application.MainWindow):
             self.close()
 
 application.MainWindow = Window
-raise SystemExit(application.run_window([Path({str(room_path)!r}))])
+raise SystemExit(application.run_window([Path({str(room_path)!r})]))
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
     assert done.returncode == 0 and "closing" in done.stdout and "Traceback" not in done.stderr

@@ -99,10 +99,10 @@ def test_strays_duplicates_and_nan_spoil_nothing(suburb, model):
     points = suburb[0].local_points
     odd = np.array([[np.nan, 0, 0], [9000, -4000, 700], [0, 0, -3000], [np.inf, 1e30, 0]])
     result = octoseg.Segmenter(
-        octoseg.Scan.of_points(np.vstack([points, points[:2000], odd])), model
+        octoseg.Scan.of_points(np.vstack([points, points[::50], odd])), model
     ).run()
     once, twice = result.subset(slice(len(points))), result.subset(slice(len(points), -4))
-    assert np.array_equal(once.instance[:2000], twice.instance) and not result.instance[-4:].any()
+    assert np.array_equal(once.instance[::50], twice.instance) and not result.instance[-4:].any()
     assert agreement(once, octoseg.Segmenter(suburb[0], model).run()) > 0.9
 
 

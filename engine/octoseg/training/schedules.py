@@ -67,7 +67,7 @@ FINE_TUNING = Schedule(partial(_ours, 0), rate=0.01)
 TEACHING = Schedule(
     partial(_ours, 0),
     rate=0.003,
-    head_boost=8,
+    head_boost=20,
     warm_up_steps=20,
     pool=32,
     steps_a_scene=8,
