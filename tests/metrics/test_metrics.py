@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from octoseg import Scan
+from octoseg.metrics.boxes import LEAST_IOU, BoxMatches
 from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.overlaps import Overlaps
 from octoseg.metrics.precision import precision_summary
@@ -76,3 +77,22 @@ def test_asprs_classes_give_buildings_and_one_class_of_vegetation():
         rows["building"]["objects"],
         rows["building"]["AP"],
     ) == (2, 1)
+
+
+def test_boxes_match_as_when_every_pair_is_tried():
+    random = np.random.default_rng(0)
+    lows = random.uniform(0, 6, (2, 300, 3))
+    highs = lows + np.exp(random.uniform(-0.5, 1.5, lows.shape))
+    classes, points = random.integers(2, size=(2, 300)), np.stack([lows, highs], 2).reshape(-1, 3)
+    predicted, true = (
+        Instances(np.arange(600) // 2, np.arange(600) + 600 * side, classes[side], np.ones(300))
+        for side in (0, 1)
+    )
+    found = BoxMatches.between(predicted, true, points)
+    sides = np.minimum(highs[0, :, None], highs[1]) - np.maximum(lows[0, :, None], lows[1])
+    shared, volumes = sides.clip(0).prod(axis=2), (highs - lows).prod(axis=2)
+    ious = shared / (volumes[0, :, None] + volumes[1] - shared) * np.equal.outer(*classes)
+    counts = ious.max(axis=1) > LEAST_IOU
+    assert counts.sum() > 50 and (found.ious[~counts] <= LEAST_IOU).all()
+    np.testing.assert_array_equal(found.truths[counts], ious.argmax(axis=1)[counts])
+    np.testing.assert_allclose(found.ious[counts], ious.max(axis=1)[counts])

@@ -143,3 +143,12 @@ def test_decoding_any_number_of_clusters_stays_local_and_has_gradients(count):
     if count:
         decoded.logits.sum().backward()
         assert network.controller.bias.grad.abs().sum() > 0
+
+
+def test_a_cluster_whose_first_voxel_ties_with_another_class_is_still_decoded():
+    offsets = torch.randn(6, 3, generator=torch.manual_seed(0))
+    logits = torch.tensor([[20, 20, 0.0]] + [[0, 20, 0]] * 5)
+    out = Predictions(torch.zeros(6, 16), logits, offsets)
+    clusters = group(select(-offsets, logits, offsets, SPEC, SETTINGS), SPEC, SETTINGS)
+    decoded = decoding.decode(DyCo3D(SPEC), -offsets, out, clusters)
+    assert decoded.voxel_of_pair.sort().values.tolist() == [1, 2, 3, 4, 5]

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ COLUMNS = [
 ]  # fmt: skip
 FOOTPRINT_CELLS = 60  # across an instance, at most
 CONCAVITY = 0.25
+SHAPES_AT_ONCE = 500
 
 
 def as_csv(scan: Scan, labels: Labels, tick: Tick) -> bytes:
@@ -38,30 +40,33 @@ def as_geojson(scan: Scan, labels: Labels, tick: Tick) -> bytes:
     """A footprint and a position for each instance; in WGS 84 if the scan has a CRS."""
     import shapely
 
-    to_map, features = _map_projection(scan), []
-    for row, points in _measured(scan, labels, tick):
-        plan = _upright(points, scan)[:, :2]
-        cell = np.ptp(plan, axis=0).max() / FOOTPRINT_CELLS or 1
-        # The outermost points of each cell are enough for the outline.
-        codes = np.floor((plan - plan.min(axis=0)) / cell) @ [1, 2 * FOOTPRINT_CELLS]
-        order = np.argsort(-np.abs(plan - plan.mean(axis=0)).sum(axis=1))
-        outline = shapely.concave_hull(
-            shapely.multipoints(plan[order[np.unique(codes[order], return_index=True)[1]]]),
-            CONCAVITY,
+    to_map, features, measured = _map_projection(scan), [], _measured(scan, labels, tick)
+    while batch := list(islice(measured, SHAPES_AT_ONCE)):
+        plans = [_upright(points, scan)[:, :2] for _, points in batch]
+        rims, cells = zip(*map(_rim, plans), strict=True)
+        owners = np.repeat(np.arange(len(rims)), list(map(len, rims)))
+        outlines = shapely.concave_hull(shapely.multipoints(np.vstack(rims), owners), CONCAVITY)
+        shapes = np.column_stack(
+            [
+                shapely.simplify(outlines, np.array(cells) / 2),
+                shapely.points([plan.mean(axis=0) for plan in plans]),
+            ]
         )
-        for kind, shape in (
-            ("footprint", outline.simplify(cell / 2)),
-            ("position", shapely.Point(plan.mean(axis=0))),
-        ):
-            shape = shapely.orient_polygons(shapely.transform(shape, to_map))
-            features.append(
-                {
-                    "type": "Feature",
-                    "geometry": shape.__geo_interface__,
-                    "properties": {"kind": kind, **row},
-                }
-            )
+        texts = shapely.to_geojson(shapely.orient_polygons(shapely.transform(shapes, to_map)))
+        features += [
+            {"type": "Feature", "geometry": json.loads(text), "properties": {"kind": kind, **row}}
+            for (row, _), pair in zip(batch, texts, strict=True)
+            for kind, text in zip(("footprint", "position"), pair, strict=True)
+        ]
     return json.dumps({"type": "FeatureCollection", "features": features}).encode()
+
+
+def _rim(plan: Floats) -> tuple[Floats, float]:
+    """The outermost point of each cell, which is enough for an outline; and the cells' side."""
+    cell = np.ptp(plan, axis=0).max() / FOOTPRINT_CELLS or 1
+    codes = np.floor((plan - plan.min(axis=0)) / cell) @ [1, 2 * FOOTPRINT_CELLS]
+    order = np.argsort(-np.abs(plan - plan.mean(axis=0)).sum(axis=1))
+    return plan[order[np.unique(codes[order], return_index=True)[1]]], cell
 
 
 def _measured(scan: Scan, labels: Labels, tick: Tick) -> Iterator[tuple[dict[str, Any], Floats]]:

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from octoseg.scan.instances import Floats, Instances, Ints
+
+LEAST_IOU = 0.25  # the lowest threshold that is scored
 
 
 @dataclass(frozen=True)
@@ -20,20 +24,20 @@ class BoxMatches:
 
     @classmethod
     def between(cls, predicted: Instances, true: Instances, points: Floats) -> "BoxMatches":
-        true_low, true_high = _boxes(true, points)
-        true_volumes = (true_high - true_low).prod(axis=1)
+        (low, high), (true_low, true_high) = _boxes(predicted, points), _boxes(true, points)
+        # Boxes whose centres are further apart than this cannot reach `LEAST_IOU`.
+        reach = (high - low).max(axis=1) * (1 / LEAST_IOU - 1) / 2
+        near = KDTree((true_low + true_high) / 2).query_ball_point((low + high) / 2, reach, np.inf)
+        own = np.repeat(np.arange(len(near)), list(map(len, near)))
+        other = np.fromiter(chain.from_iterable(near), int)
+        sides = np.minimum(high[own], true_high[other]) - np.maximum(low[own], true_low[other])
+        shared = sides.clip(0).prod(axis=1) * (predicted.classes[own] == true.classes[other])
+        volumes = (high - low).prod(axis=1)[own] + (true_high - true_low).prod(axis=1)[other]
+        pair_ious = shared / np.maximum(volumes - shared, 1e-30)
+        order = np.lexsort((other, -pair_ious))
+        best = order[np.unique(own[order], return_index=True)[1]]
         truths, ious = np.zeros(len(predicted), dtype=int), np.zeros(len(predicted))
-        for index, (low, high) in enumerate(zip(*_boxes(predicted, points), strict=True)):
-            near = np.flatnonzero((true_low[:, 0] < high[0]) & (true_high[:, 0] > low[0]))
-            near = near[true.classes[near] == predicted.classes[index]]
-            if len(near):
-                shared = (
-                    (np.minimum(high, true_high[near]) - np.maximum(low, true_low[near]))
-                    .clip(0)
-                    .prod(axis=1)
-                )
-                own = shared / np.maximum((high - low).prod() + true_volumes[near] - shared, 1e-30)
-                truths[index], ious[index] = near[own.argmax()], own.max()
+        truths[own[best]], ious[own[best]] = other[best], pair_ious[best]
         return cls(predicted.classes, predicted.confidences, truths, ious, true.classes)
 
 
@@ -60,4 +64,8 @@ def box_average_precision(scenes: Sequence[BoxMatches], label: int, threshold: f
 def _boxes(instances: Instances, points: Floats) -> tuple[Floats, Floats]:
     members = points[instances.points[instances.owners.argsort(kind="stable")]].astype(float)
     starts = instances.sizes.cumsum() - instances.sizes
-    return np.fmin.reduceat(members, starts), np.fmax.reduceat(members, starts)
+    low, high = (
+        np.nan_to_num(ends.reduceat(members, starts), posinf=0, neginf=0)
+        for ends in (np.fmin, np.fmax)
+    )
+    return low, high

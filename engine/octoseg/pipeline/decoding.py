@@ -74,8 +74,8 @@ def decode(
 ) -> Decoded:
     size, class_count = network.spec.voxel_size, out.logits.shape[1]
     semantic, scores = likeliest_classes(out.logits.detach())
-    kinds = semantic if scene_of_voxel is None else semantic + scene_of_voxel * class_count
-    voters = _Voters(positions, out.offsets.detach(), kinds)
+    scenes = torch.zeros_like(semantic) if scene_of_voxel is None else scene_of_voxel
+    voters = _Voters(positions, out.offsets.detach(), semantic + scenes * class_count)
     parts, count = [], 0
     for batch, own_tick in clusters.batches(tick):
         grid, cell_features = batch.cell_features(
@@ -92,7 +92,9 @@ def decode(
         scales = members.means(offsets.norm(dim=1, keepdim=True)) + 2 * size
         boxes = fit_boxes(votes, batch.starts)
         boxes += REACH * scales * boxes.new_tensor([-1, -1, -1, 1, 1, 1])
-        cluster, voxel = voters.within(boxes, kinds[batch.voxels[batch.starts[:-1]]])
+        # Not its first voxel's class: in half precision, two classes may tie there.
+        kinds = batch.classes + 1 + scenes[batch.voxels[batch.starts[:-1]]] * class_count
+        cluster, voxel = voters.within(boxes, kinds)
 
         places = positions.index_select(0, voxel) - centres.index_select(0, cluster)
         shapes = torch.cat([places, out.offsets.index_select(0, voxel)], 1)
