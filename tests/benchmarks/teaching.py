@@ -1,4 +1,4 @@
-"""Teaching, through `octoseg train`: python -m tests.benchmarks.teaching CASE [SCANS]
+"""Teaching, through `octoseg train`: python -m tests.benchmarks.teaching CASE SCANS
 
 rename   the buildings in the western half of SCANS/aerial/suburb.laz become `house`
 aerial   ten pylons in a generated suburb
@@ -18,6 +18,7 @@ from octoseg.metrics.buildings import building_instances
 from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.truth import TruthOptions
 from octoseg.scan.labels import labelled
+from tests.benchmarks.accuracy import CONDITIONS, aerial_scores, indoor_scores
 from tests.benchmarks.timing import hardware
 from tests.training.novelties import NOVELTIES, scan_with_novelties
 
@@ -50,7 +51,7 @@ def rename(scans, folder, minutes):
         )
 
 
-def new_kind(kind, folder, minutes):
+def new_kind(kind, scans, folder, minutes):
     name, projects, examples = NOVELTIES[kind].name, [], 0
     while examples < 10:
         scan, truth = scan_with_novelties(kind, seed=len(projects))
@@ -66,12 +67,16 @@ def new_kind(kind, folder, minutes):
         rows = evaluate(pairs, TruthOptions(), min_size=30)["classes"]
         print(f"{rows[name]['objects']} new {name}s: AP50 {rows[name]['AP50']:.3f}. IoU:", end=" ")
         print(*(f"{own} {row['IoU']:.2f}" for own, row in rows.items()))
+        measure = indoor_scores if kind == "indoor" else aerial_scores
+        runs = [measure(scans, model, condition) for condition in CONDITIONS]
+        means = (f"{key} {np.mean([own[key] for own in runs]):.3f} " for key in runs[0])
+        print("The check scans, as they are and disturbed:", *means)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("case", choices=["rename", *NOVELTIES])
-    parser.add_argument("scans", type=Path, nargs="?")
+    parser.add_argument("scans", type=Path)
     parser.add_argument("--minutes", type=float, default=3)
     arguments = parser.parse_args()
     print(hardware())
@@ -79,4 +84,4 @@ if __name__ == "__main__":
         if arguments.case == "rename":
             rename(arguments.scans, Path(folder), arguments.minutes)
         else:
-            new_kind(arguments.case, Path(folder), arguments.minutes)
+            new_kind(arguments.case, arguments.scans, Path(folder), arguments.minutes)

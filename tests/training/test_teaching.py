@@ -13,6 +13,7 @@ from octoseg.training.examples import UNKNOWN_INSTANCE
 from octoseg.training.recipe import Recipe
 from octoseg.training.teaching import exercises, teacher
 from octoseg.training.teaching.lessons import Lesson
+from octoseg.training.teaching.restraint import restrained
 from octoseg.training.teaching.syllabus import draw_up
 from octoseg.training.teaching.widening import widened
 from octoseg.training.team import join_team
@@ -108,6 +109,18 @@ def test_a_class_that_was_taken_for_no_object_starts_as_a_copy_of_none(project):
     *old, new, _ = widened(base, syllabus, 0).class_head.weight
     assert len(old) == len(base.spec.object_classes)
     assert not any(torch.allclose(new, own) for own in old)
+
+
+def test_a_teaching_is_taken_back_as_far_as_the_labels_allow(project):
+    project.approve(ids_of(project.labels, "building"))
+    readings, syllabus = study(project)
+    taught = [exercises.exercise(own, syllabus, only_truth=True) for own in readings[:2]]
+    good, drifted, spoilt = (load_model("aerial") for _ in range(3))
+    drifted.stem.data *= 1.01
+    spoilt.semantic_head[-1].bias.data[0] += 1000  # all is ground
+    halfway = restrained(good, drifted, taught, "native")
+    torch.testing.assert_close(halfway.stem, good.stem * 1.005)
+    assert restrained(spoilt, good, taught, "native") is good
 
 
 def test_a_new_kind_of_object_is_learnt_and_the_old_model_is_untouched(tmp_path):

@@ -11,7 +11,7 @@ from octoseg.training.teaching.syllabus import Reading, Syllabus, is_group
 SURE_ENOUGH = 0.6  # for the model to be held to a class or an instance
 
 
-def exercise(reading: Reading, syllabus: Syllabus) -> Example:
+def exercise(reading: Reading, syllabus: Syllabus, only_truth: bool = False) -> Example:
     """For training. What is held back is ignored."""
     (piece, opinion), spec = reading, syllabus.spec
     said = spec.class_names[: len(opinion.classes)]
@@ -22,7 +22,7 @@ def exercise(reading: Reading, syllabus: Syllabus) -> Example:
     denied = [tuple(set(spec.class_names) - ({name} & objects)) for name in said]
     allowed = allowed_classes([*true, *kept, *denied], spec)
 
-    scene, is_sure = piece.scene, opinion.confidence > SURE_ENOUGH
+    scene, is_sure = piece.scene, (opinion.confidence > SURE_ENOUGH) & (not only_truth)
     codes = np.select(
         [piece.is_held_back, piece.is_truth & (scene.semantic > 0), piece.is_truth, is_sure],
         [0, scene.semantic, len(true) + len(kept) + opinion.semantic, len(true) + opinion.semantic],

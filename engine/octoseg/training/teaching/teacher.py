@@ -12,7 +12,7 @@ from octoseg.errors import ModelError
 from octoseg.labels.project import Project
 from octoseg.models.base import Network
 from octoseg.models.catalogue import TRAINED
-from octoseg.models.files import load_model
+from octoseg.models.files import load_model, save_model
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.batch_norm import NormReLU
 from octoseg.pipeline.segmenter import Segmenter
@@ -30,6 +30,7 @@ from octoseg.training.state import TrainingState
 from octoseg.training.supply import Supply
 from octoseg.training.teaching import exercises
 from octoseg.training.teaching.lessons import Lesson, pieces_of
+from octoseg.training.teaching.restraint import restrained
 from octoseg.training.teaching.syllabus import Reading, Syllabus, draw_up
 from octoseg.training.teaching.widening import widened
 from octoseg.training.team import Team, join_team
@@ -110,13 +111,19 @@ def teach_by(
         prepared = _prepare(recipe, output.stem, base, syllabus, readings, team)
         state = trainer.fit(prepared, output, team, on_step)
 
+        new, taught = state.networks["average"], readings[:MOST_SCORED_PIECES]
+        assert isinstance(new, Network)
+        if team.rank == 0:
+            examples = [exercises.exercise(own, syllabus, only_truth=True) for own in taught]
+            save_model(new := restrained(base, new, examples, team.placement.backend), output)
+
         scored = {
             HELD_BACK: prepared.validation,
             GENERATED: prepared.supply.unseen(SCORED_SCENES),
         }
-        old, new, scores = widened(base, syllabus, MUTE), state.networks["average"], {}
+        old, scores = widened(base, syllabus, MUTE), {}
         for title, own in scored.items() if team.rank == 0 else ():
-            before, after = (validate(net, own, team.placement.backend) for net in (old, new))  # type: ignore[arg-type]
+            before, after = (validate(net, own, team.placement.backend) for net in (old, new))
             for name in (name for name in before if np.isfinite(before[name])):
                 scores[f"{name}, {title}"] = before[name], after[name]
     new_classes = syllabus.spec.class_names[len(base.spec.class_names) :]
