@@ -8,10 +8,12 @@ from octoseg.scan.labels import blank_labels
 
 @pytest.mark.parametrize("suffix", [".las", ".laz"])
 @pytest.mark.parametrize("count", [5, 13, 24])
-def test_bytes_that_no_record_describes_survive_exports(tmp_path, suffix, count):
+@pytest.mark.parametrize("name", ["ExtraBytes", "opaque"])
+def test_bytes_without_a_type_or_a_record_survive_exports(tmp_path, suffix, count, name):
     header = laspy.LasHeader(version="1.4", point_format=6)
     header.add_extra_dim(laspy.ExtraBytesParams("opaque", f"{count}u1"))
-    header.vlrs.extract("ExtraBytesVlr")
+    if name == "ExtraBytes":
+        header.vlrs.extract("ExtraBytesVlr")
     points = laspy.PackedPointRecord.zeros(4, header.point_format)
     points["opaque"] = values = np.arange(4 * count).reshape(4, count)
     with laspy.open(tmp_path / f"0{suffix}", "w", header=header) as writer:
@@ -19,8 +21,8 @@ def test_bytes_that_no_record_describes_survive_exports(tmp_path, suffix, count)
 
     scan, labels = octoseg.read(tmp_path / f"0{suffix}"), blank_labels(4)
     labels.confidence[:] = 0.5
-    for name in "12":
-        octoseg.write(scan, labels, tmp_path / f"{name}{suffix}")
-        scan = octoseg.read(tmp_path / f"{name}{suffix}")
-        assert np.array_equal(scan.fields["ExtraBytes"], values)
+    for stem in "12":
+        octoseg.write(scan, labels, tmp_path / f"{stem}{suffix}")
+        scan = octoseg.read(tmp_path / f"{stem}{suffix}")
+        assert np.array_equal(scan.fields[name], values)
         assert (scan.fields["confidence"] == 0.5).all()

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import laspy
 import numpy as np
+from laspy.vlrs.known import ExtraBytesStruct
 from numpy.typing import NDArray
 
 from octoseg.progress import Tick
@@ -20,6 +21,16 @@ from octoseg.scan.limits import check_size, check_whole, library_errors
 from octoseg.scan.scan import AXES, Glimpse, Scan
 
 NOTE_USER, NOTE_RECORD = "octoseg", 1
+
+
+def _only_if_typed(own: Any) -> property:
+    return property(lambda entry: own.fget(entry) if entry.data_type else None, own.fset)
+
+
+# Untyped extra bytes keep their count where others keep flags. laspy 2.7 takes a count of 8 or more
+# for a scale or an offset, and then refuses the file.
+for _name in ("scale", "offset"):
+    setattr(ExtraBytesStruct, _name, _only_if_typed(getattr(ExtraBytesStruct, _name)))
 
 
 class LasFields(LazyFields):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
@@ -15,16 +16,15 @@ SHIPPED = RESOURCES / "models" / "clicks.safetensors"
 
 
 class Perceptron(NamedTuple):
-    """In NumPy, where a few thousand rows cost less than torch's calls alone."""
-
     layers: list[Table]  # (outputs, inputs + 1), the bias last
 
     def __call__(self, values: Table) -> Table:
         """(inputs, rows) to (rows,) logits."""
-        for index, layer in enumerate(self.layers):
-            values = layer[:, :-1] @ (np.maximum(values, 0, out=values) if index else values)
-            values += layer[:, -1:]
-        return values[0]
+        # Not in NumPy, whose BLAS threads can take longer to wake than a whole click.
+        rows = torch.from_numpy(values).float()
+        for index, layer in enumerate(map(torch.from_numpy, self.layers)):
+            rows = torch.addmm(layer[:, -1:], layer[:, :-1], rows.relu_() if index else rows)
+        return rows[0].numpy()
 
 
 class Judges(NamedTuple):
