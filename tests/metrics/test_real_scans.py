@@ -15,7 +15,7 @@ def test_check_scans(shared, method, allowance):
         "shrub+tree IoU": 0.85,
         "building IoU": 0.85,
         "building AP50": 0.75,
-        "oaks AP50": 0.4,
+        "oaks AP50": 0.6,
     }
     assert {
         name: scores[name] for name, floor in floors.items() if scores[name] < floor - allowance
