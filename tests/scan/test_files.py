@@ -8,7 +8,7 @@ import pytest
 
 import octoseg
 from octoseg.errors import Cancelled, ScanError
-from octoseg.scan import chunks, las_writer
+from octoseg.scan import chunks, las_reader, las_writer
 from octoseg.scan.labels import Labels, stored_labels
 
 COUNT = 250
@@ -72,7 +72,8 @@ def ply_file(tmp_path, request):
 @pytest.mark.parametrize("suffix", [".las", ".laz"])
 def test_las_keeps_everything(las_file, tmp_path, suffix, monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_POINTS", 100)
-    monkeypatch.setattr(las_writer, "CHUNK_POINTS", 100)
+    monkeypatch.setattr(las_reader, "POINTS_A_CALL", 30)
+    monkeypatch.setattr(las_writer, "POINTS_A_CALL", 100)
     scan, out = octoseg.read(las_file), tmp_path / f"out{suffix}"
     assert scan.units == pytest.approx((1200 / 3937,) * 2)
     octoseg.write(scan, labels_for(scan), out)

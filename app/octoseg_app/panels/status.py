@@ -1,5 +1,6 @@
 """The status bar: what was done last, or the running stage with its progress and Cancel."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
 
 from octoseg_app.panels.widgets import plain_label
@@ -7,12 +8,16 @@ from octoseg_app.state.session import Session
 from octoseg_app.tools.gestures import ADVICE
 
 STEPS = 1000
+REDRAW_MS = 150  # each redraw composes the 3D view too, which takes a core from the engine
 
 
 class Status(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._remark = session, ""
+        self._progress = ("Starting", 0.0)
+        self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MS)
+        self._redraw.timeout.connect(self._show_progress)
         self.bar, self.cancel = (
             QProgressBar(maximum=STEPS, textVisible=False),
             QPushButton("Cancel"),
@@ -26,7 +31,7 @@ class Status(QStatusBar):
         # Always as tall as with the button, so that the view keeps its size.
         self.setFixedHeight(self.sizeHint().height())
         self.cancel.clicked.connect(lambda: session.worker.cancel())
-        session.worker.progressed.connect(self._show_progress)
+        session.worker.progressed.connect(self._note_progress)
         session.worker.busy_changed.connect(self._follow_worker)
         session.reported.connect(self._remember)
         session.hovered.connect(self.readout.setText)
@@ -42,15 +47,24 @@ class Status(QStatusBar):
         self._remark = remark
         self.showMessage(remark)
 
-    def _show_progress(self, stage: str, done: float) -> None:
-        self.showMessage(f"{stage}…")
+    def _note_progress(self, stage: str, done: float) -> None:
+        self._progress = (stage, done)
+        if self._session.worker.is_busy and not self._redraw.isActive():
+            self._redraw.start()
+
+    def _show_progress(self) -> None:
+        stage, done = self._progress
+        if self.currentMessage() != f"{stage}…":
+            self.showMessage(f"{stage}…")
         self.bar.setValue(round(done * STEPS))
 
     def _follow_worker(self) -> None:
         is_busy = self._session.worker.is_busy
         if is_busy and self.bar.isHidden():
-            self._show_progress("Starting", 0)
+            self._progress = ("Starting", 0)
+            self._show_progress()
         self.bar.setVisible(is_busy)
         self.cancel.setVisible(is_busy)
         if not is_busy:
+            self._redraw.stop()
             self.showMessage(self._remark)

@@ -1,5 +1,6 @@
 """LAS and LAZ into a `Scan`."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -21,6 +22,8 @@ from octoseg.scan.limits import check_size, check_whole, library_errors
 from octoseg.scan.scan import AXES, Glimpse, Scan
 
 NOTE_USER, NOTE_RECORD = "octoseg", 1
+# lazrs holds the GIL, so a long call would freeze a window. This is one LAZ chunk a core.
+POINTS_A_CALL = 50_000 * (os.cpu_count() or 1)
 
 
 def _only_if_typed(own: Any) -> property:
@@ -108,7 +111,9 @@ def _read_into(records: NDArray[Any], stream: Any, reader: laspy.LasReader) -> N
     elif reader.laz_backend == laspy.LazBackend.Laszip:
         target[:] = reader.read_points(len(records)).array.view(np.uint8)
     else:
-        reader.point_source.decompressor.decompress_many(target)
+        for begin in range(0, len(records), POINTS_A_CALL):
+            part = records[begin : begin + POINTS_A_CALL].view(np.uint8)
+            reader.point_source.decompressor.decompress_many(part)
 
 
 def _note(header: laspy.LasHeader) -> bytes:

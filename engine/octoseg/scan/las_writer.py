@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
 from octoseg.progress import Tick
-from octoseg.scan.chunks import CHUNK_POINTS
 from octoseg.scan.colors import CHANNELS
 from octoseg.scan.labels import Labels, kept_fields, unused_name, write_note
 from octoseg.scan.las_crs import read_crs
-from octoseg.scan.las_reader import NOTE_RECORD, NOTE_USER, LasOriginal
+from octoseg.scan.las_reader import NOTE_RECORD, NOTE_USER, POINTS_A_CALL, LasOriginal
 from octoseg.scan.limits import library_errors
 from octoseg.scan.scan import AXES, Scan, plain_name
 
@@ -52,9 +51,9 @@ def write_las(
             columns = {name: own for name, own in columns.items() if name not in standard.names}
 
         with laspy.open(stream, "w", header=header, do_compress=compress, closefd=False) as writer:
-            for begin in range(0, len(scan), CHUNK_POINTS):
+            for begin in range(0, len(scan), POINTS_A_CALL):
                 tick(begin / len(scan))
-                part = slice(begin, min(begin + CHUNK_POINTS, len(scan)))
+                part = slice(begin, min(begin + POINTS_A_CALL, len(scan)))
                 chunk = laspy.PackedPointRecord.zeros(part.stop - begin, header.point_format)
                 if is_las:
                     _leading_bytes(chunk.array, standard)[:] = _leading_bytes(
