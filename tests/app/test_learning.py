@@ -4,7 +4,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+import octoseg
+from octoseg.scan.labels import Labels, labelled
 from octoseg_app.state import library
+from octoseg_app.state.jobs import Engine
+from octoseg_app.state.palette import class_colors
 from tests.app.screen import spot_on_an_instance
 
 LEFT = Qt.MouseButton.LeftButton
@@ -56,5 +60,27 @@ def test_teaching_makes_a_model_to_compare_and_replaces_nothing(segmented, settl
     assert [path.stem for path in library.added_models()] == ["_._my_ couches"]
     old, new = (pane.labelling.labels.classes for pane in session.panes)
     assert "sofa" in old and "couch" in new and panel.scores.rowCount() >= 2
+    panel.keep_new.setFocus()
     panel.keep_new.click()
+    assert segmented.focusWidget() is not segmented.class_box
     assert session.editing.has_offer and session.editing.project.labels is mine
+
+
+def test_a_renamed_class_is_not_scored_against_the_file():
+    instance = np.repeat(np.int32([0, 1]), 200)
+
+    def labels(*names):
+        return Labels(instance, instance + 1, np.ones(400, np.float32), ("unlabelled", *names))
+
+    points = octoseg.Scan.of_points(np.random.default_rng(0).random((400, 3)))
+    scan = labelled(points, labels("ground", "building"))
+    assert Engine().score(scan, labels("ground", "building")) == 1
+    assert Engine().score(scan, labels("plane", "object")) == 1
+    assert Engine().score(scan, labels("ground", "house")) is None
+
+
+def test_a_new_class_has_a_colour_of_its_own_in_the_project_and_the_model():
+    in_project = class_colors(["unlabelled", "building", "tree", "shrub", "pole", "house"])
+    in_model = class_colors(["unlabelled", "house", "tree", "shrub", "pole"])
+    assert len(np.unique(in_project, axis=0)) == 6
+    assert (in_project[5] == in_model[1]).all()

@@ -1,6 +1,6 @@
 """The class that edits use, and the commands that change a class."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QComboBox, QInputDialog
 
@@ -15,6 +15,8 @@ class ClassBox(QComboBox):
         super().__init__(editable=True, minimumContentsLength=10)
         self._session, self._listed = session, object()
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        # Or it inherits the focus from a button that hides, and takes shortcuts for a name.
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setToolTip("The class for New and Set class. Type a new name to add one.")
         self.setEditText(session.editing.class_name)
         self.editTextChanged.connect(self._take_text)

@@ -124,6 +124,8 @@ def scrolling(inner: QWidget) -> QScrollArea:
     scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     scroll.setFrameShape(QFrame.Shape.NoFrame)
     scroll.setWidget(inner)
+    for part in (inner, scroll.viewport()):  # so that the tab's own colour shows
+        part.setAutoFillBackground(False)
     return scroll
 
 

@@ -120,7 +120,12 @@ class Engine:
             truth = self._file_labels(scan)
         except ScanError:  # nobody asked for these labels
             return None
-        return pooled_ap50([(labels, truth)]) if truth and truth.instances else None
+        if not (truth and truth.instances):
+            return None
+        shared = set(labels.classes[1:]) & set(truth.classes)
+        if shared and shared.isdisjoint(truth.classes[own.semantic] for own in truth.instances):
+            return None  # its objects go by other names, as after teaching, so 0 would mislead
+        return pooled_ap50([(labels, truth)])
 
     def sweep(
         self,

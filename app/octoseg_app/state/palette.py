@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import cycle, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,15 +30,18 @@ CLASS_COLORS = {
     "vehicle": "3d8bff", "pole": "ffd43b", "shrub+tree": "2fb35a",
     "plane": "c9d1d9", "object": "ff922b",
 }  # fmt: skip
+# For any other classes, in turn; the first are the least like those above.
+SPARE_COLORS = (
+    "7048e8", "0b7285", "ff00d4", "ffb3a7", "a61e4d", "9ecbff", "ffffff", "808000", "63e6be",
+    "1b3a8c", "e599f7", "6b3e1e",
+)  # fmt: skip
 FEW = 10
 PLAINLY_DIFFERENT = 330.0  # in the weighted RGB distance below
 
 
 def class_colors(classes: Sequence[str], chosen: Sequence[str | None] = ()) -> Colors:
-    spare = [bytes(color).hex() for color in INSTANCE_COLORS]
-    usual = [
-        CLASS_COLORS.get(name, spare[index % len(spare)]) for index, name in enumerate(classes)
-    ]
+    spare = cycle(SPARE_COLORS)
+    usual = [CLASS_COLORS.get(name) or next(spare) for name in classes]
     return rgb([own or color for own, color in zip_longest(chosen, usual)])
 
 

@@ -99,12 +99,19 @@ class Overlay(QWidget):
     def _draw_key(
         self, painter: QPainter, title: str, key: Sequence[tuple[str, Sequence[int]]]
     ) -> None:
+        """A column in the lower left, which leaves the scale bar free in a narrow pane."""
         metrics = painter.fontMetrics()
-        side, x = metrics.height(), MARGIN
-        y = self.height() - side - 2 * MARGIN
-        for text, color in [(title, None), *key]:
+        side, rows = metrics.height(), [(title, None), *key]
+        if len(rows) > (most := max(self.height() * 2 // 3 // side, 2)):
+            rows[most - 1 :] = [(f"and {len(rows) - most + 1} more", None)]
+        widest = min(max(metrics.horizontalAdvance(text) for text, _ in rows), self.width() // 2)
+        top = self.height() - MARGIN - 3 - side * len(rows)
+        area = QRect(MARGIN + 6, top, side + widest + 2, side * len(rows))
+        painter.fillRect(area.adjusted(-6, -3, 6, 3), SHADE)
+        painter.setPen(Qt.GlobalColor.white)
+        for index, (text, color) in enumerate(rows):
+            row = QRect(area.left(), top + index * side, area.width(), side)
             if color is not None:
-                painter.fillRect(x, y + 3, side, side, QColor(*map(int, color)))
-                x += side
-            self._draw_lines(painter, [text], x, y)
-            x += metrics.horizontalAdvance(text) + 14
+                painter.fillRect(row.x(), row.y() + 2, side - 4, side - 4, QColor(*map(int, color)))
+                row.setLeft(row.left() + side)
+            painter.drawText(row, Qt.AlignmentFlag.AlignVCenter, text)
