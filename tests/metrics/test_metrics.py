@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from octoseg import Scan
-from octoseg.metrics.boxes import LEAST_IOU, BoxMatches
+from octoseg.metrics.boxes import LEAST_IOU, BoxMatches, box_average_precision
+from octoseg.metrics.coverage import coverage_summary
 from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.overlaps import Overlaps
 from octoseg.metrics.precision import precision_summary
@@ -96,3 +97,20 @@ def test_boxes_match_as_when_every_pair_is_tried():
     assert counts.sum() > 50 and (found.ious[~counts] <= LEAST_IOU).all()
     np.testing.assert_array_equal(found.truths[counts], ious.argmax(axis=1)[counts])
     np.testing.assert_allclose(found.ious[counts], ious.max(axis=1)[counts])
+
+
+def test_box_ap_and_coverage_leave_out_true_fragments():
+    points = np.random.default_rng(0).random((230, 3))
+    true_ids = np.repeat([1, 2, 3, 4], [200, 10, 10, 10])
+    points[:, 0] += 5 * true_ids
+    classes = np.ones(230, int)
+    true = Instances.of_labels(true_ids, classes)
+    found = Instances.of_labels(np.where(true_ids < 3, true_ids, 0), classes, true_ids / 10)
+    scores = [
+        box_average_precision([BoxMatches.between(found, true, points, least)], 1, 0.5)
+        for least in (1, 100)
+    ]
+    assert scores == [0.5, 1]
+    overlaps = [Overlaps.between(found, true, np.zeros(230, bool))]
+    assert coverage_summary(overlaps, [1])["mRec"] == 0.5
+    assert set(coverage_summary(overlaps, [1], 100).values()) == {1}

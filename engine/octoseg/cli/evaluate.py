@@ -53,7 +53,7 @@ def evaluate(
     ] = None,
     min_size: Annotated[
         int | None,
-        typer.Option(min=1, help="AP leaves out instances with fewer points; usually 100."),
+        typer.Option(min=1, help="Smaller instances are not scored; usually 100."),
     ] = None,
     method: MethodOption = None,
     variant: VariantOption = None,

@@ -20,10 +20,12 @@ class BoxMatches:
     confidences: Floats
     truths: Ints
     ious: Floats
-    true_classes: Ints
+    true_classes: Ints  # 0 for one that is too small to score
 
     @classmethod
-    def between(cls, predicted: Instances, true: Instances, points: Floats) -> "BoxMatches":
+    def between(
+        cls, predicted: Instances, true: Instances, points: Floats, min_size: int = 1
+    ) -> "BoxMatches":
         (low, high), (true_low, true_high) = _boxes(predicted, points), _boxes(true, points)
         # Boxes whose centres are further apart than this cannot reach `LEAST_IOU`.
         reach = (high - low).max(axis=1) * (1 / LEAST_IOU - 1) / 2
@@ -38,7 +40,8 @@ class BoxMatches:
         best = order[np.unique(own[order], return_index=True)[1]]
         truths, ious = np.zeros(len(predicted), dtype=int), np.zeros(len(predicted))
         truths[own[best]], ious[own[best]] = other[best], pair_ious[best]
-        return cls(predicted.classes, predicted.confidences, truths, ious, true.classes)
+        true_classes = np.where(true.sizes < min_size, 0, true.classes)
+        return cls(predicted.classes, predicted.confidences, truths, ious, true_classes)
 
 
 def box_average_precision(scenes: Sequence[BoxMatches], label: int, threshold: float) -> float:
@@ -50,6 +53,7 @@ def box_average_precision(scenes: Sequence[BoxMatches], label: int, threshold: f
         (scene.confidences[index], scene.ious[index], (number, scene.truths[index]))
         for number, scene in enumerate(scenes)
         for index in np.flatnonzero(scene.classes == label)
+        if scene.ious[index] <= threshold or scene.true_classes[scene.truths[index]]
     ]
     claimed, is_hit = set(), []
     for _, iou, truth in sorted(boxes, key=lambda box: -box[0]):

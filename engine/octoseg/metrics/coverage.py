@@ -8,17 +8,22 @@ from octoseg.metrics.overlaps import Overlaps
 from octoseg.scan.instances import Floats, Ints
 
 
-def coverage_summary(scenes: Sequence[Overlaps], classes: Collection[int]) -> dict[str, float]:
+def coverage_summary(
+    scenes: Sequence[Overlaps], classes: Collection[int], min_size: int = 1
+) -> dict[str, float]:
     """mCov, mWCov, mPrec and mRec, over the classes that the truth has."""
-    rows = [row for label in classes if (row := _of_class(scenes, label))]
+    rows = [row for label in classes if (row := _of_class(scenes, label, min_size))]
     means = np.mean(rows, axis=0) if rows else np.full(4, np.nan)
     return dict(zip(("mCov", "mWCov", "mPrec", "mRec"), means.tolist(), strict=True))
 
 
-def _of_class(scenes: Sequence[Overlaps], label: int) -> list[float]:
+def _of_class(scenes: Sequence[Overlaps], label: int, min_size: int) -> list[float]:
     coverages, correct, predicted, true = [], 0, 0, 0
     for scene in scenes:
         is_true, is_predicted = scene.true_classes == label, scene.predicted_classes == label
+        is_fragment = scene.true_sizes < min_size  # neither it nor what finds it is scored
+        is_true &= ~is_fragment
+        is_predicted[scene.predictions[(scene.ious >= 0.5) & is_fragment[scene.truths]]] = False
         if is_true.any():
             covered = _best(scene.ious, scene.truths, len(is_true))[is_true]
             coverages.append(

@@ -73,7 +73,8 @@ def evaluate(
         flat_overlaps.append(
             overlaps[-1] if masks is None else Overlaps.between(flat, real, is_void)
         )
-        boxes.append(BoxMatches.between(found, real, scan.local_points))
+        least = 1 if scan.dataset else min_size  # the papers leave none out, except for AP
+        boxes.append(BoxMatches.between(found, real, scan.local_points, least))
     if min_size is None or not overlaps:
         raise ScanError("there is no scan to score")
 
@@ -95,7 +96,7 @@ def evaluate(
     return {
         "classes": rows,
         "mean": _means(list(rows.values()))
-        | (coverage_summary(flat_overlaps, object_classes) if object_classes else {}),
+        | (coverage_summary(flat_overlaps, object_classes, least) if object_classes else {}),
         "pooled": {
             "objects": int((objects > 0).sum()),
             **precision_summary(overlaps, object_classes, min_size),
