@@ -57,8 +57,11 @@ class Actions(QObject):
         self.refresh()
 
     def set_shortcuts(self, changed: Mapping[str, str]) -> None:
+        """A usual key yields to the user's, who may have chosen it before it was anyone's."""
+        taken = [QKeySequence(keys) for keys in changed.values()]
         for command in self._commands:
-            action, keys = self._actions[command.name], changed.get(command.name, command.shortcut)
+            usual = "" if QKeySequence(command.shortcut) in taken else command.shortcut
+            action, keys = self._actions[command.name], changed.get(command.name, usual)
             action.setShortcut(QKeySequence(keys))
             action.setToolTip((command.tip or action.iconText()) + (f" ({keys})" if keys else ""))
 

@@ -270,3 +270,11 @@ def test_what_is_picked_is_what_is_drawn_there_at_any_scaling(qapp, scale):
         command, env=os.environ | {"QT_SCALE_FACTOR": scale}, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout
+
+
+def test_a_saved_shortcut_wins_over_a_newer_commands_usual_one(window):
+    window.commands.set_shortcuts({"merge": "J"})
+    commands = window.commands
+    assert [n for n in commands.usual_shortcuts if commands[n].shortcut().toString() == "J"] == [
+        "merge"
+    ]
