@@ -25,8 +25,10 @@ def main() -> None:
 
 def _is_scan(word: str) -> bool:
     """A mistyped command is not one, and gets the command line's advice."""
-    if word.startswith("-") or Path(word).suffix:
-        return not word.startswith("-")
+    if word.startswith("-"):
+        return False
+    if Path(word).suffix:
+        return True
     from octoseg.cli import COMMANDS
 
     return word not in COMMANDS and Path(word).exists()

@@ -162,7 +162,7 @@ def test_naive_against_pyramid_in_one_click(demo, qtbot, settle, tmp_path, monke
         pane.ap50 > 0.5 for pane in session.panes
     )
     comparison = session.comparing.comparison
-    assert comparison.differs.mean() > 0.002
+    assert comparison.differs.mean() > 0.005
     np.testing.assert_array_equal(
         second.tags[list(comparison.twins)], first.tags[list(comparison.twins.values())]
     )

@@ -106,9 +106,14 @@ class Editing(QObject):
 
     def new_instance(self) -> None:
         """From the selected points."""
-        # Selecting it dims all else, which would hide the next object to click.
-        name, selects = self.class_name, not self._session.clicking.clicks
-        self.with_points(lambda project, points: [project.add_instance(points, name)][:selects])
+        name, is_clicked = self.class_name, bool(self._session.clicking.clicks)
+
+        def add(project: Project, points: Indices) -> list[int]:
+            number = project.add_instance(points, name)
+            # Selecting it dims all else, which would hide the next object to click.
+            return [] if is_clicked else [number]
+
+        self.with_points(add)
 
     def with_points(self, action: Callable[[Project, Indices], Iterable[int] | None]) -> None:
         """On the selected points that still show, which are then unselected."""

@@ -129,9 +129,7 @@ class Teaching(QObject):
 
         def on_step(state: "TrainingState") -> None:
             progress("Teaching", state.done)
-            is_scored = bool(state.curve) and state.curve[-1]["step"] == state.step
-            score = state.curve[-1].get("mIoU") if is_scored else None
-            self._stepped.emit(curve, state.done, float(state.loss), score)
+            self._stepped.emit(curve, state.done, float(state.loss), state.report.get("mIoU"))
 
         sources: list[Any] = [*([Lesson(scan, labels)] if labels else []), *others]
         with tempfile.TemporaryDirectory() as folder:

@@ -95,8 +95,8 @@ def train(
 
         def show(state: TrainingState) -> None:
             progress(f"step {state.step:,}", state.done)
-            if is_first and state.curve and state.curve[-1]["step"] == state.step:
-                tell("  ".join(f"{name} {round(own, 3)}" for name, own in state.curve[-1].items()))
+            if is_first and state.report:
+                tell("  ".join(f"{name} {round(own, 3)}" for name, own in state.report.items()))
 
         lines = []
         if teacher.is_teaching(recipe):

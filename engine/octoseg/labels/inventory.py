@@ -44,7 +44,9 @@ def as_geojson(scan: Scan, labels: Labels, tick: Tick) -> bytes:
     while batch := list(islice(measured, SHAPES_AT_ONCE)):
         plans = [_upright(points, scan)[:, :2] for _, points in batch]
         rims, cells = zip(*map(_rim, plans), strict=True)
-        outlines = shapely.concave_hull(_vertices(rims), CONCAVITY)
+        # As lines, which need no object for each point, but at least two points.
+        lines = [shapely.linestrings(np.vstack([rim, rim[:1]])) for rim in rims]
+        outlines = shapely.concave_hull(lines, CONCAVITY)
         shapes = np.column_stack(
             [
                 shapely.simplify(outlines, np.array(cells) / 2),
@@ -58,13 +60,6 @@ def as_geojson(scan: Scan, labels: Labels, tick: Tick) -> bytes:
             for kind, text in zip(("footprint", "position"), pair, strict=True)
         ]
     return json.dumps({"type": "FeatureCollection", "features": features}).encode()
-
-
-def _vertices(rims: tuple[Floats, ...]) -> Any:
-    """As lines, which need no object for each point, but at least two points."""
-    import shapely
-
-    return [shapely.linestrings(np.vstack([rim, rim[:1]])) for rim in rims]
 
 
 def _rim(plan: Floats) -> tuple[Floats, float]:

@@ -31,6 +31,11 @@ class TrainingState:
             return min(self.step / recipe.steps, 1.0)
         return min(self.seconds / 60 / (recipe.minutes or DEFAULT_MINUTES), 1.0)
 
+    @property
+    def report(self) -> dict[str, float]:
+        """The curve's row for the step just taken; empty for most steps."""
+        return self.curve[-1] if self.curve and self.curve[-1]["step"] == self.step else {}
+
     def save(self, path: Path) -> None:
         tensors = dict(self.networks.state_dict())
         for number, optimizer in enumerate(self.optimizers):

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from scipy.spatial import KDTree
 
+from octoseg.metrics.classes import confusion
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.ops.cells import voxelize
 from octoseg.pipeline.settings import Settings
@@ -56,10 +57,11 @@ def draw_up(readings: Sequence[Reading], base: ModelSpec) -> Syllabus:
     classes = [replace(own, name=renames.get(own.name, own.name)) for own in base.classes]
     taken_for: dict[str, Counter[str]] = defaultdict(Counter)
     for piece, opinion in readings:
-        pairs = piece.scene.semantic[piece.is_truth], opinion.semantic[piece.is_truth]
-        for (true, said), count in zip(*_counted(*pairs), strict=True):
+        pairs = opinion.semantic[piece.is_truth], piece.scene.semantic[piece.is_truth]
+        counts = confusion(*pairs, max(len(opinion.classes), len(piece.classes)))
+        for true, said in np.argwhere(counts):
             if true and said and not is_group(piece.classes[true], base):
-                taken_for[piece.classes[true]][classes[said - 1].name] += count
+                taken_for[piece.classes[true]][classes[said - 1].name] += int(counts[true, said])
 
     settings = Settings().changed(base.settings)
     new = [name for name in taken_for if name not in {own.name for own in classes}]
@@ -74,11 +76,6 @@ def draw_up(readings: Sequence[Reading], base: ModelSpec) -> Syllabus:
 def is_group(name: str, spec: ModelSpec) -> bool:
     """As ASPRS's vegetation is "shrub+tree"."""
     return "+" in name and set(name.split("+")) <= set(spec.class_names)
-
-
-def _counted(first: np.ndarray, second: np.ndarray) -> tuple[list[tuple[int, int]], list[int]]:
-    codes, counts = np.unique(first.astype(np.int64) << 16 | second, return_counts=True)
-    return [divmod(code, 2**16) for code in codes.tolist()], counts.tolist()
 
 
 def _new_class(name: str, specimens: list[Specimen], radius: float) -> ClassSpec:
