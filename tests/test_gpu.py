@@ -10,7 +10,7 @@ import octoseg
 from octoseg.ops import components, knn
 from octoseg.ops.placement import choose_placement
 from octoseg.training.recipe import Recipe
-from octoseg.training.teaching.lessons import Lesson
+from octoseg.training.teaching.labelled_scan import LabelledScan
 from octoseg.training.trainer import train
 from tests.ops.clouds import CLOUDS
 from tests.ops.convolution_checks import check
@@ -74,5 +74,7 @@ def test_tiles_clicks_and_teaching_work(suburb, tmp_path):
     expected, found = (own.picker().pick(click) for own in (here, there))
     assert len(np.intersect1d(expected, found)) > 0.9 * len(np.union1d(expected, found))
     output = tmp_path / "m.safetensors"
-    taught = octoseg.teach([Lesson(scan, truth)], "aerial", output, minutes=0.2, device="cuda")
+    taught = octoseg.teach(
+        [LabelledScan(scan, truth)], "aerial", output, minutes=0.2, device="cuda"
+    )
     assert taught.scores["mIoU, held back"][1] > 0.6

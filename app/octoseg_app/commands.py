@@ -4,8 +4,8 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING
 
+from octoseg.labels.labels import may_have_labels
 from octoseg.models.catalogue import TRAINED
-from octoseg.scan.labels import may_have_labels
 from octoseg_app.actions import Command
 from octoseg_app.shortcuts import ShortcutForm
 from octoseg_app.state.appearance import ColorMode

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
-from octoseg.scan.folders import READ_SUFFIXES
+from octoseg.formats.folders import READ_SUFFIXES
 from octoseg_app.state.preferences import recent_files
 
 SCAN_FILTERS = {".laz": "LAZ, compressed (*.laz)", ".las": "LAS (*.las)", ".ply": "PLY (*.ply)"}

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QInputDialog
 
-from octoseg.labels.project import Project
+from octoseg.project.project import Project
 from octoseg_app.actions import Command
 from octoseg_app.panels.class_box import ClassBox
 from octoseg_app.state.marking import Tool

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from octoseg.scan.asprs import STANDARD_CODES
+from octoseg.formats.asprs import STANDARD_CODES
+from octoseg.labels.whole_fields import candidate_fields
 from octoseg.scan.scan import Scan
-from octoseg.scan.whole_fields import candidate_fields
 from octoseg_app.panels.widgets import plain_label
 
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from octoseg import ops
     from octoseg.errors import OctosegError
-    from octoseg.labels.project import Project
+    from octoseg.formats.files import read, write
     from octoseg.pipeline.result import Result
     from octoseg.pipeline.segmenter import Segmenter
-    from octoseg.scan.files import read, write
+    from octoseg.project.project import Project
     from octoseg.scan.scan import Scan
     from octoseg.training.teaching.teacher import teach
 
@@ -35,13 +35,13 @@ if Path("/sys/kernel/mm/transparent_hugepage").exists():
 # Loaded on first use, so that reading a scan does not wait for torch.
 _HOMES = {
     "OctosegError": "errors",
-    "Project": "labels.project",
+    "Project": "project.project",
     "Result": "pipeline.result",
     "Scan": "scan.scan",
     "Segmenter": "pipeline.segmenter",
-    "read": "scan.files",
+    "read": "formats.files",
     "teach": "training.teaching.teacher",
-    "write": "scan.files",
+    "write": "formats.files",
 }
 
 

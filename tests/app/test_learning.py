@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import octoseg
-from octoseg.scan.labels import Labels, labelled
+from octoseg.labels.labels import Labels, labelled
 from octoseg_app.state import library
 from octoseg_app.state.jobs import Engine
 from octoseg_app.state.palette import class_colors

@@ -11,10 +11,10 @@ from vtkmodules.vtkCommonCore import vtkObjectBase
 
 import octoseg
 from octoseg.cli import main
+from octoseg.labels.labels import stored_labels
 from octoseg.labels.matching import compare
 from octoseg.pipeline.segmenter import Segmenter
 from octoseg.pipeline.settings import read_settings
-from octoseg.scan.labels import stored_labels
 from octoseg_app.state import presets
 from octoseg_app.state.appearance import ColorMode
 from octoseg_app.state.labelling import Labelling

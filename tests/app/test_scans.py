@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 import octoseg
 from octoseg.errors import ScanError
-from octoseg.scan import chunks, las_reader
-from octoseg.scan.labels import blank_labels
+from octoseg.formats import chunks, las_reader
+from octoseg.labels.labels import blank_labels
 from octoseg_app.viewport import detail
 from octoseg_app.window import MainWindow
 from tests.app.screen import picture

@@ -3,7 +3,7 @@ import threading
 import numpy as np
 
 from octoseg import Scan
-from octoseg.scan.labels import Labels
+from octoseg.labels.labels import Labels
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.labelling import Labelling
 from octoseg_app.worker import Job, Worker

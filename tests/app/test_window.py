@@ -9,8 +9,8 @@ from PySide6.QtGui import QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import octoseg
+from octoseg.labels.labels import stored_labels
 from octoseg.models.catalogue import model_path
-from octoseg.scan.labels import stored_labels
 from octoseg_app.state import jobs
 from octoseg_app.state.appearance import ColorMode
 from octoseg_app.viewport import detail

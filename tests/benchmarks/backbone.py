@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 import octoseg
-from octoseg.models.catalogue import choose_model
+from octoseg.models.choice import choose_model
 from octoseg.models.files import load_model
 from octoseg.ops.convolution import native
 from octoseg.pipeline.voxels import frame, voxelize

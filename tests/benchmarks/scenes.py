@@ -1,18 +1,18 @@
 import numpy as np
 
 from octoseg import Scan
+from octoseg.labels.labels import UNLABELLED, Labels
 from octoseg.metrics.precision import pooled_ap50
-from octoseg.scan.labels import UNLABELLED, Labels
 from octoseg.scenes.catalogue import Catalogue
-from octoseg.scenes.dice import Dice
 from octoseg.scenes.generators import GENERATORS
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.world import merged
 
 
 def unseen_scenes(kind, count=40, as_one=False):
     """(scan, true labels) of scenes that no model trained on; or all of them side by side."""
     generator = GENERATORS[kind]
-    scenes = [generator.training_scene(Dice(2027, index), Catalogue()) for index in range(count)]
+    scenes = [generator.training_scene(Rng(2027, index), Catalogue()) for index in range(count)]
     if as_one:
         step = max(np.ptp(scene.points, axis=0).max() for scene in scenes) * 2
         scenes = [

@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 
 import octoseg
+from octoseg.labels.labels import labelled
 from octoseg.metrics.buildings import building_instances
 from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.truth import TruthOptions
-from octoseg.scan.labels import labelled
 from tests.benchmarks.accuracy import CONDITIONS, aerial_scores, indoor_scores
 from tests.benchmarks.timing import hardware
 from tests.training.novelties import NOVELTIES, scan_with_novelties

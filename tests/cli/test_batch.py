@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import octoseg
-from octoseg.scan.labels import stored_labels
+from octoseg.labels.labels import stored_labels
 
 NAMES = [f"{number}.laz" for number in range(4)]
 

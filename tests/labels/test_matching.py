@@ -1,7 +1,7 @@
 import numpy as np
 
+from octoseg.labels.labels import Labels
 from octoseg.labels.matching import compare
-from octoseg.scan.labels import Labels
 
 
 def labels(ids, beds=()):

@@ -12,8 +12,8 @@ import pytest
 import octoseg
 from octoseg import Project
 from octoseg.errors import ProjectError, ScanMissingError
-from octoseg.labels import encoding
-from octoseg.scan.labels import Labels
+from octoseg.labels.labels import Labels
+from octoseg.project import encoding
 
 NAMES = ["chair", "table", "sofa'); DROP TABLE steps; --"]
 

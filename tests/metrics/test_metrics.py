@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from octoseg import Scan
+from octoseg.labels.instances import Instances
+from octoseg.labels.labels import Labels
 from octoseg.metrics.boxes import LEAST_IOU, BoxMatches, box_average_precision
 from octoseg.metrics.coverage import coverage_summary
 from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.overlaps import Overlaps
 from octoseg.metrics.precision import precision_summary
 from octoseg.metrics.truth import TruthOptions
-from octoseg.scan.instances import Instances
-from octoseg.scan.labels import Labels
 
 
 def test_average_precision_matches_the_authors_scorer(shared):

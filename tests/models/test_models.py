@@ -11,7 +11,8 @@ from octoseg import Scan, Segmenter
 from octoseg.data import RESOURCES
 from octoseg.errors import ModelError
 from octoseg.models.attention import Transformer
-from octoseg.models.catalogue import choose_model, model_path
+from octoseg.models.catalogue import model_path
+from octoseg.models.choice import choose_model
 from octoseg.models.files import load_model, save_model
 from octoseg.ops.morton import encode
 from octoseg.pipeline.voxels import Framed, voxelize

@@ -6,12 +6,12 @@ import torch
 
 from octoseg import Scan, Segmenter
 from octoseg.errors import Cancelled, SettingsError
+from octoseg.frames.frame import Frame, Units
 from octoseg.metrics.precision import pooled_ap50
-from octoseg.models.catalogue import choose_model
+from octoseg.models.choice import choose_model
 from octoseg.pipeline import judging, proposals, selection
 from octoseg.pipeline import segmenter as segmenter_module
 from octoseg.pipeline.settings import read_settings
-from octoseg.scan.frame import Frame, Units
 from tests.pipeline.agreement import agreement
 
 METHODS = ["softgroup", "dyco3d"]
@@ -89,9 +89,9 @@ def test_grouping_points_agrees_with_grouping_voxels(segmenter):
 
 
 def test_votes_gather_at_the_middle_of_their_object(segmenter):
-    is_member, insight = segmenter.run().instance == 1, segmenter.insight()
+    is_member, backbone_outputs = segmenter.run().instance == 1, segmenter.backbone_outputs()
     points = segmenter.scan.local_points[is_member]
-    votes = points + insight.offsets_of(np.flatnonzero(is_member))
+    votes = points + backbone_outputs.offsets_of(np.flatnonzero(is_member))
     assert votes.std(axis=0).sum() < 0.5 * points.std(axis=0).sum()
 
 

@@ -6,7 +6,7 @@ import pye57
 import pypcd4
 
 import octoseg
-from octoseg.scan.labels import blank_labels
+from octoseg.labels.labels import blank_labels
 
 COUNT = 120
 POINTS = (np.random.default_rng(0).random((COUNT, 3)) * 9).round(3)

@@ -3,8 +3,8 @@ import pytest
 
 import octoseg
 from octoseg.errors import ScanError
-from octoseg.scan.folders import output_name, scans_in
-from octoseg.scan.labels import stored_labels
+from octoseg.formats.folders import output_name, scans_in
+from octoseg.labels.labels import stored_labels
 from tests.scan.datasets import MAKERS, scene
 
 

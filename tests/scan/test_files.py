@@ -8,8 +8,8 @@ import pytest
 
 import octoseg
 from octoseg.errors import Cancelled, ScanError
-from octoseg.scan import chunks, las_reader, las_writer
-from octoseg.scan.labels import Labels, stored_labels
+from octoseg.formats import chunks, las_reader, las_writer
+from octoseg.labels.labels import Labels, stored_labels
 
 COUNT = 250
 CLASSES = ("unlabelled", 'tree\nend_header "é" <b>', *(f"class number {n}" for n in range(40)))

@@ -11,8 +11,8 @@ import pytest
 
 import octoseg
 from octoseg.errors import ScanError
-from octoseg.scan import limits
-from octoseg.scan.labels import blank_labels
+from octoseg.formats import limits
+from octoseg.labels.labels import blank_labels
 from tests.conftest import SHARED
 from tests.scan.samples import COLORS, COUNT, POINTS, save_all, save_ply
 

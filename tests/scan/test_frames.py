@@ -6,12 +6,12 @@ import pytest
 
 import octoseg
 from octoseg.errors import ScanError
-from octoseg.labels.exports import export
+from octoseg.formats.exports import export
+from octoseg.frames.frame import UPRIGHT_AXES
+from octoseg.labels.labels import blank_labels, stored_labels
 from octoseg.metrics.precision import pooled_ap50
-from octoseg.scan.frame import UPRIGHT_AXES
-from octoseg.scan.labels import blank_labels, stored_labels
-from octoseg.scenes.dice import Dice
 from octoseg.scenes.indoor import seating
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import box, joined, moved
 from tests.scan.samples import POINTS, save_ply
 
@@ -68,7 +68,7 @@ def test_no_way_up_mirrors_a_scan(up):
 
 
 def test_a_mesh_of_few_vertices_is_segmented_by_its_faces(tmp_path):
-    chairs = [moved(seating.chair(Dice(seed)), 1.5 * seed - 1.5, 0) for seed in range(3)]
+    chairs = [moved(seating.chair(Rng(seed)), 1.5 * seed - 1.5, 0) for seed in range(3)]
     floor = box((-3, 3), (-2, 2), (0, 0))
     mesh = joined([floor, box((-3, 3), (2, 2), (0, 2.5)), *chairs]).reshape(-1, 3)
     path = save_ply(tmp_path / "mesh.ply", mesh, np.arange(len(mesh)).reshape(-1, 3).tolist())

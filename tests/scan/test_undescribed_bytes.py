@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import octoseg
-from octoseg.scan.labels import blank_labels
+from octoseg.labels.labels import blank_labels
 
 
 @pytest.mark.parametrize("suffix", [".las", ".laz"])

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from octoseg.scenes.catalogue import Catalogue, read_catalogue
-from octoseg.scenes.dice import Dice
 from octoseg.scenes.generators import GENERATORS, generate
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import extent
 
 
@@ -28,7 +28,7 @@ def test_training_scenes_cover_every_class_and_keep_instances_to_one(kind):
     generator, seen = GENERATORS[kind], set()
     is_object = np.array([False, *(entry.is_object for entry in generator.CLASSES)])
     for seed in range(16):
-        scene = generator.training_scene(Dice(seed), Catalogue())
+        scene = generator.training_scene(Rng(seed), Catalogue())
         members = scene.subset(scene.instance > 0)
         assert np.isfinite(scene.points).all() and is_object[members.semantic].all()
         assert len(np.unique(members.instance * 100 + members.semantic)) == len(

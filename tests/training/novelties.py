@@ -6,26 +6,26 @@ from typing import NamedTuple
 import numpy as np
 
 from octoseg import Scan
+from octoseg.labels.labels import UNLABELLED, Labels
 from octoseg.models.spec import ClassSpec
-from octoseg.scan.labels import UNLABELLED, Labels
 from octoseg.scenes import aerial, indoor
 from octoseg.scenes.aerial.landscape import STYLES, Landscape
 from octoseg.scenes.aerial.terrain import Terrain
 from octoseg.scenes.catalogue import Catalogue
-from octoseg.scenes.dice import Dice
 from octoseg.scenes.indoor.rooms import furnished_room, random_kind
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import box, centred, directions, joined, moved, rod, slab
 from octoseg.scenes.world import Part, merged, sound
 
 
-def traffic_cone(dice):
-    width, height = dice.between(0.28, 0.42), dice.between(0.5, 0.95)
+def traffic_cone(rng):
+    width, height = rng.between(0.28, 0.42), rng.between(0.5, 0.95)
     plate = box(centred(width * 1.25), centred(width * 1.25), (0, 0.04))
     return joined([plate, slab(0.05, 0.05, (0, height), taper=width / 0.05)])
 
 
-def pylon(dice):
-    foot, height = dice.between(1.8, 3), dice.between(11, 19)
+def pylon(rng):
+    foot, height = rng.between(1.8, 3), rng.between(11, 19)
     levels = np.linspace(0, 1, 5)
     rings = [
         [
@@ -36,7 +36,7 @@ def pylon(dice):
     ]
     bars = [rod(a, b, 0.13) for low, high in pairwise(rings) for a, b in product(low, high)]
     arms = [
-        box(centred(dice.between(6, 9)), centred(0.9), centred(0.4, height * up))
+        box(centred(rng.between(6, 9)), centred(0.9), centred(0.4, height * up))
         for up in (0.75, 0.95)
     ]
     return joined([*bars, *arms])
@@ -52,19 +52,19 @@ NOVELTIES = {"indoor": Novelty("cone", traffic_cone), "aerial": Novelty("pylon",
 
 def scan_with_novelties(kind, seed, count=4):
     """They stand on free ground, and the sensor sees them together with everything else."""
-    dice, (name, make) = Dice(99, seed), NOVELTIES[kind]
+    rng, (name, make) = Rng(99, seed), NOVELTIES[kind]
     if kind == "indoor":
         parts, clearance = (
-            furnished_room(dice, Catalogue(), random_kind(dice), (7, 6, 2.7)).parts,
+            furnished_room(rng, Catalogue(), random_kind(rng), (7, 6, 2.7)).parts,
             0.4,
         )
-        eyes = dice.uniform((-3, -2.5, 1.3), (3, 2.5, 2), (40, 3))
-        origins, rays = eyes[dice.integers(40, size=250_000)], directions(dice, 250_000)
+        eyes = rng.uniform((-3, -2.5, 1.3), (3, 2.5, 2), (40, 3))
+        origins, rays = eyes[rng.integers(40, size=250_000)], directions(rng, 250_000)
     else:
-        terrain, clearance = Terrain.random(dice, 0.05, 45), 4.5
-        parts = Landscape(dice, Catalogue(), STYLES["suburb"], terrain, 45).parts
-        rays = np.array([[0.25, 0.1, -1], [-0.2, -0.15, -1]])[dice.integers(2, size=100_000)]
-        origins = dice.uniform((-45, -45, 0), (45, 45, 0), (100_000, 3)) - 80 * rays
+        terrain, clearance = Terrain.random(rng, 0.05, 45), 4.5
+        parts = Landscape(rng, Catalogue(), STYLES["suburb"], terrain, 45).parts
+        rays = np.array([[0.25, 0.1, -1], [-0.2, -0.15, -1]])[rng.integers(2, size=100_000)]
+        origins = rng.uniform((-45, -45, 0), (45, 45, 0), (100_000, 3)) - 80 * rays
         rays /= np.linalg.norm(rays, axis=1, keepdims=True)
     classes = (*{"indoor": indoor, "aerial": aerial}[kind].CLASSES, ClassSpec(name))
 
@@ -74,12 +74,12 @@ def scan_with_novelties(kind, seed, count=4):
     empty, added = look(parts), []
     is_low = (empty.points[:, 2] < 1.2) | (kind == "aerial")
     taken = empty.points[(empty.semantic != 1) & is_low, :2]
-    for spot in dice.permutation(empty.points[empty.semantic == 1])[:300]:
+    for spot in rng.permutation(empty.points[empty.semantic == 1])[:300]:
         if len(added) < count and (np.hypot(*(taken - spot[:2]).T) > clearance).all():
-            added.append(Part(name, moved(make(dice), *spot, dice.angle())))
-            taken = np.vstack([taken, spot[:2] + clearance * directions(dice, 30)[:, :2]])
+            added.append(Part(name, moved(make(rng), *spot, rng.angle())))
+            taken = np.vstack([taken, spot[:2] + clearance * directions(rng, 30)[:, :2]])
     scene = look([*parts, *added])
-    points = scene.points + dice.normal(0, clearance / 150, scene.points.shape)
+    points = scene.points + rng.normal(0, clearance / 150, scene.points.shape)
     names = (UNLABELLED, *(entry.name for entry in classes))
     return Scan.of_points(points), Labels(
         scene.instance, scene.semantic, np.ones(len(points)), names

@@ -95,7 +95,7 @@ def test_decoder_losses_worked_by_hand(batch):
     out = Predictions(torch.zeros(16, 1), torch.eye(3)[[1] * 16], torch.zeros(16, 3))
     found = losses.decoder_losses(decoded, out, batch, SPEC)
     assert found["mask"] == pytest.approx(math.log(2))
-    assert found["dice"] == pytest.approx(1 - 2 * 2 / (1.5 + 4), abs=1e-5)
+    assert found["rng"] == pytest.approx(1 - 2 * 2 / (1.5 + 4), abs=1e-5)
 
 
 def test_the_papers_schedules():

@@ -12,7 +12,7 @@ from octoseg.training import supply
 from octoseg.training.examples import UNKNOWN_INSTANCE
 from octoseg.training.recipe import Recipe
 from octoseg.training.teaching import exercises, teacher
-from octoseg.training.teaching.lessons import Lesson
+from octoseg.training.teaching.labelled_scan import LabelledScan
 from octoseg.training.teaching.restraint import restrained
 from octoseg.training.teaching.syllabus import draw_up
 from octoseg.training.teaching.widening import widened
@@ -79,7 +79,7 @@ def test_untouched_labels_are_not_truth_and_held_back_ones_are_not_taught(suburb
     taught = []
     for semantic in (truth.semantic, wrong):
         readings, syllabus = study(
-            Lesson(scan, replace(truth, semantic=semantic, reviewed=reviewed))
+            LabelledScan(scan, replace(truth, semantic=semantic, reviewed=reviewed))
         )
         examples = [exercises.exercise(reading, syllabus) for reading in readings]
         taught.append([own.allowed[own.scene.semantic] for own in examples])
@@ -126,7 +126,7 @@ def test_a_teaching_is_taken_back_as_far_as_the_labels_allow(project):
 def test_a_new_kind_of_object_is_learnt_and_the_old_model_is_untouched(tmp_path):
     scan, truth = scan_with_novelties("indoor", 0)
     is_cone = truth.semantic == truth.classes.index("cone")
-    lesson = Lesson(scan, replace(truth, reviewed=is_cone.astype(np.uint8)))
+    lesson = LabelledScan(scan, replace(truth, reviewed=is_cone.astype(np.uint8)))
     weights = load_model("indoor").stem.clone()
     taught = teacher.teach_by(Recipe((), "indoor", steps=60), [lesson], tmp_path / "a.safetensors")
     before, after = taught.scores["mIoU, held back"]

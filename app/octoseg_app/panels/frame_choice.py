@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QWidget
 
-from octoseg.scan.frame import UNIT_LENGTHS, UPRIGHT_AXES, Units
+from octoseg.frames.frame import UNIT_LENGTHS, UPRIGHT_AXES, Units
 from octoseg_app.panels.widgets import HINT, Strip
 from octoseg_app.state.session import Session
 

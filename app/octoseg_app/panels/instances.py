@@ -12,7 +12,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QTableView
 
-from octoseg.scan.labels import Instance
+from octoseg.labels.labels import Instance
 from octoseg_app.panels.widgets import style_as_list, swatch
 from octoseg_app.state.labelling import HUES, Labelling
 from octoseg_app.state.palette import INSTANCE_COLORS

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from octoseg.errors import SettingsError
-from octoseg.pipeline.settings import ABOUT, Settings, as_text, from_text
+from octoseg.pipeline.settings import SETTING_METADATA, Settings, as_text, from_text
 from octoseg_app.panels.widgets import plain_label, slider
 from octoseg_app.theme import icon
 
@@ -29,7 +29,7 @@ class Scale:
     """Maps a share from 0 to 1 to a setting's useful values, and back."""
 
     def __init__(self, name: str, default: Any) -> None:
-        self._about, self._default = ABOUT[name], default
+        self._about, self._default = SETTING_METADATA[name], default
         self._middle = _first(default)
 
     def value(self, share: float) -> Any:
@@ -66,7 +66,7 @@ def _tidy(number: float) -> float:
 class SettingRow(QWidget):
     def __init__(self, name: str, apply: Callable[[str, Any], None]) -> None:
         super().__init__()
-        self._name, self._apply, self._about = name, apply, ABOUT[name]
+        self._name, self._apply, self._about = name, apply, SETTING_METADATA[name]
         self._default = self._value = getattr(Settings, name)
         self.note = plain_label(self._about.help, is_faint=True)
         self.reset = QToolButton(autoRaise=True)

@@ -15,13 +15,13 @@ from PySide6.QtWidgets import (
 )
 
 from octoseg.errors import SettingsError
-from octoseg.pipeline.settings import ABOUT, Settings, as_text, from_text
+from octoseg.pipeline.settings import SETTING_METADATA, Settings, as_text, from_text
 from octoseg_app.panels.setting_row import Scale
 from octoseg_app.panels.widgets import plain_label
 from octoseg_app.state.jobs import SweepPoint
 from octoseg_app.state.session import Session
 
-NUMBERS = [name for name in ABOUT if type(getattr(Settings, name)) in (int, float)]
+NUMBERS = [name for name in SETTING_METADATA if type(getattr(Settings, name)) in (int, float)]
 ADVICE = "Runs the active side at each value. Click the plot to take one."
 
 
@@ -60,7 +60,7 @@ class Sweeping(QWidget):
             self._offered = names, pane.defaults
             self.setting.clear()
             for name in names:
-                self.setting.addItem(ABOUT[name].title, name)
+                self.setting.addItem(SETTING_METADATA[name].title, name)
             self._plot("", [])
         elif self.points and self._marked != getattr(settings, self.swept):
             self._plot(self.swept, self.points)
@@ -69,7 +69,7 @@ class Sweeping(QWidget):
         if (name := self.setting.currentData()) and self._session.pane.defaults:
             scale, margin = (
                 Scale(name, getattr(self._session.pane.defaults, name)),
-                0 if ABOUT[name].useful else 0.2,
+                0 if SETTING_METADATA[name].useful else 0.2,
             )
             self.low.setText(as_text(scale.value(margin)))
             self.high.setText(as_text(scale.value(1 - margin)))
@@ -82,7 +82,7 @@ class Sweeping(QWidget):
             self.note.setText(str(error))
             return
         self.note.setText(ADVICE)
-        spaced = (np.linspace if ABOUT[name].useful else np.geomspace)(
+        spaced = (np.linspace if SETTING_METADATA[name].useful else np.geomspace)(
             low, high, self.steps.value()
         )
         values = sorted(
@@ -120,9 +120,8 @@ class Sweeping(QWidget):
             axes.set_ylim(bottom=0)
             axes.tick_params(labelsize=7)
             axes.grid(alpha=0.3)
-        axes.set_xlabel(
-            f"{ABOUT[name].title} {ABOUT[name].unit and f'({ABOUT[name].unit})'}", fontsize=8
-        )
+        metadata = SETTING_METADATA[name]
+        axes.set_xlabel(f"{metadata.title} {metadata.unit and f'({metadata.unit})'}", fontsize=8)
         self.canvas.draw_idle()
 
     def _take_value(self, event: Any) -> None:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from octoseg.errors import OctosegError
-from octoseg.pipeline.settings import ABOUT, read_settings
+from octoseg.pipeline.settings import SETTING_METADATA, read_settings
 from octoseg_app import dialogs
 from octoseg_app.panels.setting_row import SettingRow
 from octoseg_app.panels.widgets import scrolling
@@ -26,7 +26,7 @@ class Tuning(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.rows = {name: SettingRow(name, self._apply) for name in ABOUT}
+        self.rows = {name: SettingRow(name, self._apply) for name in SETTING_METADATA}
         column = QVBoxLayout(inner := QWidget())
         column.setContentsMargins(0, 0, 6, 0)
         for row in self.rows.values():

@@ -100,7 +100,7 @@ class Appearance:
     def points(self, indices: Indices) -> NDArray[np.float32]:
         points = self.cloud.points.take(indices, axis=0)
         if self.look.vote_shift and self.labelling and self.labelling.run:
-            points += self.labelling.run.insight.offsets_of(indices) * self.look.vote_shift
+            points += self.labelling.run.backbone_outputs.offsets_of(indices) * self.look.vote_shift
         return points
 
     def colors(self, indices: Indices) -> Colors:
@@ -127,7 +127,7 @@ class Appearance:
             return DIFFERENCE_COLORS.take(self.differs[indices], axis=0)
         labels, run = labelling.labels, labelling.run
         if mode == ColorMode.CLASS_SCORE and run:
-            return _ramp(SCORE_RAMP, run.insight.scores_of(indices))
+            return _ramp(SCORE_RAMP, run.backbone_outputs.scores_of(indices))
         by_class, semantic = labelling.class_colors, labels.semantic[indices]
         if mode == ColorMode.CLASS:
             return by_class.take(semantic, axis=0)

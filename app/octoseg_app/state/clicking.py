@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from octoseg.labels.state import Indices
+from octoseg.labels.indices import Indices
 from octoseg_app.state.marking import Tool
 from octoseg_app.state.pane import FILE_LABELS
 from octoseg_app.worker import Job

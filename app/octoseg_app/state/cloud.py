@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from octoseg.models.catalogue import choose_model
+from octoseg.models.choice import choose_model
 from octoseg.scan.scan import Scan
 
 SAMPLE_SIZE, GLIMPSE_POINTS = 100_000, 120_000

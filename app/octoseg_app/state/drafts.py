@@ -4,7 +4,7 @@ import secrets
 from datetime import datetime
 from pathlib import Path
 
-from octoseg.labels.store import SUFFIX, refuse_if_open
+from octoseg.project.store import SUFFIX, refuse_if_open
 from octoseg.safe_write import make_folder
 from octoseg.scan.scan import Scan
 from octoseg_app.state.folders import user_folder

@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from octoseg.errors import OctosegError
-from octoseg.labels.project import Project
-from octoseg.labels.state import Indices
+from octoseg.labels.indices import Indices
 from octoseg.progress import Progress
+from octoseg.project.project import Project
 from octoseg_app.state import drafts, preferences
 from octoseg_app.state.labelling import Labelling
 from octoseg_app.worker import Job

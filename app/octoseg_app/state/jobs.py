@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from octoseg.errors import ScanError
-from octoseg.labels import exports
+from octoseg.formats import exports
+from octoseg.labels.indices import Indices
+from octoseg.labels.labels import Labels
 from octoseg.labels.matching import Comparison, compare
-from octoseg.labels.state import Indices
 from octoseg.progress import Progress, no_progress
-from octoseg.scan.labels import Labels
 from octoseg.scan.scan import Scan
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.labelling import Labelling, Run
@@ -66,7 +66,9 @@ class Engine:
         segmenter = self._segmenter(pane, cloud.scan, choice, progress)
         work = segmenter.preview if is_preview else segmenter.run
         result = work(progress=_titled(progress), **changes)
-        run = Run(result, segmenter.defaults, segmenter.insight(), segmenter.seconds, is_preview)
+        run = Run(
+            result, segmenter.defaults, segmenter.backbone_outputs(), segmenter.seconds, is_preview
+        )
         return Labelling.of(cloud, result, earlier, run)
 
     def pick(

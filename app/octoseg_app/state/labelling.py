@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from octoseg.labels.indices import tally
+from octoseg.labels.labels import Labels, count_values
 from octoseg.labels.matching import match, shared_points
-from octoseg.labels.state import Corrected, tally
-from octoseg.scan.labels import Labels, count_values
+from octoseg.project.state import Corrected
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.palette import INSTANCE_COLORS, Colors, choose_colors, class_colors
 
 if TYPE_CHECKING:
-    from octoseg.pipeline.result import Insight, Result
+    from octoseg.pipeline.result import BackboneOutputs, Result
     from octoseg.pipeline.settings import Settings
 
 HUES = len(INSTANCE_COLORS)
@@ -26,7 +27,7 @@ class Run:
 
     result: "Result"
     defaults: "Settings"
-    insight: "Insight"
+    backbone_outputs: "BackboneOutputs"
     seconds: dict[str, float]  # each stage's, when it last really ran
     is_preview: bool
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
-from octoseg.labels.state import Indices
+from octoseg.labels.indices import Indices
 
 
 class Tool(StrEnum):

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from PySide6.QtCore import QObject, Qt, Signal
 
 from octoseg.errors import ProjectError, ScanError, ScanMissingError
-from octoseg.labels.project import Project
-from octoseg.labels.store import SUFFIX
+from octoseg.formats.files import read
+from octoseg.formats.folders import scans_in
+from octoseg.frames.frame import Frame
+from octoseg.labels.labels import Labels, labelled, stored_labels
 from octoseg.progress import Progress
-from octoseg.scan.files import read
-from octoseg.scan.folders import scans_in
-from octoseg.scan.frame import Frame
-from octoseg.scan.labels import Labels, labelled, stored_labels
-from octoseg.scan.scan import Glimpse, Scan
+from octoseg.project.project import Project
+from octoseg.project.store import SUFFIX
+from octoseg.scan.scan import LoadPreview, Scan
 from octoseg_app.state import drafts, preferences
 from octoseg_app.state.cloud import GLIMPSE_POINTS, Cloud
 from octoseg_app.state.labelling import Labelling
@@ -101,7 +101,7 @@ class Opening(QObject):
         self._submit(lambda _, progress: _prepared(scan, labels, progress), show)
 
     def _submit(
-        self, work: Callable[[Glimpse, Progress], Any], deliver: Callable[[Any], None]
+        self, work: Callable[[LoadPreview, Progress], Any], deliver: Callable[[Any], None]
     ) -> None:
         self._attempt = attempt = self._attempt + 1
         engine = self._session.engine
@@ -127,20 +127,20 @@ class Opening(QObject):
             self.glimpsed.emit()
 
 
-def _open_scan(paths: Sequence[Path], glimpse: Glimpse, progress: Progress) -> Opened:
+def _open_scan(paths: Sequence[Path], glimpse: LoadPreview, progress: Progress) -> Opened:
     title = f"Reading {preferences.describe_files(paths)}"
     progress(title, 0)
     if any(path.suffix.lower() == SUFFIX for path in paths):
         raise ScanError("A project opens by itself, not together with other files.")
     files = [own for path in paths for own in scans_in(path)]
-    scan = read(files, lambda done: progress(title, 0.8 * done), glimpse=glimpse)
+    scan = read(files, lambda done: progress(title, 0.8 * done), on_preview=glimpse)
     if len(scan) > GLIMPSE_FROM:
         glimpse(scan)
     return _prepared(scan, stored_labels(scan), progress)
 
 
 def _open_project(
-    path: Path, scan: Path | None, glimpse: Glimpse, progress: Progress
+    path: Path, scan: Path | None, glimpse: LoadPreview, progress: Progress
 ) -> Opened | ScanMissingError:
     title = f"Opening {path.name}"
     progress(title, 0)
@@ -155,7 +155,7 @@ def _open_project(
         raise
 
 
-def _make_demo(kind: str, glimpse: Glimpse, progress: Progress) -> Opened:
+def _make_demo(kind: str, glimpse: LoadPreview, progress: Progress) -> Opened:
     progress("Making a demo scan", 0)
     from octoseg.scenes.generators import generate
 

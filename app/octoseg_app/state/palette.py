@@ -7,8 +7,8 @@ from itertools import cycle, zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
-from octoseg.scan.facets import nearest
-from octoseg.scan.labels import Labels
+from octoseg.frames.facets import nearest
+from octoseg.labels.labels import Labels
 from octoseg_app.state.cloud import Cloud
 
 Colors = NDArray[np.uint8]

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from octoseg.models.catalogue import METHODS, SHIPPED, TRAINED
-from octoseg.pipeline.settings import ABOUT, Settings, as_text
+from octoseg.pipeline.settings import SETTING_METADATA, Settings, as_text
 from octoseg_app.state.cloud import Cloud
 from octoseg_app.state.jobs import Choice, Engine
 from octoseg_app.state.labelling import Labelling, Run
@@ -35,7 +35,7 @@ def restored_request(saved: Mapping[str, Any], otherwise: Request) -> Request:
     """From a project's settings."""
     if "settings" not in saved:
         return otherwise
-    changes = {name: value for name, value in saved["settings"].items() if name in ABOUT}
+    changes = {name: value for name, value in saved["settings"].items() if name in SETTING_METADATA}
     method = saved["method"] if saved["method"] in METHODS else otherwise.method
     return Request(
         saved.get("chosen_model") or (saved["model"] if saved["model"] in SHIPPED else None),
@@ -92,7 +92,7 @@ class Pane(QObject):
         scaling = scaling or ("pyramid" if settings.cap_levels else "pyramid, the paper's rule")
         others = (
             f"{about.title.lower()} {as_text(getattr(settings, name))} {about.unit}".strip()
-            for name, about in ABOUT.items()
+            for name, about in SETTING_METADATA.items()
             if getattr(settings, name) != getattr(defaults, name)
             and name not in ("scaling", "cap_levels")
         )
@@ -130,14 +130,14 @@ class Pane(QObject):
         after = self.defaults.changed(changes)
         kept = {
             name: getattr(after, name)
-            for name in ABOUT
+            for name in SETTING_METADATA
             if getattr(after, name) != getattr(self.defaults, name)
         }
         self.request = replace(self.request, changes=kept)
         self.request_changed.emit()
         if stages := {
             about.stage
-            for name, about in ABOUT.items()
+            for name, about in SETTING_METADATA.items()
             if getattr(after, name) != getattr(before, name)
         }:
             self.run(with_preview=not stages <= set(LATE_STAGES), is_live=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
+from octoseg.formats.folders import SUFFIXES
+from octoseg.frames.frame import UNIT_LENGTHS
 from octoseg.pipeline.settings import as_text, as_toml
 from octoseg.safe_write import make_folder, replacing
-from octoseg.scan.folders import SUFFIXES
-from octoseg.scan.frame import UNIT_LENGTHS
 from octoseg_app.state.folders import user_folder
 from octoseg_app.state.pane import Pane
 

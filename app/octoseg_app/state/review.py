@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from octoseg.labels.project import Project
+from octoseg.project.project import Project
 
 if TYPE_CHECKING:
     from octoseg_app.state.session import Session

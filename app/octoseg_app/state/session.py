@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from octoseg.errors import AmbiguousModelError
-from octoseg.labels.project import Project
+from octoseg.project.project import Project
 from octoseg_app.state import jobs, library, preferences
 from octoseg_app.state.appearance import Appearance, ColorMode, Look
 from octoseg_app.state.clicking import Clicking

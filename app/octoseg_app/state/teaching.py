@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
-from octoseg.models.catalogue import GENERIC, MIN_AERIAL_WIDTH, SUFFIX, TRAINED
+from octoseg.labels.labels import Labels
+from octoseg.models.catalogue import GENERIC, SUFFIX, TRAINED
+from octoseg.models.choice import MIN_AERIAL_WIDTH
 from octoseg.progress import Progress
-from octoseg.scan.labels import Labels
 from octoseg.scan.scan import Scan
 from octoseg.training.recipe import TEACHING_MINUTES, Recipe
 from octoseg_app.state import library, preferences
@@ -124,14 +125,14 @@ class Teaching(QObject):
         progress: Progress,
     ) -> Outcome:
         progress("Reading the labels", 0)
-        from octoseg.training.teaching.lessons import Lesson
+        from octoseg.training.teaching.labelled_scan import LabelledScan
         from octoseg.training.teaching.teacher import teach_by
 
         def on_step(state: "TrainingState") -> None:
             progress("Teaching", state.done)
             self._stepped.emit(curve, state.done, float(state.loss), state.report.get("mIoU"))
 
-        sources: list[Any] = [*([Lesson(scan, labels)] if labels else []), *others]
+        sources: list[Any] = [*([LabelledScan(scan, labels)] if labels else []), *others]
         with tempfile.TemporaryDirectory() as folder:
             taught = teach_by(
                 *(recipe, sources, Path(folder, f"taught{SUFFIX}"), device),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
-from octoseg.labels.project import Project
+from octoseg.project.project import Project
 from octoseg_app.state.appearance import Indices
 from octoseg_app.state.clipping import Section
 from octoseg_app.state.marking import Tool

@@ -84,10 +84,10 @@ def evaluate(
 def _read(
     predicted: Path, truth: Path, progress: Progress
 ) -> Iterator[tuple["Prediction", "Scan"]]:
+    from octoseg.formats.files import read
+    from octoseg.formats.folders import output_name, scans_in
     from octoseg.metrics.evaluation import Prediction
     from octoseg.metrics.truth import read_labels
-    from octoseg.scan.files import read
-    from octoseg.scan.folders import output_name, scans_in
 
     paths, truths = scans_in(predicted), scans_in(truth)
     by_name = {

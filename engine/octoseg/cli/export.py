@@ -33,11 +33,11 @@ def export(
     ] = False,
 ) -> None:
     """Write a project's labels in any format."""
-    from octoseg.labels import exports
-    from octoseg.labels.project import Project
-    from octoseg.labels.store import SUFFIX
-    from octoseg.scan.files import read
-    from octoseg.scan.labels import Labels, stored_labels
+    from octoseg.formats import exports
+    from octoseg.formats.files import read
+    from octoseg.labels.labels import Labels, stored_labels
+    from octoseg.project.project import Project
+    from octoseg.project.store import SUFFIX
 
     mapping = None if classification is None else _parse_mapping(classification)
     with progress_bar(source.name) as progress:
@@ -57,7 +57,7 @@ def export(
 
 
 def _parse_mapping(text: str) -> dict[str, int]:
-    from octoseg.scan.asprs import STANDARD_CODES
+    from octoseg.formats.asprs import STANDARD_CODES
 
     mapping: dict[str, int] = {}
     for entry in map(str.strip, text.split(",")):

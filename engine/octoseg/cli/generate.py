@@ -22,7 +22,7 @@ def generate(
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same scan.")] = 0,
 ) -> None:
     """Make a synthetic scan with its true labels."""
-    from octoseg.scan.files import check_destination, write
+    from octoseg.formats.files import check_destination, write
 
     check_destination(output)
     with progress_bar(output.name) as progress:

@@ -16,8 +16,8 @@ def info(
     as_json: JsonOption = False,
 ) -> None:
     """Describe a scan."""
-    from octoseg.models.catalogue import choose_model
-    from octoseg.scan.files import read
+    from octoseg.formats.files import read
+    from octoseg.models.choice import choose_model
 
     opened = read(scan, unit=unit, up=up)
     low, high = opened.bounds.tolist()

@@ -88,10 +88,10 @@ def segment(
     ] = False,
 ) -> None:
     """Find the instances in scans, and write them with their labels."""
+    from octoseg.formats.folders import scans_in
     from octoseg.models.catalogue import SHIPPED
     from octoseg.pipeline import batch
     from octoseg.pipeline.settings import Settings, from_text, read_settings
-    from octoseg.scan.folders import scans_in
     from octoseg.scan.scan import Scan
 
     changes = read_settings(settings) if settings else {}
@@ -169,8 +169,8 @@ def _destinations(
     sources: list[Path], output: Path, to_folder: bool, layout: str, overwrite: bool
 ) -> list[Path]:
     """Checked before any work is done."""
-    from octoseg.scan.files import check_destination
-    from octoseg.scan.folders import SUFFIXES, output_paths
+    from octoseg.formats.files import check_destination
+    from octoseg.formats.folders import SUFFIXES, output_paths
 
     destinations = [output]
     if to_folder:

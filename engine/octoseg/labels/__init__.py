@@ -1,1 +1,1 @@
-"""Working with labels once they exist."""
+"""Labels for the points of a scan, and how two labellings compare."""

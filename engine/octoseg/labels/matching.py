@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from octoseg.scan.instances import Ints
-from octoseg.scan.labels import Labels
+from octoseg.labels.instances import Ints
+from octoseg.labels.labels import Labels
 
 KINDS = ("split", "merged", "lost", "new", "reclassified")
 MIN_PIECE_SHARE = 0.1  # of the whole; less is a crumb, not a split

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from scipy.spatial import KDTree
 
-from octoseg.scan.instances import Floats, Instances, Ints
+from octoseg.labels.instances import Floats, Instances, Ints
 
 LEAST_IOU = 0.25  # the lowest threshold that is scored
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from octoseg.scan.asprs import BUILDING
-from octoseg.scan.instances import Floats, Ints
+from octoseg.formats.asprs import BUILDING
+from octoseg.labels.instances import Floats, Ints
 
 GAP = 1.0  # metres
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from octoseg.scan.instances import Floats, Ints
+from octoseg.labels.instances import Floats, Ints
 
 
 def confusion(predicted: Ints, true: Ints, class_count: int) -> Ints:

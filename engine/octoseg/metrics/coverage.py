@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from octoseg.labels.instances import Floats, Ints
 from octoseg.metrics.overlaps import Overlaps
-from octoseg.scan.instances import Floats, Ints
 
 
 def coverage_summary(

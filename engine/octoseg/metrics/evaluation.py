@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from octoseg.errors import ScanError
+from octoseg.labels.instances import Instances, Ints
+from octoseg.labels.labels import Labels
 from octoseg.metrics.boxes import BoxMatches, box_average_precision
 from octoseg.metrics.classes import class_ious, confusion
 from octoseg.metrics.coverage import coverage_summary
 from octoseg.metrics.overlaps import Overlaps
 from octoseg.metrics.precision import precision_summary
 from octoseg.metrics.truth import ClassGroup, FileLabels, TruthOptions, read_labels
-from octoseg.scan.instances import Instances, Ints
-from octoseg.scan.labels import Labels
 from octoseg.scan.scan import Scan
 
 MAX_GROUPS = 256

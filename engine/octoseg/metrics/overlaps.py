@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
-from octoseg.scan.instances import Floats, Instances, Ints
+from octoseg.labels.instances import Floats, Instances, Ints
 
 
 @dataclass(frozen=True)

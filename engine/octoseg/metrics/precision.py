@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from octoseg.labels.instances import Instances
+from octoseg.labels.labels import UNLABELLED, Labels
 from octoseg.metrics.overlaps import Overlaps
-from octoseg.scan.instances import Instances
-from octoseg.scan.labels import UNLABELLED, Labels
 
 AP_THRESHOLDS = tuple(np.arange(0.5, 0.925, 0.05))
 

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
+from octoseg.formats import asprs
+from octoseg.labels.instances import Floats, Instances, Ints
+from octoseg.labels.labels import UNLABELLED, Labels, stored_labels
+from octoseg.labels.whole_fields import instance_ids, whole_numbers
 from octoseg.metrics.buildings import building_instances
-from octoseg.scan import asprs
-from octoseg.scan.instances import Floats, Instances, Ints
-from octoseg.scan.labels import UNLABELLED, Labels, stored_labels
 from octoseg.scan.scan import Scan, plain_name
-from octoseg.scan.whole_fields import instance_ids, whole_numbers
 
 ClassGroup = tuple[str, ...]  # the classes that count as one, such as ("shrub", "tree")
 MAX_CLASSES = 255

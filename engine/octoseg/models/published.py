@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
+from octoseg.formats.datasets import s3dis, scannet, stpls3d
 from octoseg.models.spec import ClassSpec, ModelSpec
-from octoseg.scan.datasets import s3dis, scannet, stpls3d
 
 
 def _classes(

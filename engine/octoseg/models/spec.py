@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from octoseg.scan.labels import UNLABELLED
+from octoseg.labels.labels import UNLABELLED
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from octoseg.errors import OctosegError, ScanError
-from octoseg.models.catalogue import SHIPPED, choose_model
+from octoseg.formats.files import read, read_remarks, write
+from octoseg.formats.scannet_writer import write_benchmark
+from octoseg.labels.labels import stored_labels
+from octoseg.models.catalogue import SHIPPED
+from octoseg.models.choice import choose_model
 from octoseg.progress import Progress, no_progress
 from octoseg.safe_write import remove_leftovers
-from octoseg.scan.files import read, read_remarks, write
-from octoseg.scan.labels import stored_labels
-from octoseg.scan.scannet_writer import write_benchmark
 
 RUN = "run"  # the remark by which an output tells what made it
 CONNECT_SECONDS = 10

@@ -10,7 +10,7 @@ from torch import Tensor
 from octoseg.models.base import Predictions
 from octoseg.models.spec import ModelSpec
 from octoseg.pipeline.flattening import Likeliest, likeliest_classes
-from octoseg.pipeline.result import Insight
+from octoseg.pipeline.result import BackboneOutputs
 from octoseg.pipeline.settings import Settings
 from octoseg.pipeline.voxels import Voxels, rotation
 
@@ -27,11 +27,11 @@ class Elements:
         return likeliest_classes(self.out.logits)
 
     @cached_property
-    def insight(self) -> Insight:
+    def backbone_outputs(self) -> BackboneOutputs:
         tables = self.voxels.voxel_of_point, self.out.offsets, *self.unclaimed
         is_voter = np.isin(np.arange(len(self.spec.class_names)) - 1, self.spec.grouped_classes)
         to_scan = rotation(self.spec).T.float().numpy()
-        return Insight(*(table.cpu().numpy() for table in tables), is_voter, to_scan)  # type: ignore[call-arg]
+        return BackboneOutputs(*(table.cpu().numpy() for table in tables), is_voter, to_scan)  # type: ignore[call-arg]
 
     def as_points(self, points: Tensor) -> "Elements":
         """Each point becomes a voxel of its own, with its voxel's predictions."""

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from octoseg.labels.instances import Instances
 from octoseg.pipeline.voxels import Voxels
-from octoseg.scan.instances import Instances
 
 
 @dataclass(frozen=True)

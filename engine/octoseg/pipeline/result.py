@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from octoseg.labels.labels import Labels
 from octoseg.pipeline.settings import Settings
-from octoseg.scan.labels import Labels
 
 
 class ClassScaling(NamedTuple):
@@ -21,7 +21,7 @@ class ClassScaling(NamedTuple):
     radius: float  # metres
 
 
-class Insight(NamedTuple):
+class BackboneOutputs(NamedTuple):
     """The backbone's own view of the points. Its tables have a row a voxel."""
 
     voxel_of_point: NDArray[np.int32]

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import torch
 
+from octoseg.labels.instances import Instances
 from octoseg.models.base import Model
-from octoseg.models.catalogue import GENERIC, check_method, choose_model
+from octoseg.models.catalogue import GENERIC, check_method
+from octoseg.models.choice import choose_model
 from octoseg.models.files import load_model
 from octoseg.ops.placement import choose_placement
 from octoseg.pipeline.cache import Cache, Run
@@ -21,13 +23,13 @@ from octoseg.pipeline.grouping import group
 from octoseg.pipeline.judging import Judged, candidate_masks, judge_again
 from octoseg.pipeline.masks import Masks, point_masks
 from octoseg.pipeline.proposals import Proposals
-from octoseg.pipeline.result import ClassScaling, Insight, Result
+from octoseg.pipeline.result import BackboneOutputs, ClassScaling, Result
+from octoseg.pipeline.run_spec import RunSpec
 from octoseg.pipeline.selection import ClassVotes, select
 from octoseg.pipeline.settings import CONFIDENCE_FLOOR, Settings
 from octoseg.pipeline.tiling import run_backbone
 from octoseg.pipeline.voxels import frame, voxelize
 from octoseg.progress import Progress, Tick, no_progress
-from octoseg.scan.instances import Instances
 from octoseg.scan.scan import Scan
 
 if TYPE_CHECKING:
@@ -74,6 +76,19 @@ class Segmenter:
         self._cache: Cache = {}
         self._last_judged: tuple[Elements, Judged] | None = None
 
+    @classmethod
+    def from_spec(cls, scan: Scan, spec: RunSpec) -> "Segmenter":
+        """The spec's `changes` are not kept: they are the keywords of `run`."""
+        return cls(
+            scan,
+            model=spec.model,
+            method=spec.method,
+            device=spec.device,
+            backend=spec.backend,
+            variant=spec.variant,
+            box=spec.box,
+        )
+
     def run(self, *, progress: Progress = no_progress, **changes: Any) -> Result:
         """One instance a point."""
         return self._attempt(self._label, changes, progress)
@@ -98,10 +113,10 @@ class Segmenter:
 
         return self._attempt(make, changes | {"late_devoxelization": True}, progress)
 
-    def insight(self) -> Insight:
+    def backbone_outputs(self) -> BackboneOutputs:
         """The backbone's own view of each point, which no setting changes. Call `run` first."""
         by_voxel: Elements = self._cache["backbone"][1]
-        return by_voxel.insight
+        return by_voxel.backbone_outputs
 
     @property
     def seconds(self) -> dict[str, float]:

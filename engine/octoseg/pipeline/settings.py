@@ -16,7 +16,7 @@ CONFIDENCE_FLOOR = 0.02  # the flattening goes this far down, so any higher thre
 MANY = 2**31
 
 
-class About(NamedTuple):
+class SettingMetadata(NamedTuple):
     stage: str
     title: str
     allowed: tuple[Any, ...]  # the choices of a word, or the lowest and highest number
@@ -27,7 +27,7 @@ class About(NamedTuple):
 
 
 def _setting(default: Any, *about: Any, **more: Any) -> Any:
-    return field(default=default, metadata={"about": About(*about, **more)})
+    return field(default=default, metadata={"about": SettingMetadata(*about, **more)})
 
 
 _SCALED, _PYRAMID, _KNN = (
@@ -195,25 +195,29 @@ class Settings:
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         for name in changes:
-            if name not in ABOUT:
+            if name not in SETTING_METADATA:
                 raise SettingsError(
-                    f"unknown setting {name!r}; the settings are {', '.join(ABOUT)}"
+                    f"unknown setting {name!r}; the settings are {', '.join(SETTING_METADATA)}"
                 )
         return replace(self, **changes)
 
     def of_stage(self, stage: str) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name, about in ABOUT.items() if about.stage == stage)
+        return tuple(
+            getattr(self, name) for name, about in SETTING_METADATA.items() if about.stage == stage
+        )
 
     def applies(self, name: str, method: str) -> bool:
         """Whether a setting has any effect, given the method and the other settings."""
-        needs = ABOUT[name].needs
+        needs = SETTING_METADATA[name].needs
         return (
             needs is None
             or (method if needs[0] == "method" else getattr(self, needs[0])) in needs[1]
         )
 
 
-ABOUT: dict[str, About] = {entry.name: entry.metadata["about"] for entry in fields(Settings)}
+SETTING_METADATA: dict[str, SettingMetadata] = {
+    entry.name: entry.metadata["about"] for entry in fields(Settings)
+}
 
 
 def read_settings(path: Path) -> dict[str, Any]:
@@ -252,7 +256,7 @@ def from_text(name: str, text: str) -> Any:
 
 
 def _checked(name: str, value: Any, example: Any) -> Any:
-    allowed = ABOUT[name].allowed
+    allowed = SETTING_METADATA[name].allowed
     if isinstance(example, str | bool):
         if value not in allowed:
             raise SettingsError(

@@ -1,1 +1,1 @@
-"""Reading and writing scans, and their local frame."""
+"""A scan in memory."""

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from octoseg.errors import ScanError
+from octoseg.frames.facets import nearest
+from octoseg.frames.frame import UPRIGHT_AXES, Frame, Units, finite, local_points
+from octoseg.frames.inference import infer_frame
 from octoseg.scan import meshes
 from octoseg.scan.colors import channel_fields, display_colors
-from octoseg.scan.facets import nearest
 from octoseg.scan.fields import Fields, coordinate
-from octoseg.scan.frame import UPRIGHT_AXES, Frame, Units, finite, local_points
-from octoseg.scan.frame_inference import infer_frame
 
 AXES = ("x", "y", "z")
 PLY_PREFIX = "scalar_"  # CloudCompare loads such properties without asking
@@ -212,7 +212,7 @@ class Scan:
             return infer_frame(_finite_rows(points), units, up)
 
 
-Glimpse = Callable[[Scan], None]
+LoadPreview = Callable[[Scan], None]
 
 
 def plain_name(name: str) -> str:

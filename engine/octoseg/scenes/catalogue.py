@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from octoseg.errors import OctosegError
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Mesh, extent
 
 MAX_TRIANGLES = 2500
@@ -56,11 +56,11 @@ class Catalogue:
 
     meshes: Mapping[str, list[Mesh]] = field(default_factory=dict)
 
-    def draw(self, dice: Dice, kind: str, share: float) -> Mesh | None:
+    def draw(self, rng: Rng, kind: str, share: float) -> Mesh | None:
         """With chance `share`, a mesh of this kind, stretched a little."""
-        if kind not in self.meshes or not dice.chance(share):
+        if kind not in self.meshes or not rng.chance(share):
             return None
-        return np.asarray(dice.pick(self.meshes[kind]) * dice.uniform(0.88, 1.12, 3))
+        return np.asarray(rng.pick(self.meshes[kind]) * rng.uniform(0.88, 1.12, 3))
 
 
 def read_catalogue(folder: Path) -> Catalogue:

@@ -5,13 +5,13 @@ from typing import Protocol
 
 import numpy as np
 
+from octoseg.labels.labels import UNLABELLED, Labels
 from octoseg.models.spec import ClassSpec
 from octoseg.progress import Tick, no_tick
-from octoseg.scan.labels import UNLABELLED, Labels
 from octoseg.scan.scan import Scan
 from octoseg.scenes import aerial, indoor
 from octoseg.scenes.catalogue import Catalogue
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.world import Scene, merged
 
 
@@ -19,9 +19,9 @@ class Generator(Protocol):
     @property
     def CLASSES(self) -> tuple[ClassSpec, ...]: ...  # noqa: N802
 
-    def training_scene(self, dice: Dice, catalogue: Catalogue) -> Scene: ...
+    def training_scene(self, rng: Rng, catalogue: Catalogue) -> Scene: ...
 
-    def survey(self, dice: Dice, points: int) -> Iterator[tuple[Scene, float]]: ...
+    def survey(self, rng: Rng, points: int) -> Iterator[tuple[Scene, float]]: ...
 
 
 GENERATORS: dict[str, Generator] = {"indoor": indoor, "aerial": aerial}
@@ -32,7 +32,7 @@ def generate(
 ) -> tuple[Scan, Labels]:
     """A scan of exactly `points` points, and its true labels."""
     pieces = []
-    for piece, done in GENERATORS[kind].survey(Dice(seed), points):
+    for piece, done in GENERATORS[kind].survey(Rng(seed), points):
         pieces.append(piece)
         tick(done)
     scene = merged(pieces)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from octoseg.ops import knn
 from octoseg.ops.cells import voxelize
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import directions
 from octoseg.scenes.world import Scene
 
@@ -34,19 +34,19 @@ def without_thin_parts(scene: Scene, among: NDArray[np.bool_], straightness: flo
     return scene.subset(kept)
 
 
-def with_holes(dice: Dice, scene: Scene, count: int, radius: float) -> Scene:
+def with_holes(rng: Rng, scene: Scene, count: int, radius: float) -> Scene:
     """Lose patches, as to dark or shiny surfaces."""
     kept = np.ones(len(scene), dtype=bool)
     axes = np.ascontiguousarray(scene.points.T)
     for _ in range(count if len(scene) else 0):
-        away = axes - axes[:, dice.count(0, len(scene) - 1), None]
-        squash = (directions(dice, 3) * 0.4 + np.eye(3, dtype=np.float32)) @ away
-        kept &= np.einsum("ij,ij->j", squash, squash) > (radius * dice.between(0.3, 1.5)) ** 2
+        away = axes - axes[:, rng.count(0, len(scene) - 1), None]
+        squash = (directions(rng, 3) * 0.4 + np.eye(3, dtype=np.float32)) @ away
+        kept &= np.einsum("ij,ij->j", squash, squash) > (radius * rng.between(0.3, 1.5)) ** 2
     return scene.subset(kept)
 
 
-def noisy(dice: Dice, scene: Scene, deviation: float) -> Scene:
-    return scene.displaced(dice.standard_normal(scene.points.shape, dtype=np.float32) * deviation)
+def noisy(rng: Rng, scene: Scene, deviation: float) -> Scene:
+    return scene.displaced(rng.standard_normal(scene.points.shape, dtype=np.float32) * deviation)
 
 
 def _cell_centres(points: NDArray[np.float32], cell: float) -> tuple[torch.Tensor, torch.Tensor]:

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 
 Mesh = NDArray[np.floating]
 Points = NDArray[np.floating]
@@ -94,16 +94,16 @@ def rod(start: Sequence[float] | Points, end: Sequence[float] | Points, radius: 
     return np.asarray(np.concatenate([ring + start, ring + end])[_ROD_CORNERS])
 
 
-def flakes(dice: Dice, centres: Points, size: float) -> Mesh:
+def flakes(rng: Rng, centres: Points, size: float) -> Mesh:
     """A small triangle at each centre, facing anywhere: leaves. Its mean area is about size²."""
-    corners = dice.standard_normal((len(centres), 3, 3), dtype=np.float32) * (size * 0.76)
+    corners = rng.standard_normal((len(centres), 3, 3), dtype=np.float32) * (size * 0.76)
     return np.asarray(
         corners - corners.mean(axis=1, keepdims=True) + centres[:, None].astype(np.float32)
     )
 
 
-def directions(dice: Dice, count: int) -> Points:
-    vectors = dice.standard_normal((count, 3), dtype=np.float32)
+def directions(rng: Rng, count: int) -> Points:
+    vectors = rng.standard_normal((count, 3), dtype=np.float32)
     return np.asarray(vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None])
 
 
@@ -137,13 +137,13 @@ def width_of(mesh: Mesh) -> float:
     return float(np.ptp(mesh[..., 0]))
 
 
-def waves(dice: Dice, points: Points, wavelength: float, height: float) -> Points:
+def waves(rng: Rng, points: Points, wavelength: float, height: float) -> Points:
     """A smooth random displacement of (n, 3) points, of about `height` on each axis."""
-    frequencies = dice.standard_normal((3, 6), dtype=np.float32) * np.float32(4 / wavelength)
-    phases = dice.random(6, dtype=np.float32) * 7
-    mixing = dice.standard_normal((6, 3), dtype=np.float32) * np.float32(height * 0.58)
+    frequencies = rng.standard_normal((3, 6), dtype=np.float32) * np.float32(4 / wavelength)
+    phases = rng.random(6, dtype=np.float32) * 7
+    mixing = rng.standard_normal((6, 3), dtype=np.float32) * np.float32(height * 0.58)
     return np.asarray(np.sin(points.astype(np.float32) @ frequencies + phases) @ mixing)
 
 
-def crumpled(dice: Dice, mesh: Mesh, wavelength: float, height: float) -> Mesh:
-    return mesh + waves(dice, mesh.reshape(-1, 3), wavelength, height).reshape(mesh.shape)
+def crumpled(rng: Rng, mesh: Mesh, wavelength: float, height: float) -> Mesh:
+    return mesh + waves(rng, mesh.reshape(-1, 3), wavelength, height).reshape(mesh.shape)

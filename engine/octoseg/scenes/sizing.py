@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.world import Scene
 
 
@@ -12,9 +12,9 @@ def shares(points: int, points_a_piece: int) -> list[int]:
     return [(points + index) // pieces for index in range(pieces)]
 
 
-def exactly(dice: Dice, points: int, scan: Callable[[int], Scene]) -> Scene:
+def exactly(rng: Rng, points: int, scan: Callable[[int], Scene]) -> Scene:
     """`scan` casts a given number of rays, some of which hit nothing."""
     rays = int(points * 1.15) + 1000
     while len(scene := scan(rays)) < points:
         rays *= 2
-    return scene.subset(dice.permutation(len(scene)) < points)
+    return scene.subset(rng.permutation(len(scene)) < points)

@@ -4,49 +4,47 @@ from dataclasses import replace
 
 import numpy as np
 
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import turn, waves
 from octoseg.scenes.world import Scene
 
 ENOUGH_POINTS = 2000
 
 
-def augmented(dice: Dice, scene: Scene, voxel_size: float, reshapes: bool = False) -> Scene:
-    if reshapes and dice.chance(0.5):
-        scene = _reshaped(dice, scene, voxel_size)
-    if dice.chance(0.45):  # sparser
-        unevenness = np.exp(waves(dice, scene.points, 40 * voxel_size, dice.between(0, 0.5))[:, 0])
-        scene = _keep(scene, dice.random(len(scene)) < dice.log_between(0.15, 0.8) * unevenness)
+def augmented(rng: Rng, scene: Scene, voxel_size: float, reshapes: bool = False) -> Scene:
+    if reshapes and rng.chance(0.5):
+        scene = _reshaped(rng, scene, voxel_size)
+    if rng.chance(0.45):  # sparser
+        unevenness = np.exp(waves(rng, scene.points, 40 * voxel_size, rng.between(0, 0.5))[:, 0])
+        scene = _keep(scene, rng.random(len(scene)) < rng.log_between(0.15, 0.8) * unevenness)
     # Most scans of buildings are aligned to their walls, and those lie on the grid differently.
-    heading = (
-        dice.angle() if dice.chance(0.75) else dice.count(0, 3) * np.pi / 2 + dice.around(0.02)
-    )
-    stretch = np.diag(dice.uniform(0.9, 1.1, 3) * (dice.pick([-1, 1]), 1, 1)) * dice.between(
+    heading = rng.angle() if rng.chance(0.75) else rng.count(0, 3) * np.pi / 2 + rng.around(0.02)
+    stretch = np.diag(rng.uniform(0.9, 1.1, 3) * (rng.pick([-1, 1]), 1, 1)) * rng.between(
         0.93, 1.07
     )
-    lean = dice.pick([0.003, 0.025])
+    lean = rng.pick([0.003, 0.025])
     matrix = (
         stretch
         @ turn(heading)
-        @ turn(dice.normal(0, lean), axis=0)
-        @ turn(dice.normal(0, lean), axis=1)
+        @ turn(rng.normal(0, lean), axis=0)
+        @ turn(rng.normal(0, lean), axis=1)
     )
     points = (
         scene.points @ matrix.astype(np.float32)
-        + dice.uniform(-32, 32, 3).astype(np.float32) * voxel_size
+        + rng.uniform(-32, 32, 3).astype(np.float32) * voxel_size
     )
-    if dice.chance(0.5):
+    if rng.chance(0.5):
         points += waves(
-            dice, points, voxel_size * dice.log_between(12, 60), voxel_size * dice.between(0, 0.35)
+            rng, points, voxel_size * rng.log_between(12, 60), voxel_size * rng.between(0, 0.35)
         )
     scene = replace(scene, points=points)
-    if dice.chance(0.25):  # cut off, as at the edge of a scan
-        along = points @ turn(dice.angle())[0].astype(np.float32)
-        scene = _keep(scene, along < np.quantile(along[::50], dice.between(0.45, 0.9)))
+    if rng.chance(0.25):  # cut off, as at the edge of a scan
+        along = points @ turn(rng.angle())[0].astype(np.float32)
+        scene = _keep(scene, along < np.quantile(along[::50], rng.between(0.45, 0.9)))
     return scene
 
 
-def _reshaped(dice: Dice, scene: Scene, voxel_size: float) -> Scene:
+def _reshaped(rng: Rng, scene: Scene, voxel_size: float) -> Scene:
     """Each object bent and stretched in a way of its own, and dented, as no generator builds it."""
     members = np.flatnonzero(scene.instance > 0)
     if len(members) == 0:
@@ -55,12 +53,12 @@ def _reshaped(dice: Dice, scene: Scene, voxel_size: float) -> Scene:
     own, feet = scene.points[members], np.full(len(sizes), np.inf, np.float32)
     np.minimum.at(feet, owner, own[:, 2])
     anchors = np.column_stack([*(np.bincount(owner, along) / sizes for along in own.T[:2]), feet])
-    changes = dice.normal(0, (0.05, 0.05, 0.02), (len(sizes), 3, 3))
-    changes[:, 2, 2] = dice.normal(0, 0.07, len(sizes))
+    changes = rng.normal(0, (0.05, 0.05, 0.02), (len(sizes), 3, 3))
+    changes[:, 2, 2] = rng.normal(0, 0.07, len(sizes))
     steps = np.einsum("ni,nij->nj", own - anchors[owner], changes[owner])
-    for wavelength, most in ((dice.between(4, 8), 0.3), (dice.between(10, 25), 0.7)):
-        apart = own + dice.uniform(0, 500 * voxel_size, (len(sizes), 3))[owner]
-        steps += waves(dice, apart, wavelength * voxel_size, dice.between(0, most) * voxel_size)
+    for wavelength, most in ((rng.between(4, 8), 0.3), (rng.between(10, 25), 0.7)):
+        apart = own + rng.uniform(0, 500 * voxel_size, (len(sizes), 3))[owner]
+        steps += waves(rng, apart, wavelength * voxel_size, rng.between(0, most) * voxel_size)
     points = scene.points.copy()
     points[members] += steps.clip(-3 * voxel_size, 3 * voxel_size)
     return replace(scene, points=points)

@@ -30,8 +30,8 @@ from octoseg.pipeline.segmenter import Segmenter
 from octoseg.safe_write import replacing
 from octoseg.scan.scan import Scan
 from octoseg.scenes.catalogue import Catalogue, read_catalogue
-from octoseg.scenes.dice import Dice
 from octoseg.scenes.generators import GENERATORS
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import waves
 from octoseg.training.augmentation import augmented
 from octoseg.training.presets import PRESETS
@@ -56,15 +56,15 @@ class Rows(NamedTuple):
 def train_judges(catalogue: Catalogue, scenes: int = SCENES, rounds: int = ROUNDS) -> Judges:
     """Each round's clicks correct the errors of the round before."""
     torch.manual_seed(0)
-    dice = Dice(0)
-    cases = [_case(Dice(1, index), catalogue) for index in range(scenes)]
-    border = _fit([_link_rows(dice, case) for case in cases], BORDER_WIDTHS, passes=4)
+    rng = Rng(0)
+    cases = [_case(Rng(1, index), catalogue) for index in range(scenes)]
+    border = _fit([_link_rows(rng, case) for case in cases], BORDER_WIDTHS, passes=4)
     member = Perceptron([np.zeros((1, EVIDENCE_WIDTH + 1), np.float32)])
     member.layers[0][0, [INSIDE_PATH, OUTSIDE_PATH, -1]] = -2, 1, 1  # to begin with, what is nearer
     rows: list[Rows] = []
     for _ in range(rounds):
         judges = Judges(border, member)
-        rows += [own for case in cases for own in _click_rows(dice, case, judges)]
+        rows += [own for case in cases for own in _click_rows(rng, case, judges)]
         member = _fit(rows, MEMBER_WIDTHS, passes=5)
     others = (_fit(rows, MEMBER_WIDTHS, passes=5) for _ in range(COMMITTEE - 1))
     return Judges(border, _averaged([member, *others]))
@@ -93,21 +93,21 @@ def deepest_error(places: Table, is_wanted: NDArray[np.bool_], is_taken: NDArray
     return int(depths.argmax())
 
 
-def _case(dice: Dice, catalogue: Catalogue) -> Case:
-    kind = dice.weighted({"indoor": 4, "aerial": 1})
+def _case(rng: Rng, catalogue: Catalogue) -> Case:
+    kind = rng.weighted({"indoor": 4, "aerial": 1})
     size, classes = PRESETS[kind].voxel_size, GENERATORS[kind].CLASSES
-    while len(scene := GENERATORS[kind].training_scene(dice, catalogue)) < 5000:
+    while len(scene := GENERATORS[kind].training_scene(rng, catalogue)) < 5000:
         pass
     is_backdrop = np.array([False, *(own.name in BACKDROPS for own in classes)])[scene.semantic]
     is_loose, truth = (scene.instance == 0) & ~is_backdrop, scene.instance.copy()
     truth[is_loose] = truth.max() + 1 + radius_components(scene.points[is_loose], 1.2 * size)
     truth[is_backdrop] = -scene.semantic[is_backdrop]
-    scene = augmented(dice, replace(scene, instance=truth), size)
+    scene = augmented(rng, replace(scene, instance=truth), size)
     points: Any = scene.points
-    if dice.chance(0.75):
-        points = points * np.exp(dice.uniform(-0.25, 0.25, 3) + dice.around(0.3))
-        points = points + waves(dice, points, 15 * size, dice.between(0, 0.9) * size)
-    model = GENERIC if dice.chance(0.08) else _misled(dice, kind)
+    if rng.chance(0.75):
+        points = points * np.exp(rng.uniform(-0.25, 0.25, 3) + rng.around(0.3))
+        points = points + waves(rng, points, 15 * size, rng.between(0, 0.9) * size)
+    model = GENERIC if rng.chance(0.08) else _misled(rng, kind)
     untrained = Perceptron([np.zeros((1, LINK_WIDTH + 1), np.float32)])
     part = Segmenter(Scan.of_points(points), model).picker(judges=Judges(untrained, untrained)).part
     assert part is not None
@@ -115,49 +115,49 @@ def _case(dice: Dice, catalogue: Catalogue) -> Case:
     return Case(part.outliner.patches, scene.instance[part.points[middles]].astype(np.int64))
 
 
-def _misled(dice: Dice, kind: str) -> Network:
+def _misled(rng: Rng, kind: str) -> Network:
     """On real scans a model often takes part of an object for the wall behind it."""
-    network = load_model(kind, dice.pick(list(METHODS)))
-    leanings = [(own.name in BACKDROPS) + dice.normal(0, 0.4) for own in network.spec.classes]
+    network = load_model(kind, rng.pick(list(METHODS)))
+    leanings = [(own.name in BACKDROPS) + rng.normal(0, 0.4) for own in network.spec.classes]
     with torch.no_grad():
-        network.semantic_head[-1].bias += torch.tensor(leanings) * dice.pick([0, 0, 1.5, 3, 4])  # type: ignore[operator]
+        network.semantic_head[-1].bias += torch.tensor(leanings) * rng.pick([0, 0, 1.5, 3, 4])  # type: ignore[operator]
     return network
 
 
-def _link_rows(dice: Dice, case: Case) -> Rows:
+def _link_rows(rng: Rng, case: Case) -> Rows:
     first, second = case.truth[case.patches.pairs]
-    links = dice.permutation(np.flatnonzero((first > 0) | (second > 0)))[:LINKS_A_SCENE]
+    links = rng.permutation(np.flatnonzero((first > 0) | (second > 0)))[:LINKS_A_SCENE]
     return Rows(case.patches.link_evidence(links), (first != second)[links], np.ones(len(links)))
 
 
-def _click_rows(dice: Dice, case: Case, judges: Judges) -> Iterator[Rows]:
+def _click_rows(rng: Rng, case: Case, judges: Judges) -> Iterator[Rows]:
     outliner, places = Outliner(case.patches, judges), case.patches.traits[PLACE].T
     sizes = np.bincount(case.truth.clip(0))[1:]
     odds = np.minimum(sizes, 600) ** 0.8 * (sizes >= MIN_PATCHES)
     count = min(OBJECTS_A_SCENE, int(np.count_nonzero(odds)))
-    for number in dice.choice(len(sizes), count, False, odds / odds.sum()) if count else ():
+    for number in rng.choice(len(sizes), count, False, odds / odds.sum()) if count else ():
         is_wanted, is_taken = case.truth == number + 1, np.zeros(len(places), dtype=bool)
-        if dice.chance(0.12):  # the user's object is two of the generator's
+        if rng.chance(0.12):  # the user's object is two of the generator's
             away = np.linalg.norm(places - places[is_wanted].mean(axis=0), axis=1)
             others = np.flatnonzero((case.truth > 0) & ~is_wanted)
             nearest = others[away[others].argsort()[:400]]
-            is_wanted |= np.isin(case.truth, case.truth[dice.permutation(nearest)[:1]])
+            is_wanted |= np.isin(case.truth, case.truth[rng.permutation(nearest)[:1]])
         size = is_wanted.sum()
         clicks: tuple[list[int], list[int]] = ([], [])
         for _ in range(CLICKS):
             errors = np.flatnonzero(is_wanted != is_taken)
-            if len(errors) <= size * 0.06 * dice.random():  # the user is content
+            if len(errors) <= size * 0.06 * rng.random():  # the user is content
                 break
-            is_careless = dice.chance(0.2)
+            is_careless = rng.chance(0.2)
             click = (
-                dice.choice(errors) if is_careless else deepest_error(places, is_wanted, is_taken)
+                rng.choice(errors) if is_careless else deepest_error(places, is_wanted, is_taken)
             )
             clicks[not is_wanted[click]].append(int(click))
             near, evidence = outliner.evidence(*clicks)
             # Mostly the doubtful patches, weighted so that an error counts as it does in IoU.
             wrongness = np.abs(expit(judges.member(evidence)) - is_wanted[near]) + 0.03
             chances = np.minimum(wrongness * (PATCHES_A_CLICK / wrongness.sum()), 1)
-            kept = dice.random(len(near)) < chances
+            kept = rng.random(len(near)) < chances
             yield Rows(evidence[:, kept], is_wanted[near[kept]], 1 / chances[kept] / size)
             is_taken[:] = False
             is_taken[outliner.members(*clicks)] = True

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 SCORES = ("mIoU", "AP50")
-LOSSES = ("semantic", "offset", "direction", "class", "mask", "iou", "dice")
+LOSSES = ("semantic", "offset", "direction", "class", "mask", "iou", "rng")
 
 
 def save_curve(curve: Sequence[dict[str, float]], folder: Path) -> None:

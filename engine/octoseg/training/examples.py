@@ -7,12 +7,12 @@ import torch
 from numpy.typing import NDArray
 
 from octoseg.errors import ModelError
+from octoseg.formats import asprs
+from octoseg.labels.labels import stored_labels
 from octoseg.metrics.buildings import building_instances
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import voxelize
 from octoseg.pipeline.voxels import REACH, frame
-from octoseg.scan import asprs
-from octoseg.scan.labels import stored_labels
 from octoseg.scan.scan import Scan
 from octoseg.scenes.world import Scene
 

@@ -110,12 +110,12 @@ def decoder_losses(
         cluster, torch.ones_like(errors), count
     ).clamp(min=1)
     chances = decoded.logits.sigmoid()
-    dice = 1 - 2 * sum_by(cluster, chances * wanted, count) / (
+    rng = 1 - 2 * sum_by(cluster, chances * wanted, count) / (
         sum_by(cluster, chances**2 + wanted, count) + 1e-5
     )
     return {
         "mask": _mean_where(cross_entropies, ~_is_mostly_unknown(clusters, batch)),
-        "dice": _mean_where(dice, truth > 0),
+        "rng": _mean_where(rng, truth > 0),
     }
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Points, turn
 from octoseg.scenes.world import Scene
 
@@ -14,28 +14,28 @@ COLOR_SHIFT = 0.1 * 127.5
 
 
 def augmented_as_published(
-    dice: Dice, scene: Scene, voxel_size: float, max_points: int, scales: bool
+    rng: Rng, scene: Scene, voxel_size: float, max_points: int, scales: bool
 ) -> tuple[Scene, Points]:
     """The scene, and its points elastically distorted. Only the voxel grid sees the distortion."""
-    jitter = np.eye(3) + dice.normal(0, 0.1, (3, 3))
-    jitter[0, 0] *= dice.pick([-1, 1])
+    jitter = np.eye(3) + rng.normal(0, 0.1, (3, 3))
+    jitter[0, 0] *= rng.pick([-1, 1])
     points = scene.points @ (
-        jitter @ turn(dice.angle()) * (dice.between(0.95, 1.05) if scales else 1)
+        jitter @ turn(rng.angle()) * (rng.between(0.95, 1.05) if scales else 1)
     )
-    in_voxels = _elastic(dice, _elastic(dice, points / voxel_size, 6, 40), 20, 160)
-    kept = _crop(dice, in_voxels, max_points)
+    in_voxels = _elastic(rng, _elastic(rng, points / voxel_size, 6, 40), 20, 160)
+    kept = _crop(rng, in_voxels, max_points)
     colors = (
         None
         if scene.colors is None
-        else scene.colors + dice.normal(0, COLOR_SHIFT, 3).astype(np.float32)
+        else scene.colors + rng.normal(0, COLOR_SHIFT, 3).astype(np.float32)
     )
     scene = replace(scene, points=points.astype(np.float32), colors=colors).subset(kept)
     return scene, (in_voxels[kept] * voxel_size).astype(np.float32)
 
 
-def _elastic(dice: Dice, points: Points, spacing: int, strength: int) -> Points:
+def _elastic(rng: Rng, points: Points, spacing: int, strength: int) -> Points:
     at = (points - points.min(axis=0)).T / (2 * spacing) + 1
-    noise = dice.standard_normal((3, *(at.max(axis=1).astype(int) + 3)), dtype=np.float32)
+    noise = rng.standard_normal((3, *(at.max(axis=1).astype(int) + 3)), dtype=np.float32)
     for _ in range(2):
         noise = ndimage.uniform_filter(noise, (1, 3, 3, 3), mode="constant")
     return points + strength * np.stack(
@@ -43,12 +43,12 @@ def _elastic(dice: Dice, points: Points, spacing: int, strength: int) -> Points:
     )
 
 
-def _crop(dice: Dice, points: Points, max_points: int) -> np.ndarray:
+def _crop(rng: Rng, points: Points, max_points: int) -> np.ndarray:
     """A window that shrinks until it holds few enough. Around a point, so never empty."""
     kept, reach = np.arange(len(points)), np.full(3, CROP_VOXELS / 2)
     while len(kept) > max_points and reach[0] > 0:
         kept = np.flatnonzero(
-            (np.abs(points - points[dice.integers(len(points))]) < reach).all(axis=1)
+            (np.abs(points - points[rng.integers(len(points))]) < reach).all(axis=1)
         )
         reach[:2] -= CROP_STEP / 2
     return kept

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Points, turn
 from octoseg.scenes.world import Scene
 
@@ -27,16 +27,16 @@ class Cutout(NamedTuple):
         return cls(own - (*middle, foot), class_index)
 
 
-def pasted(dice: Dice, scene: Scene, cutouts: Sequence[Cutout], first_code: int) -> Scene:
+def pasted(rng: Rng, scene: Scene, cutouts: Sequence[Cutout], first_code: int) -> Scene:
     """The label of class i is `first_code` + i."""
-    for _ in range(dice.count(1, 4)):
-        cutout = dice.pick(cutouts)
+    for _ in range(rng.count(1, 4)):
+        cutout = rng.pick(cutouts)
         stretch = (
-            dice.uniform(0.88, 1.14, 3) * dice.log_between(0.85, 1.18) * (dice.pick([-1, 1]), 1, 1)
+            rng.uniform(0.88, 1.14, 3) * rng.log_between(0.85, 1.18) * (rng.pick([-1, 1]), 1, 1)
         )
-        points = cutout.points * stretch @ turn(dice.angle())
-        points = points[dice.random(len(points)) < dice.between(0.35, 1.5)]
-        if len(points) and (placed := _stand(dice, scene, points)):
+        points = cutout.points * stretch @ turn(rng.angle())
+        points = points[rng.random(len(points)) < rng.between(0.35, 1.5)]
+        if len(points) and (placed := _stand(rng, scene, points)):
             rest, standing = placed
             ones = np.ones(len(standing), np.int32)
             scene = Scene(
@@ -47,14 +47,14 @@ def pasted(dice: Dice, scene: Scene, cutouts: Sequence[Cutout], first_code: int)
     return scene
 
 
-def _stand(dice: Dice, scene: Scene, points: Points) -> tuple[Scene, Points] | None:
+def _stand(rng: Rng, scene: Scene, points: Points) -> tuple[Scene, Points] | None:
     """On free ground, most of which it then hides."""
     ground, radius = np.flatnonzero(scene.semantic == GROUND), np.hypot(*points[:, :2].T).max()
     x, y, z = np.ascontiguousarray(scene.points.T)
-    for spot in scene.points[dice.choice(ground, TRIES)] if len(ground) else ():
+    for spot in scene.points[rng.choice(ground, TRIES)] if len(ground) else ():
         away = np.hypot(x - spot[0], y - spot[1])
         is_within = (away < radius) & (z < spot[2] + points[:, 2].max()) & (z > spot[2] - radius)
         if (is_within & (scene.semantic != GROUND)).sum() <= 0.1 * is_within.sum():
-            is_hidden = is_within & (away < radius * dice.between(0.3, 0.9))
+            is_hidden = is_within & (away < radius * rng.between(0.3, 0.9))
             return scene.subset(~is_hidden), (points + spot).astype(np.float32)
     return None

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from octoseg.labels.project import Project
-from octoseg.labels.store import SUFFIX
-from octoseg.scan.datasets import Split, stpls3d
-from octoseg.scan.files import read
-from octoseg.scan.folders import scans_in
-from octoseg.scan.labels import labelled
+from octoseg.formats.datasets import Split, stpls3d
+from octoseg.formats.files import read
+from octoseg.formats.folders import scans_in
+from octoseg.labels.labels import labelled
+from octoseg.project.project import Project
+from octoseg.project.store import SUFFIX
 from octoseg.scan.scan import Scan
 from octoseg.training.stpls3d_tiles import training_tiles
 

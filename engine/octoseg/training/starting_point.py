@@ -9,13 +9,14 @@ import torch
 from torch import Tensor, nn
 
 from octoseg.errors import ModelError
+from octoseg.labels.labels import stored_labels
 from octoseg.models.base import Network
-from octoseg.models.catalogue import SUFFIX, TRAINED, check_method, choose_model, model_path
+from octoseg.models.catalogue import SUFFIX, TRAINED, check_method, model_path
 from octoseg.models.checkpoints import converted, read_tensors
+from octoseg.models.choice import choose_model
 from octoseg.models.files import load_model
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.ops.batch_norm import NormReLU
-from octoseg.scan.labels import stored_labels
 from octoseg.scan.scan import Scan
 from octoseg.scenes.generators import GENERATORS
 from octoseg.training import schedules

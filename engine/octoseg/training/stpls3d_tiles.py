@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from octoseg.scan.datasets import stpls3d
+from octoseg.formats.datasets import stpls3d
 from octoseg.scan.scan import Scan
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import turn
 
 # Six more copies hold only the ground and these, which are rare.
@@ -27,10 +27,10 @@ MIN_INSTANCES = 10
 
 def training_tiles(scan: Scan) -> Iterator[Scan]:
     is_rare = np.isin(scan.fields["semantic"], [scan.classes.index(name) for name in RARE])
-    rare, dice = {name: values[is_rare] for name, values in scan.fields.items()}, Dice(len(scan))
+    rare, rng = {name: values[is_rare] for name, values in scan.fields.items()}, Rng(len(scan))
     versions = [scan]
     for _ in range(COPIES if is_rare.any() else 0):
-        x, y = turn(dice.angle())[:2, :2] @ [rare["x"], rare["y"]]
+        x, y = turn(rng.angle())[:2, :2] @ [rare["x"], rare["y"]]
         versions.append(replace(scan, fields=rare | {"x": x, "y": y}, count=len(x)))
     for version in versions:
         for tile in stpls3d.tiles(version, stpls3d.TRAINING_TILE):

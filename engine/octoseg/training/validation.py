@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from octoseg.labels.instances import Instances
 from octoseg.metrics.classes import class_ious, confusion
 from octoseg.metrics.overlaps import Overlaps
 from octoseg.metrics.precision import average_precision
 from octoseg.models.base import Network
 from octoseg.pipeline.segmenter import Segmenter
 from octoseg.scan.colors import CHANNELS
-from octoseg.scan.instances import Instances
 from octoseg.scan.scan import Scan
 from octoseg.scenes.world import Scene
 from octoseg.training.examples import UNKNOWN_INSTANCE, Example

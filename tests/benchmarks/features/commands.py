@@ -7,7 +7,7 @@ import sys
 from functools import partial
 
 import octoseg
-from octoseg.scan.labels import stored_labels
+from octoseg.labels.labels import stored_labels
 from tests.benchmarks.timing import once
 
 

@@ -7,11 +7,11 @@ import laspy
 import numpy as np
 
 import octoseg
+from octoseg.labels.labels import labelled
 from octoseg.labels.matching import compare
 from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.truth import TruthOptions
 from octoseg.models.catalogue import METHODS
-from octoseg.scan.labels import labelled
 from octoseg.training.recipe import Recipe
 from octoseg.training.teaching.teacher import teach_by
 from tests.benchmarks.timing import once, patiently

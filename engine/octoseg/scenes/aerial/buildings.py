@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Mesh, Points, box, centred, joined, loft, moved, rod, sheet, slab
 
 FOOTING = -8.0
@@ -19,21 +19,21 @@ ROOFS = {
 }
 
 
-def wing(dice: Dice, length: float, width: float, eaves: float, roof: str) -> Mesh:
+def wing(rng: Rng, length: float, width: float, eaves: float, roof: str) -> Mesh:
     """A rectangular body along x, with its roof."""
     parts = [box(centred(length), centred(width), (FOOTING, eaves))]
-    overhang = dice.between(0, 0.7)
+    overhang = rng.between(0, 0.7)
     long, wide = length + 2 * overhang, width + 2 * overhang
-    rise = min(width / 2 * dice.between(0.25, 1.15), 7)
+    rise = min(width / 2 * rng.between(0.25, 1.15), 7)
     rim = _rectangle(long, wide, eaves)
     if roof == "flat":
         rise = 0
-        parts += _flat_roof(dice, length, width, eaves)
+        parts += _flat_roof(rng, length, width, eaves)
     elif roof in ("gable", "hip"):
-        ridge = long if roof == "gable" else max(long - wide * dice.between(0.5, 1), 0.01)
+        ridge = long if roof == "gable" else max(long - wide * rng.between(0.5, 1), 0.01)
         top = _rectangle(ridge, 0.01, eaves + rise) + (
             0,
-            dice.pick([0, 0, dice.around(width / 5)]),
+            rng.pick([0, 0, rng.around(width / 5)]),
             0,
         )
         parts.append(loft([rim, top]))
@@ -60,95 +60,95 @@ def wing(dice: Dice, length: float, width: float, eaves: float, roof: str) -> Me
             )
         )
     if width > 5 and roof in ("gable", "hip", "mansard"):
-        parts += _roof_fittings(dice, length, width, eaves, rise)
-    if eaves > 7 and dice.chance(0.4):
+        parts += _roof_fittings(rng, length, width, eaves, rise)
+    if eaves > 7 and rng.chance(0.4):
         for z in np.arange(3, eaves - 1, 2.9):
             parts.append(
-                box(centred(length * 0.8), (-width / 2 - 1.3, 0), (z, z + dice.pick([0.2, 1.0])))
+                box(centred(length * 0.8), (-width / 2 - 1.3, 0), (z, z + rng.pick([0.2, 1.0])))
             )
     return joined(parts)
 
 
-def house(dice: Dice) -> Mesh:
+def house(rng: Rng) -> Mesh:
     """A main body with wings, a garage or a porch."""
-    length, width = dice.between(8, 19), dice.between(6, 11.5)
-    eaves, roof = dice.pick([dice.between(2.3, 3.6), dice.between(2.3, 7.5)]), dice.weighted(ROOFS)
-    parts = [wing(dice, length, width, eaves, roof)]
-    for _ in range(dice.pick([0, 1, 1, 2, 3])):
-        is_low = dice.chance(0.5)
+    length, width = rng.between(8, 19), rng.between(6, 11.5)
+    eaves, roof = rng.pick([rng.between(2.3, 3.6), rng.between(2.3, 7.5)]), rng.weighted(ROOFS)
+    parts = [wing(rng, length, width, eaves, roof)]
+    for _ in range(rng.pick([0, 1, 1, 2, 3])):
+        is_low = rng.chance(0.5)
         annex = wing(
-            dice,
-            dice.between(4, 10),
-            dice.between(3, width * 0.9),
-            dice.between(2.1, 3) if is_low else eaves,
-            dice.pick(["flat", "shed", "gable"]) if is_low else roof,
+            rng,
+            rng.between(4, 10),
+            rng.between(3, width * 0.9),
+            rng.between(2.1, 3) if is_low else eaves,
+            rng.pick(["flat", "shed", "gable"]) if is_low else roof,
         )
-        x, y = dice.around(length / 2), dice.around(width / 2)
+        x, y = rng.around(length / 2), rng.around(width / 2)
         x, y = (
             (math.copysign(length / 2, x), y)
-            if dice.chance(0.4)
+            if rng.chance(0.4)
             else (x, math.copysign(width / 2, y))
         )
-        parts.append(moved(annex, x, y, angle=dice.count(0, 3) * math.pi / 2))
+        parts.append(moved(annex, x, y, angle=rng.count(0, 3) * math.pi / 2))
     return joined(parts)
 
 
-def outbuilding(dice: Dice) -> Mesh:
-    roof = dice.pick(["gable", "shed", "flat"])
-    return wing(dice, dice.between(3, 8), dice.between(2.5, 5), dice.between(2, 2.8), roof)
+def outbuilding(rng: Rng) -> Mesh:
+    roof = rng.pick(["gable", "shed", "flat"])
+    return wing(rng, rng.between(3, 8), rng.between(2.5, 5), rng.between(2, 2.8), roof)
 
 
-def large_building(dice: Dice) -> Mesh:
+def large_building(rng: Rng) -> Mesh:
     """A hall, a block of flats or a tower."""
-    kind = dice.weighted({"hall": 4, "flats": 4, "round": 0.6})
+    kind = rng.weighted({"hall": 4, "flats": 4, "round": 0.6})
     if kind == "round":
-        side = dice.between(5, 24)
-        return slab(side, side, (FOOTING, dice.between(5, 22)))
+        side = rng.between(5, 24)
+        return slab(side, side, (FOOTING, rng.between(5, 22)))
     if kind == "hall":
-        size = dice.between(18, 60), dice.between(12, 38), dice.between(3.5, 11)
+        size = rng.between(18, 60), rng.between(12, 38), rng.between(3.5, 11)
     else:
-        size = dice.between(15, 55), dice.between(9, 16), dice.log_between(7, 32)
-    roof = dice.weighted({**ROOFS, "flat": 9, "sawtooth": 0.8, "barrel": 0.8})
-    parts = [wing(dice, *size, roof)]
-    for _ in range(dice.count(0, 2)):
+        size = rng.between(15, 55), rng.between(9, 16), rng.log_between(7, 32)
+    roof = rng.weighted({**ROOFS, "flat": 9, "sawtooth": 0.8, "barrel": 0.8})
+    parts = [wing(rng, *size, roof)]
+    for _ in range(rng.count(0, 2)):
         annex = wing(
-            dice,
-            dice.between(10, 30),
-            dice.between(7, 14),
-            size[2] * dice.pick([1, dice.between(0.4, 1.3)]),
+            rng,
+            rng.between(10, 30),
+            rng.between(7, 14),
+            size[2] * rng.pick([1, rng.between(0.4, 1.3)]),
             roof,
         )
         parts.append(
-            moved(annex, dice.around(size[0] / 2), dice.around(size[1] / 2), angle=math.pi / 2)
+            moved(annex, rng.around(size[0] / 2), rng.around(size[1] / 2), angle=math.pi / 2)
         )
     return joined(parts)
 
 
-def terrace(dice: Dice, length: float, depth: float) -> Mesh:
+def terrace(rng: Rng, length: float, depth: float) -> Mesh:
     """Joined houses along x, with extensions at the back. Together they are one building."""
-    eaves, unevenness, roof = dice.log_between(4.5, 20), dice.between(0, 0.35), dice.weighted(ROOFS)
+    eaves, unevenness, roof = rng.log_between(4.5, 20), rng.between(0, 0.35), rng.weighted(ROOFS)
     parts, x = [], -length / 2
     while x < length / 2 - 3:
-        front = min(dice.between(4.5, 14), length / 2 - x)
-        own_eaves, own_depth = eaves * (1 + dice.around(unevenness)), depth * dice.between(0.75, 1)
-        own_roof = roof if dice.chance(0.7) else dice.weighted(ROOFS)
-        if dice.chance(0.3):
-            unit = moved(wing(dice, own_depth, front, own_eaves, own_roof), angle=math.pi / 2)
+        front = min(rng.between(4.5, 14), length / 2 - x)
+        own_eaves, own_depth = eaves * (1 + rng.around(unevenness)), depth * rng.between(0.75, 1)
+        own_roof = roof if rng.chance(0.7) else rng.weighted(ROOFS)
+        if rng.chance(0.3):
+            unit = moved(wing(rng, own_depth, front, own_eaves, own_roof), angle=math.pi / 2)
         else:
-            unit = wing(dice, front, own_depth, own_eaves, own_roof)
+            unit = wing(rng, front, own_depth, own_eaves, own_roof)
         parts.append(moved(unit, x + front / 2, (own_depth - depth) / 2))
-        if dice.chance(0.45):
+        if rng.chance(0.45):
             back = wing(
-                dice,
-                dice.between(4, 10),
+                rng,
+                rng.between(4, 10),
                 front * 0.55,
-                max(own_eaves * dice.between(0.3, 0.9), 2.4),
-                dice.weighted(ROOFS),
+                max(own_eaves * rng.between(0.3, 0.9), 2.4),
+                rng.weighted(ROOFS),
             )
             parts.append(
                 moved(
                     back,
-                    x + front * dice.between(0.3, 0.7),
+                    x + front * rng.between(0.3, 0.7),
                     own_depth - depth / 2,
                     angle=math.pi / 2,
                 )
@@ -161,33 +161,31 @@ def _rectangle(length: float, width: float, z: float) -> Points:
     return np.array([(-1, -1, 1), (1, -1, 1), (1, 1, 1), (-1, 1, 1)]) * (length / 2, width / 2, z)
 
 
-def _flat_roof(dice: Dice, length: float, width: float, top: float) -> list[Mesh]:
+def _flat_roof(rng: Rng, length: float, width: float, top: float) -> list[Mesh]:
     parts = []
-    if width > 5 and dice.chance(0.65):
-        rise = (top, top + dice.between(0.2, 1.1))
+    if width > 5 and rng.chance(0.65):
+        rise = (top, top + rng.between(0.2, 1.1))
         parts += [box(centred(length), centred(0.35, y), rise) for y in centred(width - 0.35)]
         parts += [box(centred(0.35, x), centred(width), rise) for x in centred(length - 0.35)]
-    for _ in range(int(length * width / 50 * dice.random())):
-        x, y = dice.around(length / 2 - 2), dice.around(width / 2 - 2)
-        plan = centred(dice.log_between(0.6, 4.5), x), centred(dice.log_between(0.6, 3.5), y)
-        parts.append(box(*plan, (top, top + dice.log_between(0.3, 2.8))))
+    for _ in range(int(length * width / 50 * rng.random())):
+        x, y = rng.around(length / 2 - 2), rng.around(width / 2 - 2)
+        plan = centred(rng.log_between(0.6, 4.5), x), centred(rng.log_between(0.6, 3.5), y)
+        parts.append(box(*plan, (top, top + rng.log_between(0.3, 2.8))))
     return parts
 
 
-def _roof_fittings(
-    dice: Dice, length: float, width: float, eaves: float, rise: float
-) -> list[Mesh]:
+def _roof_fittings(rng: Rng, length: float, width: float, eaves: float, rise: float) -> list[Mesh]:
     parts = []
-    for _ in range(dice.count(0, 1 + int(length / 8))):
-        x, y = dice.around(length / 3), dice.around(width / 4)
-        top = eaves + rise + dice.between(-0.3, 1)
+    for _ in range(rng.count(0, 1 + int(length / 8))):
+        x, y = rng.around(length / 3), rng.around(width / 4)
+        top = eaves + rise + rng.between(-0.3, 1)
         parts.append(
-            box(centred(dice.between(0.4, 1), x), centred(dice.between(0.4, 1.6), y), (eaves, top))
+            box(centred(rng.between(0.4, 1), x), centred(rng.between(0.4, 1.6), y), (eaves, top))
         )
-        if dice.chance(0.25):
-            parts.append(rod((x, y, top), (x, y, top + dice.between(1, 2.5)), 0.05))
-    if rise > 2.4 and dice.chance(0.4):
-        reach = centred(width * 0.85) if dice.chance(0.5) else (0, width * 0.42)
-        for x in np.linspace(-length / 4, length / 4, dice.count(1, 1 + int(length / 6))):
+        if rng.chance(0.25):
+            parts.append(rod((x, y, top), (x, y, top + rng.between(1, 2.5)), 0.05))
+    if rise > 2.4 and rng.chance(0.4):
+        reach = centred(width * 0.85) if rng.chance(0.5) else (0, width * 0.42)
+        for x in np.linspace(-length / 4, length / 4, rng.count(1, 1 + int(length / 6))):
             parts.append(box(centred(1.6, x), reach, (eaves, eaves + rise * 0.62)))
     return parts

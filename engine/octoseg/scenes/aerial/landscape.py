@@ -9,7 +9,7 @@ from octoseg.scenes.aerial import buildings, plants, street
 from octoseg.scenes.aerial.stands import plant_trees
 from octoseg.scenes.aerial.terrain import Terrain
 from octoseg.scenes.catalogue import Catalogue
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Mesh, box, centred, extent, moved, turn
 from octoseg.scenes.world import Part
 
@@ -64,10 +64,10 @@ class Landscape:
     """A square of side 2 * `half_side`, centred on the origin."""
 
     def __init__(
-        self, dice: Dice, catalogue: Catalogue, style: Style, terrain: Terrain, half_side: float
+        self, rng: Rng, catalogue: Catalogue, style: Style, terrain: Terrain, half_side: float
     ) -> None:
-        self.dice, self.catalogue, self.terrain, self.half_side = (
-            dice,
+        self.rng, self.catalogue, self.terrain, self.half_side = (
+            rng,
             catalogue,
             terrain,
             half_side,
@@ -75,10 +75,10 @@ class Landscape:
         self.parts = [Part("ground", terrain.mesh(half_side + 12))]
         self._margin = half_side + 45
         self._taken = np.zeros([int(2 * self._margin / PLOT)] * 2, dtype=bool)
-        for index in range(dice.count(min(style.roads, 1), style.roads)):
-            self._road(index % 2 * math.pi / 2 + dice.around(0.08), dice.around(half_side))
+        for index in range(rng.count(min(style.roads, 1), style.roads)):
+            self._road(index % 2 * math.pi / 2 + rng.around(0.08), rng.around(half_side))
         self._build(style)
-        if style.large_buildings or dice.chance(0.15 * style.roads):
+        if style.large_buildings or rng.chance(0.15 * style.roads):
             self._car_park()
         if style.hedges > 50:
             for building in [part for part in self.parts if part.label == "building"]:
@@ -88,11 +88,11 @@ class Landscape:
 
     def _tries(self, per_hectare: float) -> range:
         return range(
-            self.dice.poisson(per_hectare * self.dice.between(0.3, 1) * (self.half_side / 50) ** 2)
+            self.rng.poisson(per_hectare * self.rng.between(0.3, 1) * (self.half_side / 50) ** 2)
         )
 
     def _spot(self) -> tuple[float, float]:
-        return self.dice.around(self.half_side), self.dice.around(self.half_side)
+        return self.rng.around(self.half_side), self.rng.around(self.half_side)
 
     def _claim(
         self, x: float, y: float, angle: float, length: float, width: float, force: bool = False
@@ -133,132 +133,130 @@ class Landscape:
         self.parts.append(Part(label, mesh, porous=porous))
 
     def _road(self, angle: float, offset: float) -> None:
-        dice, reach, width = self.dice, self.half_side, self.dice.between(3.5, 10)
+        rng, reach, width = self.rng, self.half_side, self.rng.between(3.5, 10)
 
         def place(along: float, across: float) -> tuple[float, float]:
             x, y, _ = np.array([along, offset + across, 0]) @ turn(angle)
             return x, y
 
-        parked = dice.random() ** 2
-        for along in np.arange(-reach, reach, dice.between(5.3, 6.5)):
+        parked = rng.random() ** 2
+        for along in np.arange(-reach, reach, rng.between(5.3, 6.5)):
             for lane in (-1, 1):
-                if dice.chance(parked * 0.8 + 0.03):
-                    car = street.vehicle(dice, self.catalogue, may_be_long=True)
+                if rng.chance(parked * 0.8 + 0.03):
+                    car = street.vehicle(rng, self.catalogue, may_be_long=True)
                     self._stand(
                         "vehicle",
                         car,
                         *place(along, lane * (width / 2 - 0.6)),
                         angle + lane * math.pi / 2,
                     )
-        if dice.chance(0.75):
-            height, wires, last = dice.between(5, 12), dice.pick([0, 0, 1, 2, 3]), None
-            for along in np.arange(-reach - dice.between(0, 10), reach + 12, dice.between(16, 35)):
+        if rng.chance(0.75):
+            height, wires, last = rng.between(5, 12), rng.pick([0, 0, 1, 2, 3]), None
+            for along in np.arange(-reach - rng.between(0, 10), reach + 12, rng.between(16, 35)):
                 x, y = place(along, -width / 2 - 1)
                 foot = np.array([x, y, float(self.terrain.height(x, y))])
                 self.parts.append(
-                    Part("pole", moved(street.pole(dice, height), x, y, foot[2], angle))
+                    Part("pole", moved(street.pole(rng, height), x, y, foot[2], angle))
                 )
                 for index in range(wires if last is not None else 0):
                     arm = np.array([0, (index - 1) * 0.7, height - 0.2]) @ turn(angle)
                     self.parts.append(
-                        Part("clutter", street.wire(dice, last + arm, foot + arm), porous=True)
+                        Part("clutter", street.wire(rng, last + arm, foot + arm), porous=True)
                     )
                 last = foot
         self._claim(*place(0, 0), angle, 2 * reach + 20, width, force=True)
 
     def _build(self, style: Style) -> None:
-        dice, disorder = self.dice, self.dice.pick([0.03, 0.15, 0.8])
+        rng, disorder = self.rng, self.rng.pick([0.03, 0.15, 0.8])
         kinds = (
             (style.large_buildings, buildings.large_building),
             (
                 style.terraces,
-                lambda dice: buildings.terrace(dice, dice.log_between(12, 55), dice.between(7, 16)),
+                lambda rng: buildings.terrace(rng, rng.log_between(12, 55), rng.between(7, 16)),
             ),
             (style.houses, buildings.house),
             (style.houses * 0.3, buildings.outbuilding),
         )
         for per_hectare, make in kinds:
             for _ in self._tries(per_hectare * 0.6):
-                mesh, before = make(dice), len(self.parts)
+                mesh, before = make(rng), len(self.parts)
                 for _ in range(8):
-                    angle = dice.count(0, 3) * math.pi / 2 + dice.around(disorder)
+                    angle = rng.count(0, 3) * math.pi / 2 + rng.around(disorder)
                     if len(self.parts) == before:
                         self._stand(
                             "building",
                             mesh,
                             *self._spot(),
                             angle,
-                            dice.between(1.2, 2 if style.terraces > 9 else 7),
+                            rng.between(1.2, 2 if style.terraces > 9 else 7),
                         )
 
     def _car_park(self) -> None:
-        dice = self.dice
-        (x, y), pitch, share = self._spot(), dice.between(2.35, 2.9), dice.between(0.4, 0.95)
-        for row, bay in np.ndindex(dice.count(1, 4), dice.count(4, 14)):
-            if dice.chance(share):
-                car = street.vehicle(dice, self.catalogue, may_be_long=False)
-                at = x + (bay - 6) * pitch, y + row * 5.5 + row // 2 * 6 + dice.around(0.3)
+        rng = self.rng
+        (x, y), pitch, share = self._spot(), rng.between(2.35, 2.9), rng.between(0.4, 0.95)
+        for row, bay in np.ndindex(rng.count(1, 4), rng.count(4, 14)):
+            if rng.chance(share):
+                car = street.vehicle(rng, self.catalogue, may_be_long=False)
+                at = x + (bay - 6) * pitch, y + row * 5.5 + row // 2 * 6 + rng.around(0.3)
                 self._stand(
-                    "vehicle", car, *at, dice.pick([0, math.pi]) + dice.around(0.05), gap=-0.6
+                    "vehicle", car, *at, rng.pick([0, math.pi]) + rng.around(0.05), gap=-0.6
                 )
 
     def _gardens(self, style: Style) -> None:
-        dice = self.dice
+        rng = self.rng
         for _ in self._tries(style.hedges):
-            angle, length = dice.count(0, 1) * math.pi / 2 + dice.around(0.1), dice.between(4, 28)
-            make = dice.weighted({plants.hedge: 3, plants.dense_hedge: 4, street.fence: 3})
+            angle, length = rng.count(0, 1) * math.pi / 2 + rng.around(0.1), rng.between(4, 28)
+            make = rng.weighted({plants.hedge: 3, plants.dense_hedge: 4, street.fence: 3})
             label = "clutter" if make is street.fence else "shrub"
             self._stand(
                 label,
-                make(dice, length),
+                make(rng, length),
                 *self._spot(),
                 angle,
                 -0.04 if label == "clutter" else -0.6,
                 make is plants.hedge,
             )
         for _ in self._tries(style.roads * 14):
-            self._stand(
-                "pole", street.pole(dice, dice.between(3.5, 11)), *self._spot(), dice.angle()
-            )
+            self._stand("pole", street.pole(rng, rng.between(3.5, 11)), *self._spot(), rng.angle())
         for _ in self._tries(style.houses * 0.3):
             self._stand(
                 "vehicle",
-                street.vehicle(dice, self.catalogue, may_be_long=False),
+                street.vehicle(rng, self.catalogue, may_be_long=False),
                 *self._spot(),
-                dice.angle(),
+                rng.angle(),
             )
         for _ in self._tries(style.houses + style.large_buildings * 4):
-            self._stand("clutter", street.oddment(dice), *self._spot(), dice.angle())
+            self._stand("clutter", street.oddment(rng), *self._spot(), rng.angle())
         for _ in self._tries(style.hedges + style.undergrowth):
-            radius, is_open = dice.log_between(0.5, 2.4), dice.chance(0.6)
+            radius, is_open = rng.log_between(0.5, 2.4), rng.chance(0.6)
             mesh = (
-                plants.bush(dice, radius)
+                plants.bush(rng, radius)
                 if is_open
-                else plants.dense_crown(dice, radius, 0, min(radius * dice.between(0.8, 2), 3))
+                else plants.dense_crown(rng, radius, 0, min(radius * rng.between(0.8, 2), 3))
             )
-            self._stand("shrub", mesh, *self._spot(), dice.angle(), -0.8, is_open)
-        for _ in self._tries(style.undergrowth * dice.random()):
-            grow = dice.weighted({plants.undergrowth: 3, plants.thicket: 1})
+            self._stand("shrub", mesh, *self._spot(), rng.angle(), -0.8, is_open)
+        for _ in self._tries(style.undergrowth * rng.random()):
+            grow = rng.weighted({plants.undergrowth: 3, plants.thicket: 1})
             patch = self.terrain.draped(
-                moved(grow(dice, dice.log_between(1.5, 8)), *self._spot(), angle=dice.angle())
+                moved(grow(rng, rng.log_between(1.5, 8)), *self._spot(), angle=rng.angle())
             )
             self.parts.append(
                 Part("shrub", patch, porous=grow is plants.undergrowth, is_instance=False)
             )
-        for _ in self._tries(0 if style.roads > 1 else dice.pick([0, 60])):
-            self._stand("ground", street.boulder(dice), *self._spot(), dice.angle())
+        for _ in self._tries(0 if style.roads > 1 else rng.pick([0, 60])):
+            self._stand("ground", street.boulder(rng), *self._spot(), rng.angle())
 
     def _beside(self, building: Mesh) -> None:
         """Planting and a raised terrace, right up against the walls."""
-        dice = self.dice
+        rng = self.rng
         corners = building[:12, :, :2].reshape(-1, 2)
-        for _ in range(dice.count(0, 3)):
-            a, b = corners[dice.integers(len(corners), size=2)]
-            spot, radius = a + (b - a) * dice.random(), dice.between(0.8, 2.2)
+        for _ in range(rng.count(0, 3)):
+            a, b = corners[rng.integers(len(corners), size=2)]
+            spot, radius = a + (b - a) * rng.random(), rng.between(0.8, 2.2)
             away = spot - corners.mean(axis=0)
             x, y = spot + away / (np.linalg.norm(away) + 1e-6) * radius * 0.8
-            if dice.chance(0.25):
-                deck = box(centred(radius * 3), centred(radius * 2), (-3, dice.between(0.2, 1.3)))
+            if rng.chance(0.25):
+                deck = box(centred(radius * 3), centred(radius * 2), (-3, rng.between(0.2, 1.3)))
                 edge = building[0, 2, :2] - building[0, 0, :2]
                 self.parts.append(
                     Part(
@@ -272,28 +270,28 @@ class Landscape:
                         ),
                     )
                 )
-            elif dice.chance(0.25):  # a clipped tree, as high as the eaves and nearly as smooth
+            elif rng.chance(0.25):  # a clipped tree, as high as the eaves and nearly as smooth
                 x, y = spot + away / (np.linalg.norm(away) + 1e-6) * radius * 1.7
-                crown = plants.dense_crown(dice, radius * 1.6, dice.random(), dice.between(3.2, 8))
+                crown = plants.dense_crown(rng, radius * 1.6, rng.random(), rng.between(3.2, 8))
                 self.parts.append(Part("tree", self.terrain.draped(moved(crown, x, y))))
             else:
-                is_open = dice.chance(0.5)
+                is_open = rng.chance(0.5)
                 mesh = (
-                    plants.bush(dice, radius)
+                    plants.bush(rng, radius)
                     if is_open
-                    else plants.dense_crown(dice, radius, 0, dice.between(1, 3))
+                    else plants.dense_crown(rng, radius, 0, rng.between(1, 3))
                 )
                 self.parts.append(
                     Part("shrub", self.terrain.draped(moved(mesh, x, y)), porous=is_open)
                 )
 
     def _trees(self, style: Style) -> None:
-        kinds = self.dice.count(1, 3 if style.trees > 1000 else 7)
+        kinds = self.rng.count(1, 3 if style.trees > 1000 else 7)
         species = [
-            plants.Species.random(self.dice, self.dice.pick(style.forms)) for _ in range(kinds)
+            plants.Species.random(self.rng, self.rng.pick(style.forms)) for _ in range(kinds)
         ]
         self.parts += plant_trees(
-            self.dice,
+            self.rng,
             species,
             len(self._tries(style.trees)),
             self.terrain,

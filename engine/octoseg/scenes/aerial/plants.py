@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import (
     Mesh,
     Points,
@@ -28,7 +28,7 @@ class Species:
     leafiness: float  # leaves that a vertical ray meets, about
 
     @classmethod
-    def random(cls, dice: Dice, form: str) -> "Species":
+    def random(cls, rng: Rng, form: str) -> "Species":
         radius, slenderness, crown_share = {
             "broadleaf": ((2.2, 6.5), (1.5, 4.5), (0.5, 0.92)),
             "spreading": ((3, 6), (1.3, 2.8), (0.65, 0.95)),
@@ -39,47 +39,47 @@ class Species:
             "column": ((0.9, 2.4), (5, 10), (0.85, 0.97)),
             "palm": ((2, 3.5), (2.5, 6), (0.2, 0.3)),
         }[form]
-        leafiness = dice.log_between(1.2, 5.5) if dice.chance(0.88) else dice.between(0.4, 1.2)
+        leafiness = rng.log_between(1.2, 5.5) if rng.chance(0.88) else rng.between(0.4, 1.2)
         return cls(
             form,
-            dice.log_between(*radius),
-            dice.between(*slenderness),
-            dice.between(*crown_share),
+            rng.log_between(*radius),
+            rng.between(*slenderness),
+            rng.between(*crown_share),
             leafiness,
         )
 
 
-def tree(dice: Dice, species: Species, radius: float) -> Mesh:
+def tree(rng: Rng, species: Species, radius: float) -> Mesh:
     # Within a stand, height varies less than crown width.
-    height = species.slenderness * species.radius**0.45 * radius**0.55 * dice.between(0.88, 1.12)
+    height = species.slenderness * species.radius**0.45 * radius**0.55 * rng.between(0.88, 1.12)
     height = min(max(height, 3.2), 48)
     depth = height * species.crown_share
     if species.form == "evergreen":
-        return dense_crown(dice, radius, height - depth, height)
+        return dense_crown(rng, radius, height - depth, height)
     leaf = min(0.16 + 0.035 * radius, 0.42)
     count = (
-        int(species.leafiness * math.pi * radius**2 / (leaf**2 / 2) * dice.between(0.75, 1.25)) + 20
+        int(species.leafiness * math.pi * radius**2 / (leaf**2 / 2) * rng.between(0.75, 1.25)) + 20
     )
     shape = {"conifer": _cone, "palm": _fronds}.get(species.form, _lobes)
-    if shape is _lobes and radius > 3 and dice.chance(0.75 if species.form == "spreading" else 0.2):
+    if shape is _lobes and radius > 3 and rng.chance(0.75 if species.form == "spreading" else 0.2):
         shape = _limbs
-    stretch = dice.log_between(1, 1.35 if shape is _limbs else 1.18)
-    crown = shape(dice, count) * (radius * stretch, radius / stretch, depth)
-    crown += waves(dice, crown, radius * 2, radius * 0.07)
-    lean = dice.normal(0, 0.025 * height, 2)
+    stretch = rng.log_between(1, 1.35 if shape is _limbs else 1.18)
+    crown = shape(rng, count) * (radius * stretch, radius / stretch, depth)
+    crown += waves(rng, crown, radius * 2, radius * 0.07)
+    lean = rng.normal(0, 0.025 * height, 2)
     crown += (*lean, height - depth)
     fork = (*lean * 0.7, height - depth * 0.8)
     wood = [rod((0, 0, -1), fork, 0.06 + radius * 0.04)]
     wood += [rod(fork, (tip + fork) / 2, 0.03 + radius * 0.015) for tip in crown[:4]]
-    return joined([flakes(dice, crown, leaf), *wood])
+    return joined([flakes(rng, crown, leaf), *wood])
 
 
-def shy(dice: Dice, mesh: Mesh, index: int, stand: Points, tops: Points) -> Mesh:
+def shy(rng: Rng, mesh: Mesh, index: int, stand: Points, tops: Points) -> Mesh:
     """Tree `index` of a stand of (x, y, radius), less its leaves deep in another crown."""
     is_touching = np.hypot(*(stand[:, :2] - stand[index, :2]).T) < stand[:, 2] + stand[index, 2]
     is_touching[index] = False
     x, y, z = mesh[:, 0].T
-    own = np.hypot(x - stand[index, 0], y - stand[index, 1]) / stand[index, 2] + dice.normal(
+    own = np.hypot(x - stand[index, 0], y - stand[index, 1]) / stand[index, 2] + rng.normal(
         0, 0.12, len(x)
     )
     is_kept = np.ones(len(mesh), dtype=bool)
@@ -88,144 +88,143 @@ def shy(dice: Dice, mesh: Mesh, index: int, stand: Points, tops: Points) -> Mesh
     return mesh[is_kept]
 
 
-def _lobes(dice: Dice, count: int) -> Points:
+def _lobes(rng: Rng, count: int) -> Points:
     """Leaves on the outsides of boughs, in a crown of radius 1 and height 1."""
-    boughs, size = dice.count(7, 40), dice.between(0.18, 0.45)
-    centres = directions(dice, boughs)
-    centres[:, 2] = np.where(dice.random(boughs) < 0.75, np.abs(centres[:, 2]), centres[:, 2])
-    centres *= dice.uniform(dice.between(0.6, 0.95), 1.08, (boughs, 1)) * (1 - size)
+    boughs, size = rng.count(7, 40), rng.between(0.18, 0.45)
+    centres = directions(rng, boughs)
+    centres[:, 2] = np.where(rng.random(boughs) < 0.75, np.abs(centres[:, 2]), centres[:, 2])
+    centres *= rng.uniform(rng.between(0.6, 0.95), 1.08, (boughs, 1)) * (1 - size)
     centres[0] = (0, 0, 1 - size)
-    sizes = dice.uniform(0.7, 1.3, boughs) * size
-    owner = dice.integers(boughs, size=count)
+    sizes = rng.uniform(0.7, 1.3, boughs) * size
+    owner = rng.integers(boughs, size=count)
     leaves = (
-        centres[owner]
-        + directions(dice, count) * (sizes[owner] * dice.random(count) ** 0.3)[:, None]
+        centres[owner] + directions(rng, count) * (sizes[owner] * rng.random(count) ** 0.3)[:, None]
     )
-    dome = directions(dice, int(count * dice.between(0.15, 0.7)))
+    dome = directions(rng, int(count * rng.between(0.15, 0.7)))
     dome[:, 2] = np.abs(dome[:, 2] + 0.3) - 0.3
-    leaves[: len(dome)] = dome * dice.uniform(0.65, 0.93, (len(dome), 1))
-    widest = dice.between(0.25, 0.5)
+    leaves[: len(dome)] = dome * rng.uniform(0.65, 0.93, (len(dome), 1))
+    widest = rng.between(0.25, 0.5)
     leaves[:, 2] = widest + leaves[:, 2] * np.where(leaves[:, 2] > 0, 1 - widest, widest)
-    return np.asarray(dice.permutation(leaves), dtype=float)
+    return np.asarray(rng.permutation(leaves), dtype=float)
 
 
-def _limbs(dice: Dice, count: int) -> Points:
+def _limbs(rng: Rng, count: int) -> Points:
     """An old crown whose main limbs each carry a dome of their own, lower towards the rim."""
-    limbs = dice.count(3, 7)
-    domes, first_angle = [], dice.angle()
+    limbs = rng.count(3, 7)
+    domes, first_angle = [], rng.angle()
     for index in range(limbs + 1):
-        size = dice.between(0.38, 0.62)
-        out = (1 - size) * dice.between(0.75, 1.15) if index else dice.between(0, 0.25)
-        angle = first_angle + 2 * math.pi * (index + dice.around(0.3)) / limbs
-        top = dice.between(0.55, 0.95) if index else 1
-        bottom = top * dice.between(0, 0.4)
-        dome = _lobes(dice, int(count * size**2 * 0.8) + 5) * (size, size, top - bottom)
+        size = rng.between(0.38, 0.62)
+        out = (1 - size) * rng.between(0.75, 1.15) if index else rng.between(0, 0.25)
+        angle = first_angle + 2 * math.pi * (index + rng.around(0.3)) / limbs
+        top = rng.between(0.55, 0.95) if index else 1
+        bottom = top * rng.between(0, 0.4)
+        dome = _lobes(rng, int(count * size**2 * 0.8) + 5) * (size, size, top - bottom)
         domes.append(dome + (out * math.cos(angle), out * math.sin(angle), bottom))
-    return np.asarray(dice.permutation(np.concatenate(domes)), dtype=float)
+    return np.asarray(rng.permutation(np.concatenate(domes)), dtype=float)
 
 
-def _cone(dice: Dice, count: int) -> Points:
-    branches = dice.count(40, 140)
-    owner = dice.integers(branches, size=count)
-    below_top = dice.random(branches)[owner] ** 0.65
-    angle = dice.uniform(0, 2 * math.pi, branches)[owner] + dice.normal(0, 0.22, count)
+def _cone(rng: Rng, count: int) -> Points:
+    branches = rng.count(40, 140)
+    owner = rng.integers(branches, size=count)
+    below_top = rng.random(branches)[owner] ** 0.65
+    angle = rng.uniform(0, 2 * math.pi, branches)[owner] + rng.normal(0, 0.22, count)
     out = (
-        below_top ** dice.between(0.55, 1.05)
-        * dice.uniform(0.75, 1.12, branches)[owner]
-        * dice.random(count) ** 0.4
+        below_top ** rng.between(0.55, 1.05)
+        * rng.uniform(0.75, 1.12, branches)[owner]
+        * rng.random(count) ** 0.4
     )
-    height = 1 - below_top + dice.normal(0, 0.02, count)
+    height = 1 - below_top + rng.normal(0, 0.02, count)
     return np.stack([out * np.cos(angle), out * np.sin(angle), height], axis=1)
 
 
-def _fronds(dice: Dice, count: int) -> Points:
-    fronds = dice.count(10, 24)
-    owner, out = dice.integers(fronds, size=count), dice.random(count)
-    angle = dice.uniform(0, 2 * math.pi, fronds)[owner] + dice.normal(0, 0.08, count)
-    height = 0.6 + out * dice.uniform(0, 1.2, fronds)[owner] - 0.7 * out**2
+def _fronds(rng: Rng, count: int) -> Points:
+    fronds = rng.count(10, 24)
+    owner, out = rng.integers(fronds, size=count), rng.random(count)
+    angle = rng.uniform(0, 2 * math.pi, fronds)[owner] + rng.normal(0, 0.08, count)
+    height = 0.6 + out * rng.uniform(0, 1.2, fronds)[owner] - 0.7 * out**2
     return np.stack([out * np.cos(angle), out * np.sin(angle), height], axis=1)
 
 
-def bush(dice: Dice, radius: float) -> Mesh:
-    height = min(radius * dice.between(0.8, 2), 3)
-    leaves = _lobes(dice, int(dice.between(200, 600) * radius**2) + 30) * (radius, radius, height)
-    return flakes(dice, leaves, 0.17)
+def bush(rng: Rng, radius: float) -> Mesh:
+    height = min(radius * rng.between(0.8, 2), 3)
+    leaves = _lobes(rng, int(rng.between(200, 600) * radius**2) + 30) * (radius, radius, height)
+    return flakes(rng, leaves, 0.17)
 
 
-def dense_crown(dice: Dice, radius: float, bottom: float, top: float) -> Mesh:
+def dense_crown(rng: Rng, radius: float, bottom: float, top: float) -> Mesh:
     """An evergreen or clipped crown that no pulse enters: a ball, a drum, a dome or a cone."""
     up, around = np.meshgrid(np.linspace(0, 1, 14), np.linspace(0, 2 * math.pi, 25))
-    widest, fullness = dice.between(0.05, 0.5), dice.log_between(1.1, 6)
+    widest, fullness = rng.between(0.05, 0.5), rng.log_between(1.1, 6)
     from_widest = np.abs(up - widest) / np.where(up > widest, 1 - widest, widest * 1.3)
     out = radius * (1 - from_widest**fullness).clip(0) ** (1 / fullness)
     grid = np.stack(
         [
             out * np.cos(around),
-            out * np.sin(around) * dice.between(0.75, 1),
+            out * np.sin(around) * rng.between(0.75, 1),
             bottom + up * (top - bottom),
         ],
         2,
     )
-    return _foliage_skin(dice, sheet(grid), radius)
+    return _foliage_skin(rng, sheet(grid), radius)
 
 
-def dense_hedge(dice: Dice, length: float) -> Mesh:
+def dense_hedge(rng: Rng, length: float) -> Mesh:
     """Along x, clipped square or rounded."""
     width, height, squareness = (
-        dice.between(0.9, 4),
-        dice.log_between(1, 6),
-        dice.between(0.15, 0.9),
+        rng.between(0.9, 4),
+        rng.log_between(1, 6),
+        rng.between(0.15, 0.9),
     )
-    if length < 10 and dice.chance(0.4):  # a block of planting, or an overgrown pergola
-        width, height = dice.between(3, 7), min(height, 4.5)
+    if length < 10 and rng.chance(0.4):  # a block of planting, or an overgrown pergola
+        width, height = rng.between(3, 7), min(height, 4.5)
     x, angle = np.meshgrid(
         np.linspace(-length / 2, length / 2, int(length * 2)), np.linspace(0, math.pi, 14)
     )
     ends = np.minimum((length / 2 - np.abs(x)) * 2 + 0.02, 1) ** 0.4
     y = np.sign(np.cos(angle)) * np.abs(np.cos(angle)) ** squareness * width / 2
-    bend = dice.pick([0, 0, dice.around(0.35)]) * np.abs(x)
+    bend = rng.pick([0, 0, rng.around(0.35)]) * np.abs(x)
     z = np.abs(np.sin(angle)) ** squareness * height * ends
     return _foliage_skin(
-        dice, sheet(np.stack([x, y + bend, z], axis=2)), width * dice.between(0.2, 0.7)
+        rng, sheet(np.stack([x, y + bend, z], axis=2)), width * rng.between(0.2, 0.7)
     )
 
 
-def thicket(dice: Dice, radius: float) -> Mesh:
+def thicket(rng: Rng, radius: float) -> Mesh:
     """Brambles or scrub: a low, closed mound."""
-    mound = dense_crown(dice, radius, -0.2, radius) * (
+    mound = dense_crown(rng, radius, -0.2, radius) * (
         1,
-        dice.between(0.3, 1),
-        dice.between(0.6, 2) / radius,
+        rng.between(0.3, 1),
+        rng.between(0.6, 2) / radius,
     )
-    return crumpled(dice, mound, dice.between(0.8, 2), dice.between(0.06, 0.2))
+    return crumpled(rng, mound, rng.between(0.8, 2), rng.between(0.06, 0.2))
 
 
-def _foliage_skin(dice: Dice, mesh: Mesh, size: float) -> Mesh:
-    mesh = crumpled(dice, mesh, size * 1.6 + 1, size * dice.log_between(0.02, 0.14))
-    mesh = crumpled(dice, mesh, dice.between(0.5, 1.2), dice.log_between(0.025, 0.16))
-    sprigs = mesh.mean(axis=1)[dice.random(len(mesh)) < dice.random()]
+def _foliage_skin(rng: Rng, mesh: Mesh, size: float) -> Mesh:
+    mesh = crumpled(rng, mesh, size * 1.6 + 1, size * rng.log_between(0.02, 0.14))
+    mesh = crumpled(rng, mesh, rng.between(0.5, 1.2), rng.log_between(0.025, 0.16))
+    sprigs = mesh.mean(axis=1)[rng.random(len(mesh)) < rng.random()]
     return joined(
-        [mesh, flakes(dice, sprigs + dice.normal(0, 0.1, sprigs.shape), dice.between(0.08, 0.22))]
+        [mesh, flakes(rng, sprigs + rng.normal(0, 0.1, sprigs.shape), rng.between(0.08, 0.22))]
     )
 
 
-def hedge(dice: Dice, length: float) -> Mesh:
+def hedge(rng: Rng, length: float) -> Mesh:
     """Along x. From clipped and as flat as a wall to overgrown."""
-    width, height = dice.between(0.6, 2.4), dice.log_between(0.9, 3.8)
-    count = int(length * (width + height * 0.6) * dice.between(50, 130))
-    leaves = dice.uniform(-1, 1, (count, 3))
-    leaves[:, 1:] /= np.linalg.norm(leaves[:, 1:], ord=dice.pick([2.5, 8]), axis=1, keepdims=True)
+    width, height = rng.between(0.6, 2.4), rng.log_between(0.9, 3.8)
+    count = int(length * (width + height * 0.6) * rng.between(50, 130))
+    leaves = rng.uniform(-1, 1, (count, 3))
+    leaves[:, 1:] /= np.linalg.norm(leaves[:, 1:], ord=rng.pick([2.5, 8]), axis=1, keepdims=True)
     leaves[:, 2] = np.abs(leaves[:, 2])
     leaves *= (length / 2, width / 2, height)
     return flakes(
-        dice, leaves + waves(dice, leaves, dice.between(2, 6), dice.log_between(0.02, 0.3)), 0.18
+        rng, leaves + waves(rng, leaves, rng.between(2, 6), rng.log_between(0.02, 0.3)), 0.18
     )
 
 
-def undergrowth(dice: Dice, radius: float) -> Mesh:
+def undergrowth(rng: Rng, radius: float) -> Mesh:
     """A patch of tall grass, crops or brambles."""
-    count = int(radius**2 * dice.log_between(8, 70))
-    leaves = directions(dice, count) * dice.random((count, 1)) ** 0.3 * radius
-    lushness = np.clip(0.7 + waves(dice, leaves * (1, 1, 0), 4, 0.4)[:, 0], 0.1, None)
-    leaves[:, 2] = 0.22 + dice.random(count) * lushness * dice.log_between(0.2, 1.6)
-    return flakes(dice, leaves, 0.2) if count else np.empty((0, 3, 3))
+    count = int(radius**2 * rng.log_between(8, 70))
+    leaves = directions(rng, count) * rng.random((count, 1)) ** 0.3 * radius
+    lushness = np.clip(0.7 + waves(rng, leaves * (1, 1, 0), 4, 0.4)[:, 0], 0.1, None)
+    leaves[:, 2] = 0.22 + rng.random(count) * lushness * rng.log_between(0.2, 1.6)
+    return flakes(rng, leaves, 0.2) if count else np.empty((0, 3, 3))

@@ -7,7 +7,7 @@ import numpy as np
 from octoseg.models.spec import ClassSpec
 from octoseg.scenes import reconstruction
 from octoseg.scenes.aerial.landscape import Landscape
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Points, turn, waves
 from octoseg.scenes.world import Echoes, Scene, sound
 
@@ -23,58 +23,56 @@ CLASSES = (
 MAX_RETURNS = 6
 
 
-def lidar(dice: Dice, land: Landscape, pulses: int) -> Scene:
+def lidar(rng: Rng, land: Landscape, pulses: int) -> Scene:
     """Overlapping flight lines of scan lines, with several returns a pulse in foliage."""
-    passes = dice.count(1, 3)
-    targets = [_scan_lines(dice, land.half_side, pulses // passes) for _ in range(passes)]
-    slants = [np.tile(_slant(dice, 0.42), (len(lines), 1)) for lines in targets]
+    passes = rng.count(1, 3)
+    targets = [_scan_lines(rng, land.half_side, pulses // passes) for _ in range(passes)]
+    slants = [np.tile(_slant(rng, 0.42), (len(lines), 1)) for lines in targets]
     echoes = _sound(land, np.concatenate(targets), np.concatenate(slants), MAX_RETURNS)
 
     distances = echoes.distances
     recorded = np.zeros(distances.shape, dtype=bool)
-    absorption, dead_zone = dice.between(0.15, 0.85), dice.log_between(0.5, 2.5)
+    absorption, dead_zone = rng.between(0.15, 0.85), rng.log_between(0.5, 2.5)
     is_alive, ready_at = np.ones(len(distances), dtype=bool), np.zeros(len(distances))
     for hit in range(MAX_RETURNS):
         recorded[:, hit] = is_alive & (distances[:, hit] > ready_at)
         ready_at = np.where(recorded[:, hit], distances[:, hit] + dead_zone, ready_at)
-        is_alive &= dice.random(len(distances)) > absorption
+        is_alive &= rng.random(len(distances)) > absorption
     scene = _cropped(echoes.scene(recorded), land)
-    return reconstruction.noisy(dice, scene, dice.log_between(0.01, 0.07))
+    return reconstruction.noisy(rng, scene, rng.log_between(0.01, 0.07))
 
 
-def photogrammetry(dice: Dice, land: Landscape, rays: int) -> Scene:
+def photogrammetry(rng: Rng, land: Landscape, rays: int) -> Scene:
     """First surfaces only, from many angles, melted together and with gaps."""
-    targets = dice.uniform(-land.half_side, land.half_side, (rays, 2))
-    steepest = dice.between(0.2, 0.8)
-    slants = np.repeat([_slant(dice, steepest) for _ in range(12)], rays // 12 + 1, axis=0)[:rays]
+    targets = rng.uniform(-land.half_side, land.half_side, (rays, 2))
+    steepest = rng.between(0.2, 0.8)
+    slants = np.repeat([_slant(rng, steepest) for _ in range(12)], rays // 12 + 1, axis=0)[:rays]
     echoes = _sound(land, targets, slants, 1)
     scene = _cropped(echoes.scene(np.ones((rays, 1), dtype=bool)), land)
-    for _ in range(dice.count(1, 2)):
-        melted = reconstruction.smoothed(scene, dice.between(0.25, 0.5), dice.count(5, 16))
+    for _ in range(rng.count(1, 2)):
+        melted = reconstruction.smoothed(scene, rng.between(0.25, 0.5), rng.count(5, 16))
         # Mostly up and down: sideways, the points would gather into strings.
         scene = scene.displaced((melted.points - scene.points) * (0.25, 0.25, 1))
-    scene = scene.displaced(
-        waves(dice, scene.points, dice.between(1.5, 5), dice.between(0.01, 0.07))
-    )
-    return reconstruction.with_holes(dice, scene, dice.count(0, 12), 4)
+    scene = scene.displaced(waves(rng, scene.points, rng.between(1.5, 5), rng.between(0.01, 0.07)))
+    return reconstruction.with_holes(rng, scene, rng.count(0, 12), 4)
 
 
-def _slant(dice: Dice, steepest: float) -> Points:
-    heading, tilt = dice.angle(), dice.between(0, steepest)
+def _slant(rng: Rng, steepest: float) -> Points:
+    heading, tilt = rng.angle(), rng.between(0, steepest)
     return np.array(
         [math.sin(tilt) * math.cos(heading), math.sin(tilt) * math.sin(heading), -math.cos(tilt)]
     )
 
 
-def _scan_lines(dice: Dice, half_side: float, pulses: int) -> Points:
-    spacing, squeeze = 2 * half_side / math.sqrt(max(pulses, 1)), dice.log_between(1, 2)
+def _scan_lines(rng: Rng, half_side: float, pulses: int) -> Points:
+    spacing, squeeze = 2 * half_side / math.sqrt(max(pulses, 1)), rng.log_between(1, 2)
     reach = half_side * 1.6
     along, across = np.meshgrid(
         np.arange(-reach, reach, spacing / squeeze), np.arange(-reach, reach, spacing * squeeze)
     )
-    along += dice.random((len(along), 1)) * spacing
-    spots = np.stack([along.ravel(), across.ravel()], axis=1) @ turn(dice.angle())[:2, :2]
-    spots += dice.normal(0, spacing * dice.between(0.02, 0.3), spots.shape)
+    along += rng.random((len(along), 1)) * spacing
+    spots = np.stack([along.ravel(), across.ravel()], axis=1) @ turn(rng.angle())[:2, :2]
+    spots += rng.normal(0, spacing * rng.between(0.02, 0.3), spots.shape)
     return np.asarray(spots[(np.abs(spots) < half_side * 1.1).all(axis=1)])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Mesh, Points, sheet
 
 
@@ -18,33 +18,33 @@ class Terrain:
     origin: tuple[float, float] = (0.0, 0.0)  # of this tile on the whole
 
     @classmethod
-    def random(cls, dice: Dice, steepness: float, reach: float) -> "Terrain":
+    def random(cls, rng: Rng, steepness: float, reach: float) -> "Terrain":
         """`steepness` is about the rise over the run; steps and ditches pass within `reach`."""
-        heading, roughness = dice.angle(), dice.log_between(0.01, 0.08)
+        heading, roughness = rng.angle(), rng.log_between(0.01, 0.08)
         swells = []
         for wavelength in (150, 90, 55, 32, 20, 12, 7, 4.5, 3):
-            angle, frequency = dice.angle(), 2 * math.pi / wavelength
+            angle, frequency = rng.angle(), 2 * math.pi / wavelength
             grade = steepness * 0.3 * min(wavelength / 40, 1) + roughness
             swells.append(
                 (
                     frequency * math.cos(angle),
                     frequency * math.sin(angle),
-                    dice.angle(),
-                    dice.random() * grade / frequency,
+                    rng.angle(),
+                    rng.random() * grade / frequency,
                 )
             )
         steps = []
-        for _ in range(dice.pick([0, 0, 1, 2, 4]) if reach else 0):
-            angle = dice.pick([0, math.pi / 2, dice.angle()])
+        for _ in range(rng.pick([0, 0, 1, 2, 4]) if reach else 0):
+            angle = rng.pick([0, math.pi / 2, rng.angle()])
             rises = (
-                (dice.around(1.2 + 4 * steepness), 0) if dice.chance(0.6) else (0, dice.around(1.8))
+                (rng.around(1.2 + 4 * steepness), 0) if rng.chance(0.6) else (0, rng.around(1.8))
             )
             steps.append(
                 (
                     math.cos(angle),
                     math.sin(angle),
-                    dice.around(reach),
-                    dice.log_between(0.3, 3),
+                    rng.around(reach),
+                    rng.log_between(0.3, 3),
                     *rises,
                 )
             )

@@ -7,10 +7,10 @@ import numpy as np
 
 from octoseg.scenes import sizing
 from octoseg.scenes.catalogue import Catalogue
-from octoseg.scenes.dice import Dice
 from octoseg.scenes.indoor import sensors
 from octoseg.scenes.indoor.rooms import furnished_room, random_kind, random_size
 from octoseg.scenes.indoor.sensors import CLASSES
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import waves
 from octoseg.scenes.world import Scene, merged
 
@@ -20,43 +20,41 @@ POINTS_A_ROOM = 400_000
 WALL_GAP = 0.4
 
 
-def training_scene(dice: Dice, catalogue: Catalogue) -> Scene:
+def training_scene(rng: Rng, catalogue: Catalogue) -> Scene:
     """One room, or two side by side or one above the other, as a random sensor saw it."""
-    sensor = dice.weighted(
+    sensor = rng.weighted(
         {sensors.depth_camera: 5.5, sensors.headset: 3, sensors.laser_stations: 1.5}
     )
-    kind = random_kind(dice)
-    size = random_size(dice, kind)
-    scene = sensor(dice, furnished_room(dice, catalogue, kind, size))
-    if size[0] * size[1] < 20 and dice.chance(0.25):
-        other = sensor(dice, furnished_room(dice, catalogue, random_kind(dice), size))
-        gap = dice.between(0.1, WALL_GAP)
-        shift = (0, 0, size[2] + gap) if dice.chance(0.35) else (size[0] + gap, 0, 0)
+    kind = random_kind(rng)
+    size = random_size(rng, kind)
+    scene = sensor(rng, furnished_room(rng, catalogue, kind, size))
+    if size[0] * size[1] < 20 and rng.chance(0.25):
+        other = sensor(rng, furnished_room(rng, catalogue, random_kind(rng), size))
+        gap = rng.between(0.1, WALL_GAP)
+        shift = (0, 0, size[2] + gap) if rng.chance(0.35) else (size[0] + gap, 0, 0)
         scene = merged(
             [_inside(scene, size, gap), _inside(other, size, gap).displaced(np.array(shift))]
         )
-    elif dice.chance(0.1):  # a walk round some furniture, which never looks up at the walls
-        reach = (np.array(size[:2]) / 2 - dice.between(0, 0.4), dice.between(0.7, 1.5))
+    elif rng.chance(0.1):  # a walk round some furniture, which never looks up at the walls
+        reach = (np.array(size[:2]) / 2 - rng.between(0, 0.4), rng.between(0.7, 1.5))
         scene = scene.subset((np.abs(scene.points) < np.hstack(reach)).all(axis=1))
-    elif dice.chance(0.3):  # as cropped by hand, or stopped before the top of the room
-        scene = scene.subset(scene.points[:, 2] < dice.between(1.6, size[2] - 0.05))
+    elif rng.chance(0.3):  # as cropped by hand, or stopped before the top of the room
+        scene = scene.subset(scene.points[:, 2] < rng.between(1.6, size[2] - 0.05))
     return scene.displaced(
-        waves(dice, scene.points, dice.between(5, 12), dice.log_between(0.003, 0.05))
+        waves(rng, scene.points, rng.between(5, 12), rng.log_between(0.003, 0.05))
     )
 
 
-def survey(dice: Dice, points: int) -> Iterator[tuple[Scene, float]]:
+def survey(rng: Rng, points: int) -> Iterator[tuple[Scene, float]]:
     """A floor of fully scanned rooms, each with the share of the work that is done after it."""
     shares = sizing.shares(points, POINTS_A_ROOM)
     columns, size = math.ceil(math.sqrt(len(shares))), (7.0, 5.5, 2.7)
     for index, share in enumerate(shares):
-        room = furnished_room(
-            dice, Catalogue(), random_kind(dice) if index else "living room", size
-        )
+        room = furnished_room(rng, Catalogue(), random_kind(rng) if index else "living room", size)
         scene = sizing.exactly(
-            dice,
+            rng,
             share,
-            lambda rays, room=room: _inside(sensors.walk_through(dice, room, rays), size, WALL_GAP),  # type: ignore[misc]
+            lambda rays, room=room: _inside(sensors.walk_through(rng, room, rays), size, WALL_GAP),  # type: ignore[misc]
         )
         shift = index % columns * (size[0] + WALL_GAP), index // columns * (size[1] + WALL_GAP), 0
         yield scene.displaced(np.array(shift)), (index + 1) / len(shares)

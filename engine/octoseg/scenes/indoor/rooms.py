@@ -4,9 +4,9 @@ import math
 
 from octoseg.scenes import world
 from octoseg.scenes.catalogue import Catalogue
-from octoseg.scenes.dice import Dice
 from octoseg.scenes.indoor.groups import Furnisher
 from octoseg.scenes.indoor.shell import Room, empty_room
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.world import Part
 
 # How often each kind is drawn, the groups that it always has, and those that fill the rest.
@@ -82,62 +82,62 @@ AGAINST_WALL: dict[str, float] = {
 }
 
 
-def random_kind(dice: Dice) -> str:
-    return dice.weighted({kind: entry[0] for kind, entry in KINDS.items()})
+def random_kind(rng: Rng) -> str:
+    return rng.weighted({kind: entry[0] for kind, entry in KINDS.items()})
 
 
-def random_size(dice: Dice, kind: str) -> tuple[float, float, float]:
+def random_size(rng: Rng, kind: str) -> tuple[float, float, float]:
     low, high = {"bathroom": (1.8, 3.2), "meeting room": (4, 7.5), "classroom": (4.5, 8)}.get(
         kind, (2.8, 7)
     )
-    height = dice.between(2.3, 3) if dice.chance(0.85) else dice.between(3, 4.2)
-    return dice.between(low, high), dice.between(low, (low + 2 * high) / 3), height
+    height = rng.between(2.3, 3) if rng.chance(0.85) else rng.between(3, 4.2)
+    return rng.between(low, high), rng.between(low, (low + 2 * high) / 3), height
 
 
 def furnished_room(
-    dice: Dice, catalogue: Catalogue, kind: str, size: tuple[float, float, float]
+    rng: Rng, catalogue: Catalogue, kind: str, size: tuple[float, float, float]
 ) -> Room:
-    room = empty_room(dice, *size)
-    furnisher = Furnisher(dice, catalogue, disorder=dice.random())
+    room = empty_room(rng, *size)
+    furnisher = Furnisher(rng, catalogue, disorder=rng.random())
     _, essentials, extras = KINDS[kind]
     area = room.width * room.depth
     for group in essentials:
-        any(_place(dice, room, furnisher, group) for _ in range(4))
-    for _ in range(round(area * dice.between(0.25, 0.7)) + 1):
-        _place(dice, room, furnisher, dice.weighted(extras))
-    for _ in range(round(area * furnisher.disorder * dice.between(0.1, 0.6))):
-        _place(dice, room, furnisher, "floor_thing")
+        any(_place(rng, room, furnisher, group) for _ in range(4))
+    for _ in range(round(area * rng.between(0.25, 0.7)) + 1):
+        _place(rng, room, furnisher, rng.weighted(extras))
+    for _ in range(round(area * furnisher.disorder * rng.between(0.1, 0.6))):
+        _place(rng, room, furnisher, "floor_thing")
     room.parts += [
         thing for part in room.parts if part.label != "wall" for thing in furnisher.things_on(part)
     ]
     return room
 
 
-def _place(dice: Dice, room: Room, furnisher: Furnisher, group: str) -> bool:
+def _place(rng: Rng, room: Room, furnisher: Furnisher, group: str) -> bool:
     parts: list[Part] = getattr(furnisher, group)()
     (x0, y0, _), (x1, y1, top) = world.extent(parts)
     if top > room.height:
         return False
     half_width, half_depth = (x1 - x0) / 2, (y1 - y0) / 2
-    against_wall = dice.chance(AGAINST_WALL.get(group, 0.96))
+    against_wall = rng.chance(AGAINST_WALL.get(group, 0.96))
     for _ in range(25):
-        side = dice.count(0, 3)
+        side = rng.count(0, 3)
         angle = side * math.pi / 2
         if against_wall:
             play = room.wall_length(side) / 2 - half_width
-            along = dice.pick([-play, play]) if dice.chance(0.3) else dice.around(play)
+            along = rng.pick([-play, play]) if rng.chance(0.3) else rng.around(play)
             out = (
                 room.wall_length(side + 1) / 2
                 - half_depth
-                - dice.pick([0, dice.log_between(0.02, 0.25)])
+                - rng.pick([0, rng.log_between(0.02, 0.25)])
             )
             x, y = (
                 along * math.cos(angle) - out * math.sin(angle),
                 along * math.sin(angle) + out * math.cos(angle),
             )
         else:
-            x, y = dice.around(room.width / 2 - 0.3), dice.around(room.depth / 2 - 0.3)
-            angle += dice.pick([0, 0, dice.around(0.15), dice.around(0.8)])
+            x, y = rng.around(room.width / 2 - 0.3), rng.around(room.depth / 2 - 0.3)
+            angle += rng.pick([0, 0, rng.around(0.15), rng.around(0.8)])
         cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
         reach_x, reach_y = half_width * cos + half_depth * sin, half_width * sin + half_depth * cos
         if room.is_free(x - reach_x, y - reach_y, x + reach_x, y + reach_y):

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from octoseg.scenes.dice import Dice
 from octoseg.scenes.indoor.supports import legs, pedestal, sled
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import (
     Mesh,
     Span,
@@ -21,55 +21,55 @@ from octoseg.scenes.shapes import (
 )
 
 
-def chair(dice: Dice, is_office: bool = False) -> Mesh:
-    width, depth = dice.between(0.38, 0.56), dice.between(0.38, 0.55)
-    height = dice.between(0.4, 0.53) if is_office or dice.chance(0.88) else dice.between(0.6, 0.78)
-    seat = (height - dice.between(0.02, 0.1), height)
-    if dice.chance(0.5):
-        parts = [cushion(centred(width), centred(depth), seat, dice.between(0.2, 0.6))]
+def chair(rng: Rng, is_office: bool = False) -> Mesh:
+    width, depth = rng.between(0.38, 0.56), rng.between(0.38, 0.55)
+    height = rng.between(0.4, 0.53) if is_office or rng.chance(0.88) else rng.between(0.6, 0.78)
+    seat = (height - rng.between(0.02, 0.1), height)
+    if rng.chance(0.5):
+        parts = [cushion(centred(width), centred(depth), seat, rng.between(0.2, 0.6))]
     else:
-        parts = [slab(width, depth, seat, dice.between(0.05, 0.9))]
-    support = pedestal if is_office else dice.weighted({legs: 7, sled: 1.5, pedestal: 1.5})
-    parts.append(support(dice, width, depth, seat[0]))
-    if height < 0.6 or dice.chance(0.6):
-        rise = dice.between(0.35, 0.75) if is_office else dice.between(0.26, 0.58)
+        parts = [slab(width, depth, seat, rng.between(0.05, 0.9))]
+    support = pedestal if is_office else rng.weighted({legs: 7, sled: 1.5, pedestal: 1.5})
+    parts.append(support(rng, width, depth, seat[0]))
+    if height < 0.6 or rng.chance(0.6):
+        rise = rng.between(0.35, 0.75) if is_office else rng.between(0.26, 0.58)
         parts.append(
-            moved(_back(dice, width, rise), 0, depth / 2, height, -dice.between(0, 0.28), axis=0)
+            moved(_back(rng, width, rise), 0, depth / 2, height, -rng.between(0, 0.28), axis=0)
         )
-        if dice.chance(0.7 if is_office else 0.3):
-            parts.append(_arms(dice, width, depth, height))
+        if rng.chance(0.7 if is_office else 0.3):
+            parts.append(_arms(rng, width, depth, height))
     return joined(parts)
 
 
-def _back(dice: Dice, width: float, rise: float) -> Mesh:
-    style = dice.weighted({"shell": 4, "padded": 3, "slats": 2, "rails": 1})
-    gap = dice.between(0.05, 0.5) * rise if dice.chance(0.55) else -0.03
-    posts_at = (-width / 2 + 0.02, width / 2 - 0.02) if dice.chance(0.7) else (-0.02, 0.02)
+def _back(rng: Rng, width: float, rise: float) -> Mesh:
+    style = rng.weighted({"shell": 4, "padded": 3, "slats": 2, "rails": 1})
+    gap = rng.between(0.05, 0.5) * rise if rng.chance(0.55) else -0.03
+    posts_at = (-width / 2 + 0.02, width / 2 - 0.02) if rng.chance(0.7) else (-0.02, 0.02)
     parts = [rod((x, 0, -0.05), (x, 0, rise * 0.9), 0.016) for x in posts_at]
     if style == "shell":
         across, up = np.meshgrid(np.linspace(-1, 1, 7), np.linspace(0, 1, 4))
-        x = across * width / 2 * (1 + dice.between(-0.3, 0.15) * up)
-        z = gap + (rise - gap) * up * (1 - dice.between(0, 0.35) * across**2)
-        shell = sheet(np.stack([x, -dice.between(0, 0.2) * across**2, z], axis=2))
-        parts += [shell, moved(shell, y=dice.between(0.01, 0.05))]
+        x = across * width / 2 * (1 + rng.between(-0.3, 0.15) * up)
+        z = gap + (rise - gap) * up * (1 - rng.between(0, 0.35) * across**2)
+        shell = sheet(np.stack([x, -rng.between(0, 0.2) * across**2, z], axis=2))
+        parts += [shell, moved(shell, y=rng.between(0.01, 0.05))]
     elif style == "padded":
-        thickness = centred(dice.between(0.04, 0.12))
-        parts.append(cushion(centred(width), thickness, (gap, rise), dice.between(0.2, 0.7)))
+        thickness = centred(rng.between(0.04, 0.12))
+        parts.append(cushion(centred(width), thickness, (gap, rise), rng.between(0.2, 0.7)))
     else:
-        parts.append(box(centred(width), centred(0.025), (rise - dice.between(0.04, 0.14), rise)))
+        parts.append(box(centred(width), centred(0.025), (rise - rng.between(0.04, 0.14), rise)))
         if style == "slats":
-            slat = dice.between(0.015, 0.06)
-            for x in np.linspace(-width / 2, width / 2, dice.count(3, 7)):
+            slat = rng.between(0.015, 0.06)
+            for x in np.linspace(-width / 2, width / 2, rng.count(3, 7)):
                 parts.append(box(centred(slat, x), centred(0.02), (0, rise)))
         else:
-            for z in np.linspace(0.12, rise, dice.count(2, 4)):
+            for z in np.linspace(0.12, rise, rng.count(2, 4)):
                 parts.append(box(centred(width), centred(0.02), (z - 0.05, z)))
     return joined(parts)
 
 
-def _arms(dice: Dice, width: float, depth: float, seat: float) -> Mesh:
-    top, breadth = seat + dice.between(0.15, 0.26), dice.between(0.03, 0.09)
-    front, is_closed = -depth * dice.between(0.15, 0.5), dice.chance(0.25)
+def _arms(rng: Rng, width: float, depth: float, seat: float) -> Mesh:
+    top, breadth = seat + rng.between(0.15, 0.26), rng.between(0.03, 0.09)
+    front, is_closed = -depth * rng.between(0.15, 0.5), rng.chance(0.25)
     x = width / 2 + breadth / 2
     arm = [
         box(centred(breadth, x), (front, depth * 0.45), (seat if is_closed else top - 0.035, top)),
@@ -78,30 +78,28 @@ def _arms(dice: Dice, width: float, depth: float, seat: float) -> Mesh:
     return joined([*arm, joined(arm) * (-1, 1, 1)])
 
 
-def bench(dice: Dice, width: float) -> Mesh:
-    depth, height = dice.between(0.32, 0.55), dice.between(0.4, 0.5)
-    seat = (height - dice.between(0.03, 0.12), height)
+def bench(rng: Rng, width: float) -> Mesh:
+    depth, height = rng.between(0.32, 0.55), rng.between(0.4, 0.5)
+    seat = (height - rng.between(0.03, 0.12), height)
     parts = [
         box(centred(width), centred(depth), seat),
-        dice.pick([legs, sled])(dice, width, depth, seat[0]),
+        rng.pick([legs, sled])(rng, width, depth, seat[0]),
     ]
-    if dice.chance(0.45):
-        back = _back(dice, width, dice.between(0.3, 0.5))
-        parts.append(moved(back, 0, depth / 2, height, -dice.between(0, 0.25), axis=0))
+    if rng.chance(0.45):
+        back = _back(rng, width, rng.between(0.3, 0.5))
+        parts.append(moved(back, 0, depth / 2, height, -rng.between(0, 0.25), axis=0))
     return joined(parts)
 
 
-def armchair(dice: Dice) -> Mesh:
-    if dice.chance(0.7):
-        return _upholstered(
-            dice, dice.between(0.65, 1.0), dice.between(0.65, 0.95), has_corner=False
-        )
+def armchair(rng: Rng) -> Mesh:
+    if rng.chance(0.7):
+        return _upholstered(rng, rng.between(0.65, 1.0), rng.between(0.65, 0.95), has_corner=False)
     # A tub: one wall that wraps around the seat.
-    radius, top, seat = dice.between(0.3, 0.45), dice.between(0.66, 0.95), dice.between(0.38, 0.47)
-    foot, drop = dice.pick([0.02, dice.between(0.1, 0.33)]), dice.between(0, top - 0.55)
+    radius, top, seat = rng.between(0.3, 0.45), rng.between(0.66, 0.95), rng.between(0.38, 0.47)
+    foot, drop = rng.pick([0.02, rng.between(0.1, 0.33)]), rng.between(0, top - 0.55)
     angles = np.linspace(-0.6, math.pi + 0.6, 12)
     rim = top - drop * np.linspace(-1, 1, 12) ** 2
-    inner = radius - dice.between(0.03, 0.13)
+    inner = radius - rng.between(0.03, 0.13)
     profile = [
         (radius * 0.85, np.full(12, foot)),
         (radius, rim),
@@ -111,23 +109,23 @@ def armchair(dice: Dice) -> Mesh:
     wall = sheet(
         np.array([np.stack([r * np.cos(angles), r * np.sin(angles), z], 1) for r, z in profile])
     )
-    base = dice.pick([legs, pedestal])(dice, radius * 1.3, radius * 1.3, foot)
+    base = rng.pick([legs, pedestal])(rng, radius * 1.3, radius * 1.3, foot)
     return joined([wall, slab(radius * 1.75, radius * 1.9, (foot, seat), 0.8), base])
 
 
-def sofa(dice: Dice) -> Mesh:
-    width = dice.between(1.3, 2.9)
+def sofa(rng: Rng) -> Mesh:
+    width = rng.between(1.3, 2.9)
     return _upholstered(
-        dice, width, dice.between(0.75, 1.1), has_corner=width > 1.9 and dice.chance(0.45)
+        rng, width, rng.between(0.75, 1.1), has_corner=width > 1.9 and rng.chance(0.45)
     )
 
 
-def _upholstered(dice: Dice, width: float, depth: float, has_corner: bool) -> Mesh:
-    seat, top = dice.between(0.36, 0.5), dice.between(0.66, 1.02)
-    foot = dice.pick([0.01, 0.04, dice.between(0.06, 0.24)])
-    arm = min(dice.between(0.06, 0.3), width * 0.2) if dice.chance(0.85) else 0.0
-    arm_top, thickness = min(seat + dice.between(0.08, 0.32), top), dice.between(0.1, 0.28)
-    softness, lean = dice.between(0.15, 0.55), dice.between(0.05, 0.35)
+def _upholstered(rng: Rng, width: float, depth: float, has_corner: bool) -> Mesh:
+    seat, top = rng.between(0.36, 0.5), rng.between(0.66, 1.02)
+    foot = rng.pick([0.01, 0.04, rng.between(0.06, 0.24)])
+    arm = min(rng.between(0.06, 0.3), width * 0.2) if rng.chance(0.85) else 0.0
+    arm_top, thickness = min(seat + rng.between(0.08, 0.32), top), rng.between(0.1, 0.28)
+    softness, lean = rng.between(0.15, 0.55), rng.between(0.05, 0.35)
 
     def run(length: float, arm_sides: tuple[int, ...]) -> Mesh:
         parts = [
@@ -138,10 +136,10 @@ def _upholstered(dice: Dice, width: float, depth: float, has_corner: bool) -> Me
                 (foot, top - 0.06),
                 softness / 2,
             ),
-            legs(dice, length - 0.1, depth - 0.1, foot),
+            legs(rng, length - 0.1, depth - 0.1, foot),
         ]
         edges = np.linspace(
-            arm - length / 2, length / 2 - arm, max(round(length / dice.between(0.7, 1.3)), 1) + 1
+            arm - length / 2, length / 2 - arm, max(round(length / rng.between(0.7, 1.3)), 1) + 1
         )
         for span in zip(edges[:-1] - 0.01, edges[1:] + 0.01, strict=True):
             parts.append(
@@ -152,70 +150,68 @@ def _upholstered(dice: Dice, width: float, depth: float, has_corner: bool) -> Me
         for side in arm_sides if arm else ():
             span = centred(arm, side * (length - arm) / 2)
             parts.append(cushion(span, centred(depth), (foot, arm_top), softness))
-        for _ in range(dice.count(0, int(length * 1.7))):
+        for _ in range(rng.count(0, int(length * 1.7))):
             pillow = moved(
                 cushion(centred(0.42), centred(0.15), (0, 0.4), 0.6),
-                angle=-dice.between(0.2, 0.9),
+                angle=-rng.between(0.2, 0.9),
                 axis=0,
             )
-            parts.append(
-                moved(pillow, dice.around(length / 2 - 0.25), -0.1, seat, dice.around(0.6))
-            )
+            parts.append(moved(pillow, rng.around(length / 2 - 0.25), -0.1, seat, rng.around(0.6)))
         return joined(parts)
 
     if not has_corner:
-        return crumpled(dice, run(width, (-1, 1)), 0.6, dice.between(0, 0.015))
-    reach = dice.between(0.5, 1.6)
-    if dice.chance(0.5):
+        return crumpled(rng, run(width, (-1, 1)), 0.6, rng.between(0, 0.015))
+    reach = rng.between(0.5, 1.6)
+    if rng.chance(0.5):
         wing = moved(run(reach + depth, (1,)), (width - depth) / 2, -reach / 2, angle=-math.pi / 2)
     else:
-        chaise = (width / 2 - dice.between(0.7, 1), width / 2)
+        chaise = (width / 2 - rng.between(0.7, 1), width / 2)
         wing = cushion(chaise, (-depth / 2 - min(reach, 0.9), 0), (foot, seat), softness / 2)
-    return np.asarray(joined([run(width, (-1,)), wing]) * (dice.pick([-1, 1]), 1, 1))
+    return np.asarray(joined([run(width, (-1,)), wing]) * (rng.pick([-1, 1]), 1, 1))
 
 
-def bed(dice: Dice) -> Mesh:
-    width = dice.pick([0.9, 1.0, 1.2, 1.4, 1.6, 1.8, 2.0]) + dice.around(0.06)
-    length, top = dice.between(1.9, 2.2), dice.between(0.35, 0.8)
-    top += 0.25 * dice.chance(0.08)  # raised, for storage
-    foot = dice.pick([0.01, dice.between(0.08, top - 0.25)])
-    rim = dice.pick([0, dice.between(0, 0.16)])
+def bed(rng: Rng) -> Mesh:
+    width = rng.pick([0.9, 1.0, 1.2, 1.4, 1.6, 1.8, 2.0]) + rng.around(0.06)
+    length, top = rng.between(1.9, 2.2), rng.between(0.35, 0.8)
+    top += 0.25 * rng.chance(0.08)  # raised, for storage
+    foot = rng.pick([0.01, rng.between(0.08, top - 0.25)])
+    rim = rng.pick([0, rng.between(0, 0.16)])
     parts = [
         box(centred(width + rim), centred(length + rim), (foot, top - 0.16)),
-        legs(dice, width, length, foot),
+        legs(rng, width, length, foot),
         cushion(centred(width), centred(length), (top - 0.26, top), 0.2),
     ]
-    if dice.chance(0.85):
-        parts.append(_cover(dice, width, (-length / 2, length * dice.between(0.05, 0.48)), top))
+    if rng.chance(0.85):
+        parts.append(_cover(rng, width, (-length / 2, length * rng.between(0.05, 0.48)), top))
     pillows = 1 if width < 1.25 else 2
     for x in (np.arange(pillows) - (pillows - 1) / 2) * width / pillows:
-        for layer in range(dice.count(0, 2)):
-            pillow = cushion(centred(dice.between(0.5, 0.75)), centred(0.45), centred(0.17), 0.6)
-            pillow = moved(pillow, angle=dice.between(0, 1.1), axis=0)
+        for layer in range(rng.count(0, 2)):
+            pillow = cushion(centred(rng.between(0.5, 0.75)), centred(0.45), centred(0.17), 0.6)
+            pillow = moved(pillow, angle=rng.between(0, 1.1), axis=0)
             parts.append(
-                moved(pillow, x, length / 2 - 0.22 - 0.18 * layer, top + 0.1, dice.around(0.25))
+                moved(pillow, x, length / 2 - 0.22 - 0.18 * layer, top + 0.1, rng.around(0.25))
             )
     for side, rise, share in (
-        (1, dice.between(0.15, 0.8), 0.75),
-        (-1, dice.between(-0.05, 0.3), 0.25),
+        (1, rng.between(0.15, 0.8), 0.75),
+        (-1, rng.between(-0.05, 0.3), 0.25),
     ):
-        if dice.chance(share):
-            board = centred(dice.between(0.03, 0.12), side * (length / 2 + 0.04))
+        if rng.chance(share):
+            board = centred(rng.between(0.03, 0.12), side * (length / 2 + 0.04))
             parts.append(box(centred(width + rim + 0.04), board, (foot, top + rise)))
     return joined(parts)
 
 
-def _cover(dice: Dice, width: float, along: Span, top: float) -> Mesh:
+def _cover(rng: Rng, width: float, along: Span, top: float) -> Mesh:
     """A blanket that hangs over the sides and the foot."""
-    hang = dice.between(0.1, top)
+    hang = rng.between(0.1, top)
     x, y = np.meshgrid(np.linspace(*centred(width), 12), np.linspace(*along, 14))
     x, y = (np.pad(axis, 1, mode="edge") for axis in (x, y))
     z = np.full(x.shape, top + 0.03)
     x[:, 0], x[:, -1], y[0] = x[:, 0] - 0.06, x[:, -1] + 0.06, y[0] - 0.06
     z[:, [0, -1]] = z[0] = top - hang
     return crumpled(
-        dice,
+        rng,
         sheet(np.stack([x, y, z], axis=2)),
-        dice.between(0.3, 1),
-        dice.log_between(0.006, 0.06),
+        rng.between(0.3, 1),
+        rng.log_between(0.006, 0.06),
     )

@@ -2,7 +2,7 @@
 
 import math
 
-from octoseg.scenes.dice import Dice
+from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Mesh, box, centred, joined, rod, slab
 
 
@@ -10,34 +10,34 @@ def _mirrored(mesh: Mesh) -> Mesh:
     return joined([mesh, mesh * (-1, 1, 1)])
 
 
-def legs(dice: Dice, width: float, depth: float, height: float) -> Mesh:
-    radius = dice.between(0.01, 0.028 if width < 0.7 else 0.05)
-    inset = radius + dice.pick([0, dice.between(0, 0.15)]) * min(width, depth)
+def legs(rng: Rng, width: float, depth: float, height: float) -> Mesh:
+    radius = rng.between(0.01, 0.028 if width < 0.7 else 0.05)
+    inset = radius + rng.pick([0, rng.between(0, 0.15)]) * min(width, depth)
     x, y = width / 2 - inset, depth / 2 - inset
-    splay = dice.pick([0, dice.between(0, 0.16)]) * height
+    splay = rng.pick([0, rng.between(0, 0.16)]) * height
     side = [rod((x + splay, end * (y + splay), 0), (x, end * y, height), radius) for end in (-1, 1)]
-    if dice.chance(0.25):
+    if rng.chance(0.25):
         side.append(rod((x, -y, height * 0.35), (x, y, height * 0.35), radius * 0.7))
     return _mirrored(joined(side))
 
 
-def sled(dice: Dice, width: float, depth: float, height: float) -> Mesh:
+def sled(rng: Rng, width: float, depth: float, height: float) -> Mesh:
     x, y, radius = (
-        width / 2 - dice.between(0.02, 0.12) * width,
+        width / 2 - rng.between(0.02, 0.12) * width,
         depth / 2 - 0.03,
-        dice.between(0.012, 0.035),
+        rng.between(0.012, 0.035),
     )
-    posts = dice.pick([[-y], [-y, y], [0.0]])
+    posts = rng.pick([[-y], [-y, y], [0.0]])
     side = [rod((x, -y, radius), (x, y, radius), radius)]
     return _mirrored(joined(side + [rod((x, at, 0), (x, at, height), radius) for at in posts]))
 
 
-def pedestal(dice: Dice, width: float, depth: float, height: float) -> Mesh:
-    reach = min(width, depth, 1.0) * dice.between(0.4, 0.68)
-    parts = [rod((0, 0, 0.05), (0, 0, height), dice.between(0.025, 0.05 if width < 0.7 else 0.14))]
-    if dice.chance(0.3):
+def pedestal(rng: Rng, width: float, depth: float, height: float) -> Mesh:
+    reach = min(width, depth, 1.0) * rng.between(0.4, 0.68)
+    parts = [rod((0, 0, 0.05), (0, 0, height), rng.between(0.025, 0.05 if width < 0.7 else 0.14))]
+    if rng.chance(0.3):
         return joined([*parts, slab(reach * 1.5, reach * 1.5, (0, 0.04))])
-    spokes, start = dice.count(3, 5), dice.angle()
+    spokes, start = rng.count(3, 5), rng.angle()
     for angle in (start + 2 * math.pi * spoke / spokes for spoke in range(spokes)):
         parts.append(
             rod(
@@ -49,18 +49,18 @@ def pedestal(dice: Dice, width: float, depth: float, height: float) -> Mesh:
     return joined(parts)
 
 
-def panels(dice: Dice, width: float, depth: float, height: float) -> Mesh:
-    x = width / 2 - dice.pick([0.02, dice.between(0.05, 0.25) * width])
+def panels(rng: Rng, width: float, depth: float, height: float) -> Mesh:
+    x = width / 2 - rng.pick([0.02, rng.between(0.05, 0.25) * width])
     parts = [
         _mirrored(
             box(
-                centred(dice.between(0.02, 0.07), x),
-                centred(depth * dice.between(0.6, 1)),
+                centred(rng.between(0.02, 0.07), x),
+                centred(depth * rng.between(0.6, 1)),
                 (0, height),
             )
         )
     ]
-    if dice.chance(0.5):
-        screen = centred(0.02, dice.pick([0, depth / 2 - 0.05]))
-        parts.append(box((-x, x), screen, (height * dice.between(0, 0.65), height)))
+    if rng.chance(0.5):
+        screen = centred(0.02, rng.pick([0, depth / 2 - 0.05]))
+        parts.append(box((-x, x), screen, (height * rng.between(0, 0.65), height)))
     return joined(parts)

@@ -10,12 +10,12 @@ import numpy as np
 import torch
 from scipy.spatial import KDTree
 
+from octoseg.labels.labels import Labels
 from octoseg.metrics.classes import confusion
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.ops.cells import voxelize
 from octoseg.pipeline.settings import Settings
-from octoseg.scan.labels import Labels
-from octoseg.training.teaching.lessons import HALF_SIDE, Piece
+from octoseg.training.teaching.labelled_scan import HALF_SIDE, Piece
 
 SAME_CLASS_SHARE = 0.7  # of each in the other, for a class to be only another's new name
 SAME_CLASS_SIZES = 4.0  # how much their objects' sizes may differ

@@ -9,7 +9,9 @@ import numpy as np
 import torch
 
 from octoseg.errors import ModelError
-from octoseg.labels.project import Project
+from octoseg.formats.datasets import layout_of
+from octoseg.formats.files import PathLike
+from octoseg.formats.folders import scans_in
 from octoseg.models.base import Network
 from octoseg.models.catalogue import TRAINED
 from octoseg.models.files import load_model, save_model
@@ -17,9 +19,7 @@ from octoseg.models.spec import ModelSpec
 from octoseg.ops.batch_norm import NormReLU
 from octoseg.pipeline.segmenter import Segmenter
 from octoseg.progress import Tick, no_tick
-from octoseg.scan.datasets import layout_of
-from octoseg.scan.files import PathLike
-from octoseg.scan.folders import scans_in
+from octoseg.project.project import Project
 from octoseg.scenes.generators import GENERATORS
 from octoseg.training import trainer
 from octoseg.training.pasting import Cutout
@@ -29,7 +29,7 @@ from octoseg.training.schedules import TEACHING
 from octoseg.training.state import TrainingState
 from octoseg.training.supply import Supply
 from octoseg.training.teaching import exercises
-from octoseg.training.teaching.lessons import Lesson, pieces_of
+from octoseg.training.teaching.labelled_scan import LabelledScan, pieces_of
 from octoseg.training.teaching.restraint import restrained
 from octoseg.training.teaching.syllabus import Reading, Syllabus, draw_up
 from octoseg.training.teaching.widening import widened
@@ -42,7 +42,7 @@ NEW_CLASS_SHARE = 0.05  # of the semantic loss, at least
 MUTE = 1000.0  # logits, which keep the old model from naming a class that it never had
 HELD_BACK, GENERATED = "held back", "generated"
 
-Source = Project | Lesson | PathLike
+Source = Project | LabelledScan | PathLike
 
 
 @dataclass(frozen=True)
@@ -137,14 +137,16 @@ def read_sources(
     listed = [
         own
         for source in sources
-        for own in ([source] if isinstance(source, Project | Lesson) else scans_in(Path(source)))
+        for own in (
+            [source] if isinstance(source, Project | LabelledScan) else scans_in(Path(source))
+        )
     ]
     readings, most = [], max(MOST_PIECES // max(len(listed), 1), FEWEST_A_LESSON)
     for index, source in enumerate(listed):
         tick(index / len(listed))
         if isinstance(source, Project):
-            source = Lesson(source.scan, source.labels)
-        lesson = source if isinstance(source, Lesson) else Lesson.of_file(source)
+            source = LabelledScan(source.scan, source.labels)
+        lesson = source if isinstance(source, LabelledScan) else LabelledScan.of_file(source)
         for count, piece in enumerate(pieces_of(lesson, base.spec, index, most)):
             tick((index + count / most) / len(listed))
             segmenter = Segmenter(

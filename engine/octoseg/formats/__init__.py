@@ -1,0 +1,1 @@
+"""Reading and writing scans and labels, in every format."""

@@ -1,0 +1,30 @@
+"""Filling a table of points a part at a time, with progress and previews of what has come."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import NDArray
+
+from octoseg.progress import Tick
+
+Rows = NDArray[Any]
+CHUNK_POINTS = 1_000_000
+FIRST_CHUNK_SHARE = 5  # the first is this much smaller, for an early first picture
+PREVIEW_SECONDS = 1.5
+
+
+def fill_in_chunks(
+    table: Rows, fill: Callable[[Rows], None], tick: Tick, show: Callable[[Rows], None] | None
+) -> None:
+    first = (
+        CHUNK_POINTS // FIRST_CHUNK_SHARE if show and len(table) > CHUNK_POINTS else CHUNK_POINTS
+    )
+    begin, end, next_preview = 0, first, 0.0
+    while begin < len(table):
+        tick(begin / len(table))
+        if show and begin and time.monotonic() > next_preview:
+            show(table[:begin])
+            next_preview = time.monotonic() + PREVIEW_SECONDS
+        fill(table[begin:end])
+        begin, end = end, end + CHUNK_POINTS

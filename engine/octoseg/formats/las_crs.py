@@ -1,0 +1,46 @@
+"""The coordinate system and units that a LAS header states."""
+
+from typing import Any
+
+from laspy import LasHeader
+
+from octoseg.frames.frame import UNIT_LENGTHS, Units
+
+PROJECTION_RECORDS = "LASF_Projection"
+MODEL_TYPE_KEY, LINEAR_UNITS_KEY, VERTICAL_UNITS_KEY = 1024, 3076, 4099
+PROJECTED_MODEL = 1
+METRE = 9001
+METRES_PER_EPSG_UNIT = {METRE: 1.0, 9002: UNIT_LENGTHS["ft"], 9003: UNIT_LENGTHS["us-ft"]}
+
+
+def read_crs(header: LasHeader) -> dict[str, Any]:
+    """As arguments of `Scan`. Unit keys outrank the CRS, which is often its metric twin."""
+    records = [*header.vlrs, *(header.evlrs or [])]
+    if not any(record.user_id == PROJECTION_RECORDS for record in records):
+        return {}
+    from pyproj.exceptions import CRSError
+
+    keys = {
+        key.id: key.value_offset for record in records for key in getattr(record, "geo_keys", [])
+    }
+    try:
+        crs = header.parse_crs()
+    except CRSError:
+        crs = None
+    # With a projection of the user's own, laspy reports the geographic system under it.
+    if crs is not None and crs.is_geographic and keys.get(MODEL_TYPE_KEY) == PROJECTED_MODEL:
+        crs = None
+    axes = crs.axis_info if crs is not None else []
+    horizontal: float | None = None
+    if crs is None or not crs.is_geographic:
+        stated = axes[0].unit_conversion_factor if axes else 1.0
+        horizontal = METRES_PER_EPSG_UNIT.get(keys.get(LINEAR_UNITS_KEY, 0), stated)
+    stated = axes[2].unit_conversion_factor if len(axes) > 2 else horizontal or 1.0
+    vertical = METRES_PER_EPSG_UNIT.get(keys.get(VERTICAL_UNITS_KEY, 0), stated)
+    units = Units(horizontal, vertical)
+    is_stated = crs is not None or units != Units() or keys.get(LINEAR_UNITS_KEY) == METRE
+    return {
+        "crs": None if crs is None else crs.to_wkt(),
+        "stated_units": units if is_stated else None,
+        "stated_up": "z",
+    }

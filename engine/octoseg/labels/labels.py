@@ -1,0 +1,136 @@
+"""Labels for a scan's points, and the fields and note that carry them in a file."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from octoseg.scan.scan import PLY_PREFIX, Scan, plain_name
+
+UNLABELLED = "unlabelled"  # entry 0 of every class list
+LABEL_FIELDS = ("instance", "semantic", "confidence")
+MAX_UNUSED_IDS = 10_000_000  # tables are indexed by id
+POINTS_AT_ONCE = 2**20
+
+
+class Instance(NamedTuple):
+    id: int
+    semantic: int  # into `Labels.classes`
+    confidence: float
+    points: int
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    instance: NDArray[np.int32]  # 0 for none
+    semantic: NDArray[np.int32]  # into `classes`
+    confidence: NDArray[np.float32]  # the instance's, or else the class's probability
+    classes: tuple[str, ...]  # entry 0 is "unlabelled"
+    reviewed: NDArray[np.uint8] | None = field(default=None, kw_only=True)  # from a project
+
+    @cached_property
+    def instances(self) -> tuple[Instance, ...]:
+        """By id."""
+        return self._list_instances()
+
+    def _list_instances(self) -> tuple[Instance, ...]:
+        sizes = count_values(self.instance)
+        member = np.zeros(len(sizes), dtype=np.int32)  # any one: they share class and confidence
+        for begin in range(0, len(self.instance), POINTS_AT_ONCE):
+            part = self.instance[begin : begin + POINTS_AT_ONCE]
+            member[part] = np.arange(begin, begin + len(part), dtype=np.int32)
+        ids = np.flatnonzero(sizes[1:]) + 1
+        columns = ids, self.semantic[member[ids]], self.confidence[member[ids]], sizes[ids]
+        return tuple(
+            Instance(*row) for row in zip(*(column.tolist() for column in columns), strict=True)
+        )
+
+    def report(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        instances = [
+            {"id": own.id, "class": self.classes[own.semantic]}
+            | {"confidence": own.confidence, "points": own.points}
+            for own in self.instances
+        ]
+        return {"points": len(self.instance), "classes": list(self.classes), "instances": instances}
+
+    def as_fields(self, prefix: str = "") -> dict[str, NDArray[Any]]:
+        types = dict(
+            zip(
+                (*LABEL_FIELDS, "reviewed"), (np.int32, np.int32, np.float32, np.uint8), strict=True
+            )
+        )
+        columns = {name: getattr(self, name) for name in types}
+        return {
+            prefix + name: np.asarray(values, types[name])
+            for name, values in columns.items()
+            if values is not None
+        }
+
+    def subset(self, indices: NDArray[Any] | slice) -> "Labels":
+        columns = {name: values[indices] for name, values in self.as_fields().items()}
+        return Labels(classes=self.classes, **columns)
+
+
+def count_values(values: NDArray[Any], least: int = 1) -> NDArray[np.intp]:
+    """`np.bincount`, without its 64-bit copy of the whole scan."""
+    counts = np.zeros(max(int(values.max(initial=0)) + 1, least), np.intp)
+    for begin in range(0, len(values), POINTS_AT_ONCE):
+        counts += np.bincount(values[begin : begin + POINTS_AT_ONCE], minlength=len(counts))
+    return counts
+
+
+def blank_labels(count: int) -> Labels:
+    zeros = np.zeros(count, dtype=np.int32)
+    return Labels(zeros, zeros, zeros.astype(np.float32), (UNLABELLED,))
+
+
+def stored_labels(scan: Scan) -> Labels | None:
+    """The labels of a file that Octoseg wrote, unless another program has since broken them."""
+    stored = {plain_name(name): scan.fields[name] for name in scan.own_fields}
+    if not set(stored) >= set(LABEL_FIELDS):
+        return None
+    instance, semantic = stored["instance"], stored["semantic"]
+    if not (0 <= semantic.min() <= semantic.max() < len(scan.classes) and instance.min() >= 0):
+        return None
+    if instance.max() > len(scan) + MAX_UNUSED_IDS:
+        return None
+    confidence = np.nan_to_num(stored["confidence"].astype(np.float32))
+    reviewed = (stored["reviewed"] > 0).astype(np.uint8) if "reviewed" in stored else None
+    return Labels(
+        instance.astype(np.int32),
+        semantic.astype(np.int32),
+        confidence,
+        scan.classes,
+        reviewed=reviewed,
+    )
+
+
+def may_have_labels(scan: Scan) -> bool:
+    return any(scan.find(name) for name in ("instance", "semantic", "classification"))
+
+
+def labelled(scan: Scan, labels: Labels) -> Scan:
+    """A scan that holds these labels as if it had been read from our export."""
+    own = labels.as_fields()
+    return replace(
+        scan, fields={**scan.fields, **own}, classes=labels.classes, own_fields=tuple(own)
+    )
+
+
+def kept_fields(scan: Scan, reserved: Collection[str]) -> dict[str, str]:
+    """The fields that an export carries over, each with its name there."""
+    names = [name for name in scan.fields if name not in scan.own_fields]
+    return {
+        name: unused_name(name, [*names, *reserved]) if name in reserved else name for name in names
+    }
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    prefix = PLY_PREFIX if name.startswith(PLY_PREFIX) else ""
+    while name in taken:
+        name = f"{prefix}original_{name.removeprefix(prefix)}"
+    return name

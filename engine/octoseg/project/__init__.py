@@ -1,0 +1,1 @@
+"""A user's corrections: edits, their history and the project file."""

@@ -1,0 +1,171 @@
+"""Working out the step that an edit amounts to. Nothing here changes the state."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from octoseg.errors import ProjectError
+from octoseg.labels.indices import Indices, distinct, tally
+from octoseg.labels.labels import UNLABELLED, Labels
+from octoseg.labels.matching import match, shared_points
+from octoseg.project.state import COLUMN_TYPES, ClassEntry, Columns, LabelState, Record, Step
+
+MAX_CLASSES, MAX_NAME_LENGTH = 255, 80
+
+
+class Edit:
+    """Collects changes, to points that are each named at most once, into one `Step`."""
+
+    def __init__(self, state: LabelState, title: str) -> None:
+        self._state, self._title = state, title
+        self.classes = list(state.classes)
+        self._records: dict[int, Record] = {}
+        self._pieces: list[Columns] = [
+            tuple(np.empty(0, kind) for kind in (np.int32, *COLUMN_TYPES))
+        ]
+        self._next_id = state.next_id
+
+    def class_number(self, name: str, by_former_name: bool = False) -> int:
+        """A new name adds a class."""
+        names = [entry.name for entry in self.classes]
+        if name in names:
+            return names.index(name)
+        for number, entry in enumerate(self.classes if by_former_name else ()):
+            if name in entry.former_names:
+                return number
+        if len(names) > MAX_CLASSES:
+            raise ProjectError(f"a project holds at most {MAX_CLASSES} classes")
+        self.classes.append(ClassEntry(checked_name(name)))
+        return len(names)
+
+    def free_points(self, points: ArrayLike) -> Indices:
+        """Indices or a mask, as checked ascending indices without the locked points."""
+        state, given = self._state, np.asarray(points)
+        if given.dtype == bool and given.shape == state.instance.shape:
+            given = np.flatnonzero(given)
+        if given.size and (
+            given.dtype.kind not in "iu" or given.min() < 0 or given.max() >= len(state.instance)
+        ):
+            raise ProjectError(f"points must be indices from 0 to {len(state.instance) - 1:,}")
+        indices = distinct(given.astype(np.int32).ravel())
+        locked = [number for number, record in state.records.items() if record.is_locked]
+        indices = indices[~np.isin(state.instance[indices], locked)] if locked else indices
+        if len(indices) == 0:
+            raise ProjectError(
+                "those points are locked" if given.size else "no points are selected"
+            )
+        return indices
+
+    def record(self, number: int, even_if_locked: bool = False) -> Record:
+        if number not in self._state.records:
+            raise ProjectError(f"there is no instance {number}")
+        if self._state.records[number].is_locked and not even_if_locked:
+            raise ProjectError(f"instance {number} is locked")
+        return self._state.records[number]
+
+    def new_id(self) -> int:
+        self._next_id += 1
+        return self._next_id - 1
+
+    def claim(self, number: int, record: Record, points: Iterable[Indices]) -> None:
+        """These points are now the user's instance `number`."""
+        if record.semantic == 0:
+            raise ProjectError(f"an instance needs a class other than {UNLABELLED}")
+        self._records[number] = record._replace(is_reviewed=True)
+        self._put(
+            distinct(np.concatenate(list(points))), number, record.semantic, record.confidence, 1
+        )
+
+    def release(self, points: Indices, semantic: int = 0) -> None:
+        """The user says that these points are in no instance."""
+        self._put(points, 0, semantic, 1, 1)
+
+    def take(self, result: Labels) -> None:
+        """Fill what is not reviewed from a result, except where the result has no label."""
+        state = self._state
+        if len(result.instance) != len(state.instance):
+            raise ProjectError(f"the result is not for this scan's {len(state.instance):,} points")
+        numbers = np.array(
+            [0, *(self.class_number(name, True) for name in result.classes[1:])], np.int32
+        )
+        free = np.flatnonzero(
+            (state.reviewed == 0) & ((result.semantic > 0) | (result.instance > 0))
+        ).astype(np.int32)
+        theirs = result.instance[free]
+        reviewed = (
+            np.zeros(len(free), np.uint8) if result.reviewed is None else result.reviewed[free]
+        )
+        # An object that was here before keeps its id, unless part of it lies outside the result.
+        remaining, replaced = tally(theirs), tally(state.instance[free])
+        heirs = match(shared_points(state.instance[free], theirs))
+        is_first, approved = state.next_id == 1, tally(theirs[reviewed > 0])
+        ids = np.zeros(result.instances[-1].id + 1 if result.instances else 1, np.int32)
+        classes, confidences = np.zeros_like(ids), np.zeros(len(ids), np.float32)
+        for own in result.instances:
+            # What is left of one that the user's work mostly covers is only crumbs.
+            if 2 * remaining.get(own.id, 0) >= own.points:
+                heir = heirs.get(own.id)
+                is_heir = heir is not None and replaced[heir] == state.sizes[heir]
+                ids[own.id] = number = (
+                    own.id if is_first else heir if heir and is_heir else self.new_id()
+                )
+                classes[own.id] = numbers[own.semantic] or self.class_number("object")
+                confidences[own.id] = own.confidence
+                self._records[number] = Record(
+                    int(classes[own.id]), float(confidences[own.id]), own.id in approved
+                )
+        ours = ids[theirs]
+        is_member, is_approved = ours > 0, np.isin(np.arange(len(ids)), list(approved))
+        self._put(
+            free,
+            ours,
+            np.where(is_member, classes[theirs], numbers[result.semantic[free]]),
+            np.where(is_member, confidences[theirs], result.confidence[free]),
+            np.where(is_member, is_approved[theirs], reviewed),
+        )
+
+    def step(self) -> Step | None:
+        """None if nothing would change."""
+        state = self._state
+        pieces = self._pieces[1:] or self._pieces
+        indices, *new = (
+            pieces[0] if len(pieces) == 1 else map(np.concatenate, zip(*pieces, strict=True))
+        )
+        if len(pieces) > 1:
+            order = indices.argsort(kind="stable")
+            indices, new = indices[order], [column[order] for column in new]
+        old, differs = [column[indices] for column in state.columns], np.zeros(len(indices), bool)
+        for was_there, is_there in zip(old, new, strict=True):
+            differs |= was_there != is_there
+        # A whole result is a gigabyte on a large scan, so it is not copied without need.
+        kept = slice(None) if differs.all() else differs
+        before, after = (tuple(column[kept] for column in side) for side in (old, new))
+
+        lost, gained = tally(before[0]), tally(after[0])
+        records: dict[int, tuple[Record | None, Record | None]] = {}
+        for number in {*self._records, *lost}:
+            was = state.records.get(number)
+            size = state.sizes.get(number, 0) - lost.get(number, 0) + gained.get(number, 0)
+            now = self._records.get(number, was) if size else None
+            if now != was:
+                records[number] = was, now
+        classes = (
+            None if tuple(self.classes) == state.classes else (state.classes, tuple(self.classes))
+        )
+        if not (differs.any() or records or classes):
+            return None
+        return Step(self._title, indices[kept], (before, after), records, classes)
+
+    def _put(self, points: Indices, *values: ArrayLike) -> None:
+        columns = (
+            np.broadcast_to(np.asarray(v, kind), points.shape)
+            for v, kind in zip(values, COLUMN_TYPES, strict=True)
+        )
+        self._pieces.append((points, *columns))
+
+
+def checked_name(name: str) -> str:
+    if not isinstance(name, str) or not name.strip() or len(name) > MAX_NAME_LENGTH:
+        raise ProjectError(f"a class needs a name of 1 to {MAX_NAME_LENGTH} characters")
+    return name
