@@ -25,7 +25,8 @@ def test_the_seed_decides_the_scan(kind):
 
 @pytest.mark.parametrize("kind", GENERATORS)
 def test_training_scenes_cover_every_class_and_keep_instances_to_one(kind):
-    generator, seen = GENERATORS[kind], set()
+    generator = GENERATORS[kind]
+    seen = set()
     is_object = np.array([False, *(entry.is_object for entry in generator.CLASSES)])
     for seed in range(16):
         scene = generator.training_scene(Rng(seed), Catalogue())

@@ -124,5 +124,6 @@ def _simplified(mesh: Mesh) -> Mesh:
         faces = np.sort(merged.reshape(-1, 3), axis=1)
         faces = faces[(np.diff(faces, axis=1) > 0).all(axis=1)]
         faces = faces[np.unique(faces @ [1, 2**21, 2**42], return_index=True)[1]]
-        mesh, cell = corners[first][faces], cell * 1.3
+        mesh = corners[first][faces]
+        cell = cell * 1.3
     return mesh.astype(np.float32)

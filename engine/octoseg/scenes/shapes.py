@@ -16,7 +16,10 @@ Span = tuple[float, float]
 
 def sheet(grid: Points) -> Mesh:
     """The surface through a (rows, columns, 3) grid of points."""
-    a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
+    a = grid[:-1, :-1]
+    b = grid[1:, :-1]
+    c = grid[1:, 1:]
+    d = grid[:-1, 1:]
     return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
 
 
@@ -88,8 +91,11 @@ _ROD_CORNERS = _ROD_FACES[..., 0].astype(int)
 
 def rod(start: Sequence[float] | Points, end: Sequence[float] | Points, radius: float) -> Mesh:
     x, y, z = (b - a for a, b in zip(start, end, strict=True))
-    heading, pitch = math.atan2(y, x), math.atan2(z, math.hypot(x, y))
-    cos, sin, rise = math.cos(heading), math.sin(heading), math.sin(pitch)
+    heading = math.atan2(y, x)
+    pitch = math.atan2(z, math.hypot(x, y))
+    cos = math.cos(heading)
+    sin = math.sin(heading)
+    rise = math.sin(pitch)
     ring = _ROD_RING @ [[-sin, cos, 0], [-rise * cos, -rise * sin, math.cos(pitch)]] * radius
     return np.asarray(np.concatenate([ring + start, ring + end])[_ROD_CORNERS])
 
@@ -113,9 +119,12 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
 
 def turn(angle: float, axis: int = 2) -> Points:
     """The matrix that, multiplied from the right, turns row vectors about an axis."""
-    matrix, a, b = np.eye(3), (axis + 1) % 3, (axis + 2) % 3
+    matrix = np.eye(3)
+    a = (axis + 1) % 3
+    b = (axis + 2) % 3
     matrix[a, a] = matrix[b, b] = math.cos(angle)
-    matrix[a, b], matrix[b, a] = math.sin(angle), -math.sin(angle)
+    matrix[a, b] = math.sin(angle)
+    matrix[b, a] = -math.sin(angle)
     return matrix
 
 

@@ -61,7 +61,8 @@ class Scene:
 
 def merged(scenes: Sequence[Scene]) -> Scene:
     """One scene, with the instances numbered from 1 without gaps."""
-    instances, last_id = [], 0
+    instances = []
+    last_id = 0
     for scene in scenes:
         is_used = np.bincount(scene.instance, minlength=1) > 0
         is_used[0] = False

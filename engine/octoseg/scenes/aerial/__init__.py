@@ -34,14 +34,15 @@ def training_scene(rng: Rng, catalogue: Catalogue) -> Scene:
         return sensors.photogrammetry(rng, land, int(area * density))
     scene = sensors.lidar(rng, land, int(area * density))
     if rng.chance(0.3):  # water and dark roofs return nothing
-        scene = reconstruction.with_holes(rng, scene, rng.count(1, 5), 4)
+        scene = reconstruction.with_holes(rng, scene, count=rng.count(1, 5), radius=4)
     return _with_strays(rng, scene) if rng.chance(0.2) else scene
 
 
 def survey(rng: Rng, points: int) -> Iterator[tuple[Scene, float]]:
     """Tiles of a suburb on one terrain, each with the share of the work that is done after it."""
     shares = sizing.shares(points, POINTS_A_TILE)
-    columns, terrain = math.ceil(math.sqrt(len(shares))), Terrain.random(rng, 0.03, reach=0)
+    columns = math.ceil(math.sqrt(len(shares)))
+    terrain = Terrain.random(rng, steepness=0.03, reach=0)
     side = TILE_SIDE * math.sqrt(max(shares[0] / POINTS_A_TILE, 0.1))
     for index, share in enumerate(shares):
         origin = index % columns * side, index // columns * side

@@ -23,7 +23,8 @@ def wing(rng: Rng, length: float, width: float, eaves: float, roof: str) -> Mesh
     """A rectangular body along x, with its roof."""
     parts = [box(centred(length), centred(width), (FOOTING, eaves))]
     overhang = rng.between(0, 0.7)
-    long, wide = length + 2 * overhang, width + 2 * overhang
+    long = length + 2 * overhang
+    wide = width + 2 * overhang
     rise = min(width / 2 * rng.between(0.25, 1.15), 7)
     rim = _rectangle(long, wide, eaves)
     if roof == "flat":
@@ -71,8 +72,10 @@ def wing(rng: Rng, length: float, width: float, eaves: float, roof: str) -> Mesh
 
 def house(rng: Rng) -> Mesh:
     """A main body with wings, a garage or a porch."""
-    length, width = rng.between(8, 19), rng.between(6, 11.5)
-    eaves, roof = rng.pick([rng.between(2.3, 3.6), rng.between(2.3, 7.5)]), rng.weighted(ROOFS)
+    length = rng.between(8, 19)
+    width = rng.between(6, 11.5)
+    eaves = rng.pick([rng.between(2.3, 3.6), rng.between(2.3, 7.5)])
+    roof = rng.weighted(ROOFS)
     parts = [wing(rng, length, width, eaves, roof)]
     for _ in range(rng.pick([0, 1, 1, 2, 3])):
         is_low = rng.chance(0.5)
@@ -83,7 +86,8 @@ def house(rng: Rng) -> Mesh:
             rng.between(2.1, 3) if is_low else eaves,
             rng.pick(["flat", "shed", "gable"]) if is_low else roof,
         )
-        x, y = rng.around(length / 2), rng.around(width / 2)
+        x = rng.around(length / 2)
+        y = rng.around(width / 2)
         x, y = (
             (math.copysign(length / 2, x), y)
             if rng.chance(0.4)
@@ -126,30 +130,34 @@ def large_building(rng: Rng) -> Mesh:
 
 def terrace(rng: Rng, length: float, depth: float) -> Mesh:
     """Joined houses along x, with extensions at the back. Together they are one building."""
-    eaves, unevenness, roof = rng.log_between(4.5, 20), rng.between(0, 0.35), rng.weighted(ROOFS)
-    parts, x = [], -length / 2
+    eaves = rng.log_between(4.5, 20)
+    unevenness = rng.between(0, 0.35)
+    roof = rng.weighted(ROOFS)
+    parts = []
+    x = -length / 2
     while x < length / 2 - 3:
         front = min(rng.between(4.5, 14), length / 2 - x)
-        own_eaves, own_depth = eaves * (1 + rng.around(unevenness)), depth * rng.between(0.75, 1)
-        own_roof = roof if rng.chance(0.7) else rng.weighted(ROOFS)
+        house_eaves = eaves * (1 + rng.around(unevenness))
+        house_depth = depth * rng.between(0.75, 1)
+        house_roof = roof if rng.chance(0.7) else rng.weighted(ROOFS)
         if rng.chance(0.3):
-            unit = moved(wing(rng, own_depth, front, own_eaves, own_roof), angle=math.pi / 2)
+            unit = moved(wing(rng, house_depth, front, house_eaves, house_roof), angle=math.pi / 2)
         else:
-            unit = wing(rng, front, own_depth, own_eaves, own_roof)
-        parts.append(moved(unit, x + front / 2, (own_depth - depth) / 2))
+            unit = wing(rng, front, house_depth, house_eaves, house_roof)
+        parts.append(moved(unit, x + front / 2, (house_depth - depth) / 2))
         if rng.chance(0.45):
             back = wing(
                 rng,
                 rng.between(4, 10),
                 front * 0.55,
-                max(own_eaves * rng.between(0.3, 0.9), 2.4),
+                max(house_eaves * rng.between(0.3, 0.9), 2.4),
                 rng.weighted(ROOFS),
             )
             parts.append(
                 moved(
                     back,
                     x + front * rng.between(0.3, 0.7),
-                    own_depth - depth / 2,
+                    house_depth - depth / 2,
                     angle=math.pi / 2,
                 )
             )
@@ -168,7 +176,8 @@ def _flat_roof(rng: Rng, length: float, width: float, top: float) -> list[Mesh]:
         parts += [box(centred(length), centred(0.35, y), rise) for y in centred(width - 0.35)]
         parts += [box(centred(0.35, x), centred(width), rise) for x in centred(length - 0.35)]
     for _ in range(int(length * width / 50 * rng.random())):
-        x, y = rng.around(length / 2 - 2), rng.around(width / 2 - 2)
+        x = rng.around(length / 2 - 2)
+        y = rng.around(width / 2 - 2)
         plan = centred(rng.log_between(0.6, 4.5), x), centred(rng.log_between(0.6, 3.5), y)
         parts.append(box(*plan, (top, top + rng.log_between(0.3, 2.8))))
     return parts
@@ -177,7 +186,8 @@ def _flat_roof(rng: Rng, length: float, width: float, top: float) -> list[Mesh]:
 def _roof_fittings(rng: Rng, length: float, width: float, eaves: float, rise: float) -> list[Mesh]:
     parts = []
     for _ in range(rng.count(0, 1 + int(length / 8))):
-        x, y = rng.around(length / 3), rng.around(width / 4)
+        x = rng.around(length / 3)
+        y = rng.around(width / 4)
         top = eaves + rise + rng.between(-0.3, 1)
         parts.append(
             box(centred(rng.between(0.4, 1), x), centred(rng.between(0.4, 1.6), y), (eaves, top))

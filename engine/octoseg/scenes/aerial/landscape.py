@@ -44,18 +44,71 @@ GARDEN_TREES = (
     "evergreen",
 )
 STYLES = {
-    "suburb": Style(4, 0.2, 2, GARDEN_TREES, 260, terraces=2, houses=70, hedges=130),
-    "old town": Style(2, 0.25, 3, (*GARDEN_TREES, "palm"), 90, terraces=150, houses=90, hedges=15),
-    "works": Style(1.5, 0.06, 2, GARDEN_TREES, 120, large_buildings=22, houses=5, hedges=15),
+    "suburb": Style(
+        weight=4,
+        steepness=0.2,
+        roads=2,
+        forms=GARDEN_TREES,
+        trees=260,
+        terraces=2,
+        houses=70,
+        hedges=130,
+    ),
+    "old town": Style(
+        weight=2,
+        steepness=0.25,
+        roads=3,
+        forms=(*GARDEN_TREES, "palm"),
+        trees=90,
+        terraces=150,
+        houses=90,
+        hedges=15,
+    ),
+    "works": Style(
+        weight=1.5,
+        steepness=0.06,
+        roads=2,
+        forms=GARDEN_TREES,
+        trees=120,
+        large_buildings=22,
+        houses=5,
+        hedges=15,
+    ),
     "parkland": Style(
-        2.5, 0.3, 1, ("broadleaf", "spreading"), 300, houses=4, hedges=12, undergrowth=40
+        weight=2.5,
+        steepness=0.3,
+        roads=1,
+        forms=("broadleaf", "spreading"),
+        trees=300,
+        houses=4,
+        hedges=12,
+        undergrowth=40,
     ),
     "broadleaf wood": Style(
-        1.3, 0.6, 0, ("broadleaf", "broadleaf", "spreading", "pine"), 2500, houses=1, undergrowth=80
+        weight=1.3,
+        steepness=0.6,
+        roads=0,
+        forms=("broadleaf", "broadleaf", "spreading", "pine"),
+        trees=2500,
+        houses=1,
+        undergrowth=80,
     ),
-    "conifer stand": Style(1.5, 0.6, 0, ("conifer", "conifer", "pine"), 3500, undergrowth=50),
+    "conifer stand": Style(
+        weight=1.5,
+        steepness=0.6,
+        roads=0,
+        forms=("conifer", "conifer", "pine"),
+        trees=3500,
+        undergrowth=50,
+    ),
     "tropical hill": Style(
-        1, 0.8, 0, ("emergent", "emergent", "broadleaf", "palm"), 2500, houses=5, undergrowth=120
+        weight=1,
+        steepness=0.8,
+        roads=0,
+        forms=("emergent", "emergent", "broadleaf", "palm"),
+        trees=2500,
+        houses=5,
+        undergrowth=120,
     ),
 }
 
@@ -66,12 +119,10 @@ class Landscape:
     def __init__(
         self, rng: Rng, catalogue: Catalogue, style: Style, terrain: Terrain, half_side: float
     ) -> None:
-        self.rng, self.catalogue, self.terrain, self.half_side = (
-            rng,
-            catalogue,
-            terrain,
-            half_side,
-        )
+        self.rng = rng
+        self.catalogue = catalogue
+        self.terrain = terrain
+        self.half_side = half_side
         self.parts = [Part("ground", terrain.mesh(half_side + 12))]
         self._margin = half_side + 45
         self._taken = np.zeros([int(2 * self._margin / PLOT)] * 2, dtype=bool)
@@ -133,7 +184,9 @@ class Landscape:
         self.parts.append(Part(label, mesh, porous=porous))
 
     def _road(self, angle: float, offset: float) -> None:
-        rng, reach, width = self.rng, self.half_side, self.rng.between(3.5, 10)
+        rng = self.rng
+        reach = self.half_side
+        width = self.rng.between(3.5, 10)
 
         def place(along: float, across: float) -> tuple[float, float]:
             x, y, _ = np.array([along, offset + across, 0]) @ turn(angle)
@@ -151,7 +204,9 @@ class Landscape:
                         angle + lane * math.pi / 2,
                     )
         if rng.chance(0.75):
-            height, wires, last = rng.between(5, 12), rng.pick([0, 0, 1, 2, 3]), None
+            height = rng.between(5, 12)
+            wires = rng.pick([0, 0, 1, 2, 3])
+            last = None
             for along in np.arange(-reach - rng.between(0, 10), reach + 12, rng.between(16, 35)):
                 x, y = place(along, -width / 2 - 1)
                 foot = np.array([x, y, float(self.terrain.height(x, y))])
@@ -167,7 +222,8 @@ class Landscape:
         self._claim(*place(0, 0), angle, 2 * reach + 20, width, force=True)
 
     def _build(self, style: Style) -> None:
-        rng, disorder = self.rng, self.rng.pick([0.03, 0.15, 0.8])
+        rng = self.rng
+        disorder = self.rng.pick([0.03, 0.15, 0.8])
         kinds = (
             (style.large_buildings, buildings.large_building),
             (
@@ -179,7 +235,8 @@ class Landscape:
         )
         for per_hectare, make in kinds:
             for _ in self._tries(per_hectare * 0.6):
-                mesh, before = make(rng), len(self.parts)
+                mesh = make(rng)
+                before = len(self.parts)
                 for _ in range(8):
                     angle = rng.count(0, 3) * math.pi / 2 + rng.around(disorder)
                     if len(self.parts) == before:
@@ -188,12 +245,14 @@ class Landscape:
                             mesh,
                             *self._spot(),
                             angle,
-                            rng.between(1.2, 2 if style.terraces > 9 else 7),
+                            gap=rng.between(1.2, 2 if style.terraces > 9 else 7),
                         )
 
     def _car_park(self) -> None:
         rng = self.rng
-        (x, y), pitch, share = self._spot(), rng.between(2.35, 2.9), rng.between(0.4, 0.95)
+        x, y = self._spot()
+        pitch = rng.between(2.35, 2.9)
+        share = rng.between(0.4, 0.95)
         for row, bay in np.ndindex(rng.count(1, 4), rng.count(4, 14)):
             if rng.chance(share):
                 car = street.vehicle(rng, self.catalogue, may_be_long=False)
@@ -205,7 +264,8 @@ class Landscape:
     def _gardens(self, style: Style) -> None:
         rng = self.rng
         for _ in self._tries(style.hedges):
-            angle, length = rng.count(0, 1) * math.pi / 2 + rng.around(0.1), rng.between(4, 28)
+            angle = rng.count(0, 1) * math.pi / 2 + rng.around(0.1)
+            length = rng.between(4, 28)
             make = rng.weighted({plants.hedge: 3, plants.dense_hedge: 4, street.fence: 3})
             label = "clutter" if make is street.fence else "shrub"
             self._stand(
@@ -213,8 +273,8 @@ class Landscape:
                 make(rng, length),
                 *self._spot(),
                 angle,
-                -0.04 if label == "clutter" else -0.6,
-                make is plants.hedge,
+                gap=-0.04 if label == "clutter" else -0.6,
+                porous=make is plants.hedge,
             )
         for _ in self._tries(style.roads * 14):
             self._stand("pole", street.pole(rng, rng.between(3.5, 11)), *self._spot(), rng.angle())
@@ -228,13 +288,14 @@ class Landscape:
         for _ in self._tries(style.houses + style.large_buildings * 4):
             self._stand("clutter", street.oddment(rng), *self._spot(), rng.angle())
         for _ in self._tries(style.hedges + style.undergrowth):
-            radius, is_open = rng.log_between(0.5, 2.4), rng.chance(0.6)
+            radius = rng.log_between(0.5, 2.4)
+            is_open = rng.chance(0.6)
             mesh = (
                 plants.bush(rng, radius)
                 if is_open
                 else plants.dense_crown(rng, radius, 0, min(radius * rng.between(0.8, 2), 3))
             )
-            self._stand("shrub", mesh, *self._spot(), rng.angle(), -0.8, is_open)
+            self._stand("shrub", mesh, *self._spot(), rng.angle(), gap=-0.8, porous=is_open)
         for _ in self._tries(style.undergrowth * rng.random()):
             grow = rng.weighted({plants.undergrowth: 3, plants.thicket: 1})
             patch = self.terrain.draped(
@@ -252,7 +313,8 @@ class Landscape:
         corners = building[:12, :, :2].reshape(-1, 2)
         for _ in range(rng.count(0, 3)):
             a, b = corners[rng.integers(len(corners), size=2)]
-            spot, radius = a + (b - a) * rng.random(), rng.between(0.8, 2.2)
+            spot = a + (b - a) * rng.random()
+            radius = rng.between(0.8, 2.2)
             away = spot - corners.mean(axis=0)
             x, y = spot + away / (np.linalg.norm(away) + 1e-6) * radius * 0.8
             if rng.chance(0.25):

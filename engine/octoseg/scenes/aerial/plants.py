@@ -79,18 +79,19 @@ def shy(rng: Rng, mesh: Mesh, index: int, stand: Points, tops: Points) -> Mesh:
     is_touching = np.hypot(*(stand[:, :2] - stand[index, :2]).T) < stand[:, 2] + stand[index, 2]
     is_touching[index] = False
     x, y, z = mesh[:, 0].T
-    own = np.hypot(x - stand[index, 0], y - stand[index, 1]) / stand[index, 2] + rng.normal(
+    remoteness = np.hypot(x - stand[index, 0], y - stand[index, 1]) / stand[index, 2] + rng.normal(
         0, 0.12, len(x)
     )
     is_kept = np.ones(len(mesh), dtype=bool)
     for (other_x, other_y, radius), top in zip(stand[is_touching], tops[is_touching], strict=True):
-        is_kept &= (np.hypot(x - other_x, y - other_y) / radius > own) | (z > top)
+        is_kept &= (np.hypot(x - other_x, y - other_y) / radius > remoteness) | (z > top)
     return mesh[is_kept]
 
 
 def _lobes(rng: Rng, count: int) -> Points:
     """Leaves on the outsides of boughs, in a crown of radius 1 and height 1."""
-    boughs, size = rng.count(7, 40), rng.between(0.18, 0.45)
+    boughs = rng.count(7, 40)
+    size = rng.between(0.18, 0.45)
     centres = directions(rng, boughs)
     centres[:, 2] = np.where(rng.random(boughs) < 0.75, np.abs(centres[:, 2]), centres[:, 2])
     centres *= rng.uniform(rng.between(0.6, 0.95), 1.08, (boughs, 1)) * (1 - size)
@@ -111,7 +112,8 @@ def _lobes(rng: Rng, count: int) -> Points:
 def _limbs(rng: Rng, count: int) -> Points:
     """An old crown whose main limbs each carry a dome of their own, lower towards the rim."""
     limbs = rng.count(3, 7)
-    domes, first_angle = [], rng.angle()
+    domes = []
+    first_angle = rng.angle()
     for index in range(limbs + 1):
         size = rng.between(0.38, 0.62)
         out = (1 - size) * rng.between(0.75, 1.15) if index else rng.between(0, 0.25)
@@ -139,7 +141,8 @@ def _cone(rng: Rng, count: int) -> Points:
 
 def _fronds(rng: Rng, count: int) -> Points:
     fronds = rng.count(10, 24)
-    owner, out = rng.integers(fronds, size=count), rng.random(count)
+    owner = rng.integers(fronds, size=count)
+    out = rng.random(count)
     angle = rng.uniform(0, 2 * math.pi, fronds)[owner] + rng.normal(0, 0.08, count)
     height = 0.6 + out * rng.uniform(0, 1.2, fronds)[owner] - 0.7 * out**2
     return np.stack([out * np.cos(angle), out * np.sin(angle), height], axis=1)
@@ -154,7 +157,8 @@ def bush(rng: Rng, radius: float) -> Mesh:
 def dense_crown(rng: Rng, radius: float, bottom: float, top: float) -> Mesh:
     """An evergreen or clipped crown that no pulse enters: a ball, a drum, a dome or a cone."""
     up, around = np.meshgrid(np.linspace(0, 1, 14), np.linspace(0, 2 * math.pi, 25))
-    widest, fullness = rng.between(0.05, 0.5), rng.log_between(1.1, 6)
+    widest = rng.between(0.05, 0.5)
+    fullness = rng.log_between(1.1, 6)
     from_widest = np.abs(up - widest) / np.where(up > widest, 1 - widest, widest * 1.3)
     out = radius * (1 - from_widest**fullness).clip(0) ** (1 / fullness)
     grid = np.stack(
@@ -170,13 +174,12 @@ def dense_crown(rng: Rng, radius: float, bottom: float, top: float) -> Mesh:
 
 def dense_hedge(rng: Rng, length: float) -> Mesh:
     """Along x, clipped square or rounded."""
-    width, height, squareness = (
-        rng.between(0.9, 4),
-        rng.log_between(1, 6),
-        rng.between(0.15, 0.9),
-    )
+    width = rng.between(0.9, 4)
+    height = rng.log_between(1, 6)
+    squareness = rng.between(0.15, 0.9)
     if length < 10 and rng.chance(0.4):  # a block of planting, or an overgrown pergola
-        width, height = rng.between(3, 7), min(height, 4.5)
+        width = rng.between(3, 7)
+        height = min(height, 4.5)
     x, angle = np.meshgrid(
         np.linspace(-length / 2, length / 2, int(length * 2)), np.linspace(0, math.pi, 14)
     )
@@ -210,7 +213,8 @@ def _foliage_skin(rng: Rng, mesh: Mesh, size: float) -> Mesh:
 
 def hedge(rng: Rng, length: float) -> Mesh:
     """Along x. From clipped and as flat as a wall to overgrown."""
-    width, height = rng.between(0.6, 2.4), rng.log_between(0.9, 3.8)
+    width = rng.between(0.6, 2.4)
+    height = rng.log_between(0.9, 3.8)
     count = int(length * (width + height * 0.6) * rng.between(50, 130))
     leaves = rng.uniform(-1, 1, (count, 3))
     leaves[:, 1:] /= np.linalg.norm(leaves[:, 1:], ord=rng.pick([2.5, 8]), axis=1, keepdims=True)

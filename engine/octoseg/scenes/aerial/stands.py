@@ -22,8 +22,10 @@ def plant_trees(
 ) -> list[Part]:
     """`claim` takes a square of ground at x and y, of a given side, if it is free."""
     spacing = rng.between(0.45, 0.9)  # crowns come no closer than this share of their summed radii
-    variety, clumping = rng.between(0.1, 0.35), rng.between(0, 0.85)
-    standing, trees = np.empty((0, 3)), []  # x, y and radius; species and mesh
+    variety = rng.between(0.1, 0.35)
+    clumping = rng.between(0, 0.85)
+    standing = np.empty((0, 3))  # x, y and radius
+    trees = []  # species and mesh
     for kind in (rng.pick(species) for _ in range(tries)):
         # A canopy much wider than a tree is high is several trees.
         widest = 12 if kind.slenderness > 3 else 7.5
@@ -32,13 +34,16 @@ def plant_trees(
         x, y = (rng.around(half_side + radius * 0.6) for _ in range(2))
         if len(standing) and rng.chance(clumping):
             near_x, near_y, near_radius = standing[rng.count(0, len(standing) - 1)]
-            angle, step = rng.angle(), (radius + near_radius) * (spacing + rng.between(0.01, 0.2))
-            x, y = near_x + step * math.cos(angle), near_y + step * math.sin(angle)
+            angle = rng.angle()
+            step = (radius + near_radius) * (spacing + rng.between(0.01, 0.2))
+            x = near_x + step * math.cos(angle)
+            y = near_y + step * math.sin(angle)
         gaps = np.hypot(*(standing[:, :2] - (x, y)).T) - spacing * (standing[:, 2] + radius)
         is_outside = max(abs(x), abs(y)) > half_side + max(radius * 0.7, 2)
         if (gaps < 0).any() or is_outside or not claim(x, y, radius * 0.4):
             continue
-        standing, foot = np.vstack([standing, (x, y, radius)]), float(terrain.height(x, y))
+        standing = np.vstack([standing, (x, y, radius)])
+        foot = float(terrain.height(x, y))
         trees.append((kind, moved(plants.tree(rng, kind, radius), x, y, foot, rng.angle())))
     tops = np.array([mesh[..., 2].max() for _, mesh in trees])
     return [

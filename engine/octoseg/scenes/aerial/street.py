@@ -29,12 +29,14 @@ def vehicle(rng: Rng, catalogue: Catalogue, may_be_long: bool) -> Mesh:
         return drawn
     kind = rng.weighted({"car": 8, "van": 1.5, "lorry": 1 if may_be_long else 0})
     if kind == "lorry":
-        length, height = rng.between(6, 13), rng.between(2.7, 3.9)
+        length = rng.between(6, 13)
+        height = rng.between(2.7, 3.9)
         cab = cushion(
             centred(2.4), (-length / 2, 2 - length / 2), (0.4, height * rng.between(0.7, 1)), 0.25
         )
         return joined([cab, box(centred(2.5), (1.9 - length / 2, length / 2), (0.6, height))])
-    length, width = rng.between(3.6, 4.9) + (kind == "van") * 0.7, rng.between(1.65, 1.95)
+    length = rng.between(3.6, 4.9) + (kind == "van") * 0.7
+    width = rng.between(1.65, 1.95)
     height = rng.between(1.38, 1.75) if kind == "car" else rng.between(1.85, 2.6)
     cabin = length * (rng.between(0.55, 0.75) if kind == "car" else 0.84)
     shift = np.array([0, (length - cabin) * rng.between(0.1, 0.5), 0])
@@ -69,7 +71,8 @@ def wire(rng: Rng, start: Points, end: Points) -> Mesh:
 
 def fence(rng: Rng, length: float) -> Mesh:
     """A fence or a garden wall along x, in panels that can follow the ground."""
-    thickness, height = rng.log_between(0.05, 0.45), rng.between(0.8, 2.2)
+    thickness = rng.log_between(0.05, 0.45)
+    height = rng.between(0.8, 2.2)
     edges = np.linspace(*centred(length), int(length / 2.5) + 2)
     return joined([box(span, centred(thickness), (-0.3, height)) for span in pairwise(edges)])
 

@@ -20,10 +20,12 @@ class Terrain:
     @classmethod
     def random(cls, rng: Rng, steepness: float, reach: float) -> "Terrain":
         """`steepness` is about the rise over the run; steps and ditches pass within `reach`."""
-        heading, roughness = rng.angle(), rng.log_between(0.01, 0.08)
+        heading = rng.angle()
+        roughness = rng.log_between(0.01, 0.08)
         swells = []
         for wavelength in (150, 90, 55, 32, 20, 12, 7, 4.5, 3):
-            angle, frequency = rng.angle(), 2 * math.pi / wavelength
+            angle = rng.angle()
+            frequency = 2 * math.pi / wavelength
             grade = steepness * 0.3 * min(wavelength / 40, 1) + roughness
             swells.append(
                 (
