@@ -11,7 +11,7 @@ from octoseg.metrics.precision import pooled_ap50
 from octoseg.models.choice import choose_model
 from octoseg.pipeline import judging, proposals, selection
 from octoseg.pipeline import segmenter as segmenter_module
-from octoseg.pipeline.settings import read_settings
+from octoseg.settings import read_settings
 from tests.pipeline.agreement import agreement
 
 METHODS = ["softgroup", "dyco3d"]

@@ -12,7 +12,7 @@ from octoseg.pipeline.flattening import flatten, likeliest_classes
 from octoseg.pipeline.grouping import group
 from octoseg.pipeline.masks import Masks
 from octoseg.pipeline.selection import select
-from octoseg.pipeline.settings import Settings
+from octoseg.settings import Settings
 from tests.seeded import given, st
 
 SPEC = ModelSpec(

@@ -1,29 +1,30 @@
-"""The shipped models. Needs no torch."""
+"""Where a model's weights are. Needs no torch."""
 
 from pathlib import Path
 
-from octoseg.data import RESOURCES
+from octoseg import registry
 from octoseg.errors import ModelError
+from octoseg.registry import DEFAULT_METHOD, DOMAINS, WEIGHTLESS, check_method, shipped_models
 
-TRAINED, GENERIC = ("indoor", "aerial"), "generic"
-SHIPPED = (*TRAINED, GENERIC)
-METHODS = {"softgroup": "SoftGroup++", "dyco3d": "DyCo3D"}
 SUFFIX = ".safetensors"
 
-
-def check_method(method: str | None) -> None:
-    if method is not None and method not in METHODS:
-        raise ModelError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+# Moved to `octoseg.registry`.
+GENERIC = registry.GENERIC
+TRAINED = tuple(DOMAINS)
+SHIPPED = shipped_models()
+METHODS = {name: method.title for name, method in registry.METHODS.items()}
 
 
 def model_path(model: str | Path, method: str | None) -> Path:
     check_method(method)
-    if model in TRAINED:
-        return RESOURCES / "models" / f"{model}-{method or 'softgroup'}{SUFFIX}"
-    if model == GENERIC:
-        raise ModelError("the generic model has no weights")
+    if model in DOMAINS:
+        path = DOMAINS[str(model)].weights / f"{model}-{method or DEFAULT_METHOD}{SUFFIX}"
+        if not path.is_file():
+            raise ModelError(f"the {model} model has no {method or DEFAULT_METHOD} weights")
+        return path
+    if model in WEIGHTLESS:
+        raise ModelError(f"the {model} model has no weights")
     if not Path(model).is_file():
-        raise ModelError(
-            f"{model}: no such model file; the shipped models are {', '.join(SHIPPED)}"
-        )
+        shipped = ", ".join(shipped_models())
+        raise ModelError(f"{model}: no such model file; the shipped models are {shipped}")
     return Path(model)

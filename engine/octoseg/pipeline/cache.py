@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from octoseg.pipeline.settings import Settings
 from octoseg.progress import Progress, Tick
+from octoseg.settings import Settings
 
 T = TypeVar("T")
 Cache = dict[str, tuple[Any, Any, float]]  # a stage's name to its last key, output and seconds

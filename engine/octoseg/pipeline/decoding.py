@@ -16,8 +16,8 @@ from octoseg.ops.search import points_in_boxes
 from octoseg.pipeline.flattening import likeliest_classes
 from octoseg.pipeline.masks import Masks, sum_by
 from octoseg.pipeline.proposals import Proposals, rows_of
-from octoseg.pipeline.settings import Settings
 from octoseg.progress import Tick, no_tick, part_of
+from octoseg.settings import Settings
 
 GRID_SIDE = 14
 REACH = 1.0  # in cluster scales, beyond the box of a cluster's votes

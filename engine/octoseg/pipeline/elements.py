@@ -11,8 +11,8 @@ from octoseg.models.base import Predictions
 from octoseg.models.spec import ModelSpec
 from octoseg.pipeline.flattening import Likeliest, likeliest_classes
 from octoseg.pipeline.result import BackboneOutputs
-from octoseg.pipeline.settings import Settings
 from octoseg.pipeline.voxels import Voxels, rotation
+from octoseg.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,8 @@ from octoseg.ops.components import brute_components, fused_components, knn_compo
 from octoseg.ops.peaks import nearest_peaks
 from octoseg.pipeline.proposals import Proposals
 from octoseg.pipeline.selection import ClassVotes
-from octoseg.pipeline.settings import Settings
 from octoseg.progress import Tick, no_tick, part_of
+from octoseg.settings import Settings
 
 PEAK_CELL = 1.5  # in radii
 

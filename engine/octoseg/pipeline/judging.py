@@ -11,8 +11,8 @@ from octoseg.pipeline.decoding import Decoded, decode
 from octoseg.pipeline.masks import Masks
 from octoseg.pipeline.proposals import Proposals
 from octoseg.pipeline.refinement import Refined, refine
-from octoseg.pipeline.settings import Settings
 from octoseg.progress import Tick, no_tick
+from octoseg.settings import Settings
 
 Judged = Refined | Decoded | Proposals
 

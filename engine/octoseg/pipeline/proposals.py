@@ -13,8 +13,8 @@ from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import Cells, fit_boxes, gather_points
 from octoseg.ops.morton import encode
 from octoseg.pipeline.masks import Masks, sum_by
-from octoseg.pipeline.settings import Settings
 from octoseg.progress import Tick, part_of
+from octoseg.settings import Settings
 
 MEMBERS_AT_ONCE = 2**19
 

@@ -10,8 +10,8 @@ from octoseg.models.spec import ModelSpec
 from octoseg.ops.launch import count_up
 from octoseg.pipeline.masks import Masks
 from octoseg.pipeline.proposals import Proposals, rows_of
-from octoseg.pipeline.settings import Settings
 from octoseg.progress import Tick, no_tick
+from octoseg.settings import Settings
 
 GRID_SIDE = 20
 MIN_CLASS_SCORE = 0.001

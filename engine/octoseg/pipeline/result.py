@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from octoseg.labels.labels import Labels
-from octoseg.pipeline.settings import Settings
+from octoseg.settings import Settings
 
 
 class ClassScaling(NamedTuple):

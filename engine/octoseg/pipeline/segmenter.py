@@ -26,11 +26,11 @@ from octoseg.pipeline.proposals import Proposals
 from octoseg.pipeline.result import BackboneOutputs, ClassScaling, Result
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.pipeline.selection import ClassVotes, select
-from octoseg.pipeline.settings import CONFIDENCE_FLOOR, Settings
 from octoseg.pipeline.tiling import run_backbone
 from octoseg.pipeline.voxels import frame, voxelize
 from octoseg.progress import Progress, Tick, no_progress
 from octoseg.scan.scan import Scan
+from octoseg.settings import CONFIDENCE_FLOOR, Settings
 
 if TYPE_CHECKING:
     from octoseg.pipeline.picking.judges import Judges

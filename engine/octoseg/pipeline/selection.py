@@ -8,7 +8,7 @@ from torch import Tensor
 
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import gather_points, voxelize
-from octoseg.pipeline.settings import Settings
+from octoseg.settings import Settings
 
 MIN_CELLS_ACROSS = 12
 ROWS_AT_ONCE = 2**17

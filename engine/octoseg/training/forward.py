@@ -10,8 +10,8 @@ from octoseg.pipeline.judging import judge
 from octoseg.pipeline.proposals import Proposals, concatenated
 from octoseg.pipeline.refinement import Refined
 from octoseg.pipeline.selection import select
-from octoseg.pipeline.settings import Settings
 from octoseg.pipeline.voxels import SCENE_SHIFT
+from octoseg.settings import Settings
 from octoseg.training.batches import Batch
 from octoseg.training.losses import decoder_losses, proposal_losses, voxel_losses
 from octoseg.training.schedules import Schedule

@@ -14,7 +14,7 @@ from octoseg.labels.labels import Labels
 from octoseg.metrics.classes import confusion
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.ops.cells import voxelize
-from octoseg.pipeline.settings import Settings
+from octoseg.settings import Settings
 from octoseg.training.teaching.labelled_scan import HALF_SIDE, Piece
 
 SAME_CLASS_SHARE = 0.7  # of each in the other, for a class to be only another's new name
