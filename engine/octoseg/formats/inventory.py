@@ -3,12 +3,15 @@
 import csv
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from octoseg.errors import ScanError
+from octoseg.frames import earth
+from octoseg.frames.frame import GEOCENTRIC
 from octoseg.labels.indices import grouped
 from octoseg.labels.instances import Floats
 from octoseg.labels.labels import Labels
@@ -23,6 +26,10 @@ COLUMNS = [
 FOOTPRINT_CELLS = 60  # across an instance, at most
 CONCAVITY = 0.25
 SHAPES_AT_ONCE = 500
+WGS_84 = "EPSG:4326"
+WGS_84_GEOCENTRIC = "EPSG:4978"
+
+Projection = Callable[[Floats], Floats]
 
 
 def as_csv(scan: Scan, labels: Labels, tick: Tick) -> bytes:
@@ -37,12 +44,14 @@ def as_csv(scan: Scan, labels: Labels, tick: Tick) -> bytes:
 
 
 def as_geojson(scan: Scan, labels: Labels, tick: Tick) -> bytes:
-    """A footprint and a position for each instance; in WGS 84 if the scan has a CRS."""
+    """A footprint and a position for each instance; in WGS 84 if the scan has a place on Earth."""
     import shapely
 
-    to_map, features, measured = _map_projection(scan), [], _measured(scan, labels, tick)
+    to_plan, to_map = _projections(scan)
+    measured = _measured(scan, labels, tick)
+    features = []
     while batch := list(islice(measured, SHAPES_AT_ONCE)):
-        plans = [_upright(points, scan)[:, :2] for _, points in batch]
+        plans = [to_plan(points) for _, points in batch]
         rims, cells = zip(*map(_rim, plans), strict=True)
         # As lines, which need no object for each point, but at least two points.
         lines = [shapely.linestrings(np.vstack([rim, rim[:1]])) for rim in rims]
@@ -95,22 +104,47 @@ def _measured(scan: Scan, labels: Labels, tick: Tick) -> Iterator[tuple[dict[str
 
 
 def _upright(points: Floats, scan: Scan) -> Floats:
-    return np.column_stack([points[:, AXES.index(name)] * sign for name, sign in scan.frame.axes])
+    return points @ scan.frame.rotation_at(points[0]).T
 
 
-def _map_projection(scan: Scan) -> Any:
-    if not scan.crs:
-        return lambda plan: plan
-    from pyproj import CRS, Transformer
+def _projections(scan: Scan) -> tuple[Projection, Projection]:
+    """From the file's points to the plan that outlines are drawn in, and from that to the map."""
+    if scan.frame.up == GEOCENTRIC:
+        wkt = scan.crs if scan.crs and earth.is_geocentric(scan.crs) else WGS_84_GEOCENTRIC
+        return _to_wgs_84(scan, earth.parsed(wkt)), lambda plan: plan.round(9)
 
-    crs = CRS(scan.crs).to_2d()
-    # The file's unit may not be its CRS's.
-    scale = (
-        scan.units.horizontal / crs.axis_info[0].unit_conversion_factor
-        if scan.units.horizontal
-        else 1
+    def to_plan(points: Floats) -> Floats:
+        return _upright(points, scan)[:, :2]
+
+    crs = earth.parsed(scan.crs) if scan.crs else None
+    if crs is None or crs.geodetic_crs is None:  # a site's own grid has no place on Earth
+        return to_plan, lambda plan: plan
+    if scan.units.horizontal is None and not crs.is_geographic:
+        crs = crs.geodetic_crs
+    project = _to_wgs_84(scan, crs.to_2d())
+    return to_plan, lambda plan: project(plan).round(9)
+
+
+def _to_wgs_84(scan: Scan, crs: Any) -> Projection:
+    from pyproj import Transformer
+    from pyproj.exceptions import ProjError
+
+    refusal = ScanError(
+        f"{scan.name}: its points cannot go from {crs.name} to WGS 84, which GeoJSON needs; "
+        "correct the file's CRS, or export CSV"
     )
-    transformer: Any = Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
-    return lambda plan: np.column_stack(
-        transformer.transform(*(plan * scale).T, errcheck=True)
-    ).round(9)
+    # The file's unit may not be its CRS's.
+    metres = scan.units.horizontal
+    scale = metres / crs.axis_info[0].unit_conversion_factor if metres else 1
+    try:
+        transformer: Any = Transformer.from_crs(crs, WGS_84, always_xy=True)
+    except ProjError as error:
+        raise refusal from error
+
+    def project(points: Floats) -> Floats:
+        places = np.column_stack(transformer.transform(*(points * scale).T)[:2])
+        if not (np.abs(places) <= (360, 90)).all():
+            raise refusal
+        return places
+
+    return project

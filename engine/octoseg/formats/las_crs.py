@@ -4,11 +4,14 @@ from typing import Any
 
 from laspy import LasHeader
 
-from octoseg.frames.frame import UNIT_LENGTHS, Units
+from octoseg.frames.frame import GEOCENTRIC, UNIT_LENGTHS, Units
 
 PROJECTION_RECORDS = "LASF_Projection"
-MODEL_TYPE_KEY, LINEAR_UNITS_KEY, VERTICAL_UNITS_KEY = 1024, 3076, 4099
+MODEL_TYPE_KEY = 1024
+LINEAR_UNITS_KEY = 3076
+VERTICAL_UNITS_KEY = 4099
 PROJECTED_MODEL = 1
+GEOCENTRIC_MODEL = 3
 METRE = 9001
 METRES_PER_EPSG_UNIT = {METRE: 1.0, 9002: UNIT_LENGTHS["ft"], 9003: UNIT_LENGTHS["us-ft"]}
 
@@ -28,7 +31,8 @@ def read_crs(header: LasHeader) -> dict[str, Any]:
     except CRSError:
         crs = None
     # With a projection of the user's own, laspy reports the geographic system under it.
-    if crs is not None and crs.is_geographic and keys.get(MODEL_TYPE_KEY) == PROJECTED_MODEL:
+    model = keys.get(MODEL_TYPE_KEY)
+    if crs is not None and crs.is_geographic and model in (PROJECTED_MODEL, GEOCENTRIC_MODEL):
         crs = None
     axes = crs.axis_info if crs is not None else []
     horizontal: float | None = None
@@ -39,8 +43,9 @@ def read_crs(header: LasHeader) -> dict[str, Any]:
     vertical = METRES_PER_EPSG_UNIT.get(keys.get(VERTICAL_UNITS_KEY, 0), stated)
     units = Units(horizontal, vertical)
     is_stated = crs is not None or units != Units() or keys.get(LINEAR_UNITS_KEY) == METRE
+    is_geocentric = model == GEOCENTRIC_MODEL or (crs is not None and crs.is_geocentric)
     return {
         "crs": None if crs is None else crs.to_wkt(),
         "stated_units": units if is_stated else None,
-        "stated_up": "z",
+        "stated_up": GEOCENTRIC if is_geocentric else "z",
     }

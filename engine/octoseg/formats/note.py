@@ -4,9 +4,16 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from octoseg.frames.frame import UPRIGHT_AXES, Units
+from octoseg.errors import ScanError
+from octoseg.frames.evidence import NotedFrame
+from octoseg.frames.frame import Frame
 from octoseg.labels.labels import Labels
 from octoseg.scan.scan import Scan
+
+FRAME_KEYS = ("metres_per_unit", "up", "basis")
+# All that version 0.2.0, whose notes give no basis, could have guessed.
+GUESSED_UNITS = ("m", "cm", "mm")
+GUESSED_UPS = ("z", "y", "-y")
 
 
 def write_note(
@@ -15,7 +22,8 @@ def write_note(
     """One line of ASCII with no spaces. With `scan`, it also says what the coordinates mean."""
     note: dict[str, Any] = {"classes": labels.classes, "fields": list(labels.as_fields())}
     if scan is not None and scan.frame.basis != "unclear":
-        note |= {"metres_per_unit": scan.units, "up": scan.frame.up, "crs": scan.crs}
+        note |= dict(zip(FRAME_KEYS, scan.frame.to_json(), strict=True))
+        note["crs"] = scan.crs
     if remarks:
         note["remarks"] = remarks
     return json.dumps(note, separators=(",", ":")).replace(" ", "\\u0020")
@@ -32,11 +40,18 @@ def read_note(text: str | bytes, fields: Collection[str], prefix: str = "") -> d
             "remarks": dict(note.get("remarks", {})),
         }
         if "metres_per_unit" in note:
-            (horizontal, vertical), up = note["metres_per_unit"], note.get("up", "z")
-            units = Units(horizontal and float(horizontal), float(vertical))
-            if up not in UPRIGHT_AXES or not all(own is None or 0 < own < 1e6 for own in units):
-                return {}
-            known |= {"stated_units": units, "stated_up": up, "crs": note["crs"]}
-    except (ValueError, KeyError, TypeError):
+            known["noted_frame"] = _noted_frame(note)
+    except (ValueError, KeyError, TypeError, ScanError):
         return {}
     return known
+
+
+def _noted_frame(note: dict[str, Any]) -> NotedFrame:
+    filled = {"up": "z", "basis": "stated"} | note
+    frame = Frame.from_json([filled[key] for key in FRAME_KEYS])
+    crs = str(note["crs"]) if note["crs"] else None
+    if "basis" in note or crs:
+        return NotedFrame(frame, crs)
+    if frame.units.name in GUESSED_UNITS and frame.up in GUESSED_UPS:
+        return NotedFrame(frame._replace(basis="assumed"), crs, may_be_a_guess=True)
+    return NotedFrame(frame._replace(basis="chosen"), crs)

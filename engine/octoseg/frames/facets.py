@@ -9,33 +9,35 @@ from numpy.typing import NDArray
 
 NEIGHBOURS = 20
 
+Points = NDArray[np.floating[Any]]
 
-def nearest(
-    points: NDArray[np.floating[Any]], among: NDArray[np.floating[Any]], count: int
-) -> tuple[NDArray[np.floating[Any]], NDArray[np.uint32]]:
+
+def nearest(points: Points, among: Points, count: int) -> tuple[Points, NDArray[np.uint32]]:
     """Distances and indices, a row a point."""
     # SciPy takes longer to import than a first picture may, but a bare GPU server has only that.
     library = import_module("pykdtree.kdtree" if find_spec("pykdtree") else "scipy.spatial")
-
-    found = library.KDTree(np.ascontiguousarray(among)).query(
-        np.ascontiguousarray(points), min(count, len(among))
-    )
-    distances, indices = (own.reshape(len(points), -1) for own in found)
-    return distances, indices
+    tree = library.KDTree(np.ascontiguousarray(among))
+    distances, indices = tree.query(np.ascontiguousarray(points), min(count, len(among)))
+    return distances.reshape(len(points), -1), indices.reshape(len(points), -1)
 
 
 class Facets(NamedTuple):
-    points: NDArray[np.floating[Any]]  # (n, 3)
+    points: Points  # (n, 3)
     normals: NDArray[np.float64]  # (n, 3), either way round
-    is_flat: NDArray[np.bool_]
+    spreads: NDArray[np.float64]  # (n, 3): the neighbours' variances, from the least to the most
 
     @classmethod
-    def at(cls, points: NDArray[np.floating[Any]], sample: NDArray[np.floating[Any]]) -> "Facets":
+    def at(cls, points: Points, sample: Points) -> "Facets":
         """The planes through the neighbours that `points` have in `sample`."""
-        around = sample[nearest(points, sample, NEIGHBOURS)[1]].astype(float)
-        around -= around.mean(axis=1, keepdims=True)
+        around = sample.take(nearest(points, sample, NEIGHBOURS)[1], axis=0).astype(float)
+        count = around.shape[1]
+        around -= np.full((1, count), 1 / count) @ around
         spreads, axes = np.linalg.eigh(around.transpose(0, 2, 1) @ around)
-        return cls(points, axes[:, :, 0], spreads[:, 0] < 0.1 * spreads[:, 1])
+        return cls(points, axes[:, :, 0], spreads.clip(0) / count)
+
+    @property
+    def is_flat(self) -> NDArray[np.bool_]:
+        return self.spreads[:, 0] < 0.1 * self.spreads[:, 1]
 
     def are_level(self, up: int = 2, least_rise: float = 0.95) -> NDArray[np.bool_]:
         return self.is_flat & (np.abs(self.normals[:, up]) > least_rise)

@@ -1,16 +1,18 @@
-"""The engine's frame: float32 metres, z up, around a local origin subtracted in float64."""
+"""How a file's coordinates are to be understood: their unit, and which way is up."""
 
 import math
-from typing import Any, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
-from octoseg.scan.fields import Fields, coordinate
+from octoseg.frames import earth
 
-EQUATOR_RADIUS, SQUARED_ECCENTRICITY = 6_378_137.0, 0.00669438  # WGS 84
 UNIT_LENGTHS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "us-ft": 1200 / 3937, "in": 0.0254}
+DEGREES = "deg"  # longitude and latitude, with heights in metres
+UNIT_NAMES = (*UNIT_LENGTHS, DEGREES)
 # For each way up, the file's axes that become our x, y and z. All are rotations, never mirrors.
 UPRIGHT_AXES = {
     "z": ("x", "y", "z"),
@@ -20,7 +22,10 @@ UPRIGHT_AXES = {
     "-y": ("x", "z", "-y"),
     "-x": ("y", "-z", "-x"),
 }
-POINTS_AT_ONCE = 2**16  # so that the float64 values never leave the cache
+GEOCENTRIC = "earth"  # up is away from the Earth, wherever the points lie
+DIRECTIONS = {
+    name: np.eye(3)["xyz".index(name[-1])] * (-1 if name[0] == "-" else 1) for name in UPRIGHT_AXES
+}
 
 Basis = Literal["stated", "chosen", "inferred", "assumed", "unclear"]
 
@@ -33,9 +38,16 @@ class Units(NamedTuple):
 
     @classmethod
     def named(cls, name: str) -> "Units":
+        if name in (DEGREES, "degrees"):
+            return cls(horizontal=None)
         if name not in UNIT_LENGTHS:
-            raise ScanError(f"unknown unit {name!r}; choose from {', '.join(UNIT_LENGTHS)}")
+            raise ScanError(f"unknown unit {name!r}; choose from {', '.join(UNIT_NAMES)}")
         return cls(UNIT_LENGTHS[name], UNIT_LENGTHS[name])
+
+    @property
+    def name(self) -> str | None:
+        """As `--unit` spells it, if it can."""
+        return next((name for name in UNIT_NAMES if str(Units.named(name)) == str(self)), None)
 
     def __str__(self) -> str:
         plan, height = map(_unit_name, self)
@@ -46,65 +58,99 @@ class Frame(NamedTuple):
     """How a file's coordinates are to be understood, and how that is known."""
 
     units: Units = Units()
-    up: str = "z"
+    up: str = "z"  # as `--up` spells it: an axis, `GEOCENTRIC`, or a direction such as "0,-0.4,0.9"
     basis: Basis = "stated"
 
     def __str__(self) -> str:
-        return f"{self.units}, {self.up} up ({self.basis})"
+        return f"{self.units}, {self.up_title} ({self.basis})"
 
     @property
-    def axes(self) -> list[tuple[str, int]]:
-        """For our x, y and z in turn: the file's axis, and its sign."""
-        return [(name[-1], -1 if name[0] == "-" else 1) for name in UPRIGHT_AXES[self.up]]
+    def up_title(self) -> str:
+        if self.up in UPRIGHT_AXES:
+            return f"{self.up} up"
+        if self.up == GEOCENTRIC:
+            return "geocentric"
+        zenith = _direction(self.up)
+        axis = nearest_axis(zenith)
+        return (
+            f"{axis} up, tilted {math.degrees(math.acos(min(zenith @ DIRECTIONS[axis], 1))):.0f}°"
+        )
+
+    def to_json(self) -> list[Any]:
+        return [list(self.units), self.up, self.basis]
+
+    @classmethod
+    def from_json(cls, stored: Sequence[Any]) -> "Frame":
+        """Raises `ScanError` if it is no frame."""
+        try:
+            (horizontal, vertical), up, basis = stored
+            units = Units(None if horizontal is None else float(horizontal), float(vertical))
+            check_up(up)
+        except (TypeError, ValueError, AttributeError) as error:
+            raise ScanError(f"{stored!r} is not a frame") from error
+        if basis not in get_args(Basis) or not all(v is None or 0 < v < 1e6 for v in units):
+            raise ScanError(f"{stored!r} is not a frame")
+        return cls(units, up, basis)
+
+    def rotation_at(self, position: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(3, 3): our x, y and z as rows, in the file's axes, at a place in its coordinates."""
+        if self.up == GEOCENTRIC:
+            return earth.east_north_up(position * self.units.vertical)
+        return rotation_to(_direction(self.up))
+
+    def matrix_at(self, position: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(3, 3): from a step in the file's coordinates at `position` to metres, z up."""
+        rotation = self.rotation_at(position)
+        horizontal, vertical = self.units
+        plan = (
+            (horizontal, horizontal)
+            if horizontal
+            else earth.metres_per_degree(latitude=float(position[1]))
+        )
+        return np.array([*plan, vertical])[:, None] * rotation
 
 
-def local_points(
-    fields: Fields, count: int, frame: Frame, noise: NDArray[np.intp]
-) -> NDArray[np.float32]:
-    """The origin is the median, less the noise: it moves with the scan, and strays barely do."""
-    axes, signs = zip(*((coordinate(fields, name), sign) for name, sign in frame.axes), strict=True)
-    origin, (horizontal, vertical) = [_median(axis.stored, noise) for axis in axes], frame.units
-    plan = (
-        (horizontal, horizontal)
-        if horizontal
-        else _metres_per_degree(latitude=origin[1] * axes[1].scale + axes[1].offset)
-    )
-    factors = np.array([*plan, vertical]) * signs * [axis.scale for axis in axes]
-    points = np.empty((count, 3), dtype=np.float32)
-    with np.errstate(all="ignore"):
-        for begin in range(0, count, POINTS_AT_ONCE):
-            part = slice(begin, begin + POINTS_AT_ONCE)
-            for index, axis in enumerate(axes):
-                shifted = np.subtract(axis.stored[part], origin[index], dtype=np.float64)
-                np.multiply(shifted, factors[index], out=points[part, index], casting="same_kind")
-    return points
+def check_up(up: str) -> None:
+    if up != GEOCENTRIC:
+        _direction(up)
 
 
-def finite(values: NDArray[Any]) -> NDArray[Any]:
-    """Always a new array."""
-    own = values.copy()
-    is_finite = own.dtype.kind != "f" or np.isfinite(own)
-    return own if np.all(is_finite) else own[is_finite]
+def spell_direction(zenith: NDArray[np.float64]) -> str:
+    """To a twentieth of a degree, so that rounding in the estimate does not show in the labels."""
+    return ",".join(f"{round(value, 3) + 0:g}" for value in zenith.tolist())
 
 
-def _median(values: NDArray[Any], without: NDArray[np.intp]) -> float:
-    own = finite(np.delete(values, without) if 0 < len(without) < len(values) else values)
-    if len(own) == 0:
-        return 0.0
-    own.partition(len(own) // 2)
-    return float(own[len(own) // 2])
+def nearest_axis(direction: NDArray[np.float64]) -> str:
+    return max(DIRECTIONS, key=lambda name: float(DIRECTIONS[name] @ direction))
 
 
-def _metres_per_degree(latitude: float) -> tuple[float, float]:
-    """Eastward and northward."""
-    radians = math.radians(latitude if math.isfinite(latitude) else 0)
-    flattening = 1 - SQUARED_ECCENTRICITY * math.sin(radians) ** 2
-    across = math.radians(EQUATOR_RADIUS / math.sqrt(flattening))
-    return across * math.cos(radians), across * (1 - SQUARED_ECCENTRICITY) / flattening
+def rotation_to(zenith: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Stands the nearest axis up, then levels by the shortest turn (Rodrigues' formula)."""
+    upright = np.array([DIRECTIONS[name] for name in UPRIGHT_AXES[nearest_axis(zenith)]])
+    x, y, z = upright @ zenith
+    cross = np.array([[0, 0, -x], [0, 0, -y], [x, y, 0]])
+    return (np.eye(3) + cross + cross @ cross / (1 + z)) @ upright
+
+
+def _direction(up: str) -> NDArray[np.float64]:
+    if up in DIRECTIONS:
+        return DIRECTIONS[up]
+    try:
+        vector = np.array([float(part) for part in up.split(",")])
+    except ValueError:
+        vector = np.zeros(0)
+    if len(vector) != 3 or not 0 < math.hypot(*vector) < math.inf:
+        raise ScanError(
+            f"unknown up axis {up!r}; choose from {', '.join(UPRIGHT_AXES)}, {GEOCENTRIC}, "
+            "or give a direction such as 0,-0.4,0.9"
+        )
+    return vector / math.hypot(*vector)
 
 
 def _unit_name(metres: float | None) -> str:
     if metres is None:
         return "degrees"
-    names = (name for name, own in UNIT_LENGTHS.items() if math.isclose(own, metres, rel_tol=1e-7))
-    return next(names, f"{metres:g} m")
+    for name, length in UNIT_LENGTHS.items():
+        if math.isclose(length, metres, rel_tol=1e-7):
+            return name
+    return f"{metres:g} m"

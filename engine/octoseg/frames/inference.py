@@ -10,9 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from octoseg.frames import earth
 from octoseg.frames.facets import Facets
-from octoseg.frames.frame import Frame, Units
+from octoseg.frames.frame import DEGREES, GEOCENTRIC, UPRIGHT_AXES, Frame, Units
+from octoseg.frames.sampling import PROBES, main_cluster, quantiles
 
+SWAPPED = (
+    "x and y look like latitude and longitude, in that order; "
+    "swap them or name them so in a header, or else give --unit"
+)
 MIN_POINTS, FACETS = 500, 2000
 CANDIDATES = {"z": (2, 1), "y": (1, 1), "-y": (1, -1)}  # an axis and its sign
 MIN_FLOOR_SHARE = 0.04
@@ -45,7 +51,53 @@ class Stance(NamedTuple):
         return 3 * flatness + 3.5 * self.floor**0.5 + 6.5 * self.settling + 1.5 * is_storey
 
 
-def infer_frame(sample: NDArray[np.float64], units: Units | None, up: str | None) -> Frame:
+class Finding(NamedTuple):
+    frame: Frame
+    doubt: str = ""  # why the frame is unclear, and the option that settles it
+
+    @classmethod
+    def unclear(cls, frame: Frame, doubt: str) -> "Finding":
+        return cls(frame._replace(basis="unclear"), doubt)
+
+
+def looks_like_degrees(sample: NDArray[np.float64]) -> bool:
+    """A degree is 100 km, so land in degrees is a needle: far higher than wide."""
+    plan = main_cluster(sample[:PROBES, :2])
+    if np.abs(plan).max() > 360:
+        return False
+    low, high = quantiles(plan.T, 0.02, 0.98)
+    width = (high - low).max()
+    bottom, top = quantiles(sample[:PROBES, 2], 0.02, 0.98)
+    is_speck = width < 0.005 and np.abs(plan[0]).max() > 1000 * width  # of land that is quite flat
+    return bool(0 < width < 1 and len(plan) > 10 and (top - bottom > 100 * width or is_speck))
+
+
+def infer_frame(
+    sample: NDArray[np.float64], count: int, units: Units | None, up: str | None, hint: Frame | None
+) -> Finding:
+    if units is None and up in (None, "z") and looks_like_degrees(sample):
+        frame = Frame(Units.named(DEGREES), "z", "inferred")
+        if abs(np.median(sample[:, 1])) > 90:
+            return Finding.unclear(frame, SWAPPED)
+        return Finding(frame)
+    if units and units.horizontal is None:
+        return Finding(Frame(units, up or "z", "stated"))
+    sample = main_cluster(sample)
+    if up == GEOCENTRIC or (
+        up is None
+        and earth.is_on_the_ground(sample[0] * (units or Units()).vertical)
+        and abs(sample[0, 2]) > earth.LAND_HEIGHTS[1]
+    ):
+        return Finding(Frame(units or Units(), GEOCENTRIC, "inferred"))
+    if up and up not in UPRIGHT_AXES:
+        return Finding(Frame(units or Units(), up, "assumed"))
+    frame = _by_shape(sample, units, up)
+    if frame.basis == "unclear":
+        return Finding(frame, "its shape leaves doubt; give --unit and --up")
+    return Finding(frame)
+
+
+def _by_shape(sample: NDArray[np.float64], units: Units | None, up: str | None) -> Frame:
     """From (n, 3) finite points in the file's own coordinates. What is given stays."""
     facets = _even_facets(sample)
     if facets is None:

@@ -13,7 +13,7 @@ from octoseg.models.features import Voxelized, input_features
 from octoseg.models.spec import ModelSpec
 from octoseg.ops import cells
 from octoseg.ops.morton import LAST_CELL, cell_keys
-from octoseg.scan.scan import Scan
+from octoseg.scan.scan import AXES, Scan
 
 REACH = LAST_CELL // 2 - cells.ALIGNMENT  # voxels from the origin that a key can hold
 SCENE_SHIFT = 54  # scenes that share a pass take a key's top three levels, which keeps them apart
@@ -27,7 +27,8 @@ class Framed:
     is_used: Tensor | None = None  # (n,) bool, unless all are
 
     def to(self, device: torch.device) -> "Framed":
-        return Framed(*(None if own is None else own.to(device) for own in vars(self).values()))  # type: ignore[arg-type]
+        parts = vars(self)
+        return Framed(**{name: part.to(device) for name, part in parts.items() if part is not None})
 
 
 @dataclass(frozen=True)
@@ -47,16 +48,20 @@ class Voxels:
 
 def rotation(spec: ModelSpec) -> Tensor:
     """Turns row vectors from the scan's axes to the model's."""
-    cos, sin = math.cos(spec.rotation), math.sin(spec.rotation)
+    cos = math.cos(spec.rotation)
+    sin = math.sin(spec.rotation)
     return torch.tensor([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], dtype=torch.float64)
 
 
 def frame(scan: Scan, spec: ModelSpec, box: Sequence[float] | None = None) -> Framed:
     """The points as this model was trained to see them, and after them a mesh's filling.
 
-    Noise and the points outside `box` take no part.
+    Noise, strays and the points outside `box` take no part. Raises `ScanError` where the scan's
+    frame is unclear or its coordinates are too coarse for the model.
     """
-    local, (filling, corners) = scan.local_points, scan.filling
+    scan.require_precision(spec.voxel_size)
+    local = scan.local_points
+    filling, corners = scan.filling
     points = torch.from_numpy(np.concatenate([local, filling]) if len(filling) else local)
     colors = is_used = None
     if "color" in spec.features:
@@ -66,45 +71,47 @@ def frame(scan: Scan, spec: ModelSpec, box: Sequence[float] | None = None) -> Fr
     if box is not None:
         low, high = torch.tensor(box).view(2, 3)
         is_used = ((points >= low) & (points <= high)).all(dim=1)
-    if len(scan.noise):
+    if len(scan.ignored):
         is_used = torch.ones(len(points), dtype=torch.bool) if is_used is None else is_used
-        is_used[torch.from_numpy(scan.noise)] = False
+        is_used[torch.from_numpy(scan.ignored)] = False
     if spec.origin == "file":
         points = _as_in_the_file(scan, spec, points)
     elif spec.origin == "mean":
-        points = points.double() - points[points.isfinite().all(dim=1)].double().mean(dim=0)
+        is_counted = points.isfinite().all(dim=1)
+        is_counted[torch.from_numpy(scan.strays)] = False
+        points = points.double() - points[is_counted].double().mean(dim=0)
     if spec.rotation:
         points = points @ rotation(spec).to(points)
-    return Framed(points.float(), colors, is_used=is_used)
+    return Framed(points.float(), colors=colors, is_used=is_used)
 
 
 def _as_in_the_file(scan: Scan, spec: ModelSpec, points: Tensor) -> Tensor:
     """In metres and z up, but from the file's own origin."""
-    own = torch.tensor(
-        np.array([scan.fields[name] * float(sign) for name, sign in scan.frame.axes])
-    )
-    own = own.T.double() * torch.tensor(
-        [scan.units.horizontal or math.nan] * 2 + [scan.units.vertical]
-    )
-    if not (own.abs() < 1000).all(dim=1).any():
+    stored = np.column_stack([scan.fields[axis] for axis in AXES]).astype(float)
+    metres = torch.from_numpy(stored @ scan.frame.matrix_at(np.zeros(3)).T)
+    if scan.units.horizontal is None or not (metres.abs() < 1000).all(dim=1).any():
         raise ModelError(
             f"{scan.name}: lies far from its origin, "
             f"and the {spec.name} model reads coordinates as they are"
         )
-    origin = (own - points[: len(own)]).nanmedian(dim=0).values
-    return torch.cat([own, points[len(own) :] + origin])
+    origin = (metres - points[: len(metres)]).nanmedian(dim=0).values
+    return torch.cat([metres, points[len(metres) :] + origin])
 
 
 def voxelize(framed: Framed, spec: ModelSpec) -> Voxels:
     """Points that are not finite, or out of a key's reach, take no part."""
-    points, colors, size, usable = framed.points, framed.colors, spec.voxel_size, framed.is_used
+    points = framed.points
+    colors = framed.colors
+    usable = framed.is_used
+    size = spec.voxel_size
     reach = size * (REACH if spec.parts == 1 else REACH // 16)
     if len(points) and not (cells.bounds(points).abs() < reach).all():
         is_near = (points.abs() < reach).all(dim=1)
         usable = is_near if usable is None else is_near & usable
     if usable is not None:
         kept = usable.nonzero()[:, 0].int()
-        points, colors = cells.gather_points(points, kept), None if colors is None else colors[kept]
+        points = cells.gather_points(points, kept)
+        colors = None if colors is None else colors[kept]
         del kept
     # The published networks' grid starts at the lowest point.
     is_fixed = spec.origin == "median" or len(points) == 0

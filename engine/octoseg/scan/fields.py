@@ -1,19 +1,15 @@
 """A scan's fields: a value a point, by name."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from numpy.typing import NDArray
 
+from octoseg.frames.local import Coordinate
+
+__all__ = ["Coordinate", "Fields", "LazyFields", "coordinate"]
+
 Fields = Mapping[str, NDArray[Any]]
-
-
-class Coordinate(NamedTuple):
-    """One axis as a file stores it: each value is `stored * scale + offset`."""
-
-    stored: NDArray[Any]
-    scale: float = 1.0
-    offset: float = 0.0
 
 
 class LazyFields(Fields):

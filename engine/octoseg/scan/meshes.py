@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_POINTS = 4_000_000
-STEPS_ACROSS, LARGEST_STEP = 300, 0.02  # metres; a room's voxels then get several points each
+STEPS_ACROSS = 300
+LARGEST_STEP = 0.02  # metres; a room's voxels then get several points each
 
 
 class Filling(NamedTuple):

@@ -1,0 +1,72 @@
+"""Which frame a scan is in. In order: the user's choice, the file, our note in it, the points."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from octoseg.frames import earth
+from octoseg.frames.frame import GEOCENTRIC, Frame, Units
+from octoseg.frames.inference import Finding, infer_frame, looks_like_degrees
+
+QUICK_SAMPLE = 1000
+SHAPE_SAMPLE = 20_000
+
+
+class NotedFrame(NamedTuple):
+    """What Octoseg noted in a file that it wrote."""
+
+    frame: Frame
+    crs: str | None
+    may_be_a_guess: bool = False  # for notes that do not give their basis
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    units: Units | None  # as the file states them
+    up: str | None
+    crs: str | None
+    noted: NotedFrame | None
+    sample: Callable[
+        [int], NDArray[np.float64]
+    ]  # at most so many points, in the file's coordinates
+    count: int
+
+    def weigh(self, chosen_units: Units | None, chosen_up: str | None) -> Finding:
+        known = self._known()
+        units = chosen_units or (known.units if known else self.units)
+        up = chosen_up or (known.up if known else self.up)
+        if units and up:
+            frame = Frame(units, up, known.basis if known else "stated")
+            is_the_files = frame.basis == "stated" and not chosen_units
+            found = self._checked(frame) if is_the_files else Finding(frame)
+        else:
+            hint = self.noted.frame if self.noted and self.units is None else None
+            found = infer_frame(self.sample(SHAPE_SAMPLE), self.count, units, up, hint=hint)
+        if (chosen_units or chosen_up) and not found.doubt:
+            return Finding(found.frame._replace(basis="chosen"))
+        return found
+
+    def _known(self) -> Frame | None:
+        """The whole frame, where it takes no look at the points."""
+        noted = self.noted
+        is_file_silent = self.units is None and self.up is None
+        # A choice that was made against this very CRS still corrects it.
+        is_choice = noted is not None and noted.frame.basis == "chosen"
+        if noted and is_choice and (is_file_silent or earth.is_same_crs(noted.crs, self.crs)):
+            return noted.frame
+        if earth.is_geocentric(self.crs):
+            return Frame(self.units or Units(), GEOCENTRIC)
+        return noted.frame if noted and is_file_silent and not noted.may_be_a_guess else None
+
+    def _checked(self, frame: Frame) -> Finding:
+        """Points are often reprojected while the header stays as it was."""
+        if frame.units.horizontal is None:
+            if abs(np.median(self.sample(QUICK_SAMPLE)[:, 1])) > 90:
+                return Finding.unclear(frame, "it says degrees, but y is no latitude; give --unit")
+        elif self.crs and looks_like_degrees(self.sample(QUICK_SAMPLE)):
+            doubt = "x and y look like degrees, against its CRS; give --unit deg, or the true unit"
+            return Finding.unclear(frame, doubt)
+        return Finding(frame)
