@@ -1,5 +1,7 @@
 """Errors whose message is written for the user."""
 
+from pathlib import Path
+
 
 class OctosegError(Exception):
     """Something the user can act on. The message is one line that names the cause."""
@@ -7,6 +9,15 @@ class OctosegError(Exception):
 
 class ScanError(OctosegError):
     """A scan cannot be read or written."""
+
+
+class OverwriteError(ScanError):
+    """An output would replace a file that may be somebody's work."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(
+            f"{path}: was not replaced, because {reason}; choose another name, or add --overwrite"
+        )
 
 
 class ModelError(OctosegError):
@@ -23,6 +34,10 @@ class AmbiguousModelError(ModelError):
 
 class ProjectError(OctosegError):
     """A project cannot be opened or written, or an edit makes no sense."""
+
+
+class ProjectOpenError(ProjectError):
+    """Another window or program has the project open."""
 
 
 class ScanMissingError(ProjectError):

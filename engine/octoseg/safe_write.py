@@ -1,22 +1,35 @@
 """Writing a file so that it is either whole or as it was before."""
 
+import filecmp
 import os
+import platform
+import re
 import secrets
 import shutil
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from octoseg.errors import OctosegError
+from octoseg.errors import OctosegError, OverwriteError
+
+# A temporary name tells which process on which machine is writing it.
+TEMPORARY_NAME = re.compile(r"\.octoseg-(?P<host>[0-9a-f]{8})-(?P<process>\d{1,9})-[0-9a-f]+\.part")
+ABANDONED_SECONDS = 3600  # without a write, on a machine whose processes we cannot see
 
 
 @contextmanager
-def replacing(path: Path, error_type: type[OctosegError] = OctosegError) -> Iterator[BinaryIO]:
-    """A temporary file that takes the place of `path` if the block ends without an error."""
+def replacing(
+    path: Path, error_type: type[OctosegError] = OctosegError, overwrite: bool = True
+) -> Iterator[BinaryIO]:
+    """A temporary file that takes the place of `path` if the block ends without an error.
+
+    Without `overwrite`, a file that is there must be the same as the new one.
+    """
     target = path.resolve()  # write through a link, not over it
-    temporary = target.with_name(f"{_prefix(target)}{secrets.token_hex(6)}.part")
+    temporary = _temporary_beside(target)
     try:
         stream = temporary.open("x+b")
         try:
@@ -25,23 +38,14 @@ def replacing(path: Path, error_type: type[OctosegError] = OctosegError) -> Iter
                 stream.flush()
                 os.fsync(stream.fileno())
             if target.is_file():
+                if not overwrite and not filecmp.cmp(target, temporary, shallow=False):
+                    raise OverwriteError(path, "it is not what would be written")
                 shutil.copymode(target, temporary)
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise error_type(f"{path}: cannot be written: {error.strerror or error}") from error
-
-
-def remove_leftovers(path: Path) -> None:
-    """The temporary files of earlier attempts at `path`, whose process was killed."""
-    target = path.resolve()
-    for leftover in target.parent.glob(f"{_prefix(target)}*.part"):
-        leftover.unlink(missing_ok=True)
-
-
-def _prefix(target: Path) -> str:
-    return f".octoseg-{zlib.crc32(os.fsencode(target.name)):08x}-"
 
 
 def make_folder(path: Path) -> None:
@@ -54,7 +58,7 @@ def make_folder(path: Path) -> None:
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """A temporary folder that becomes `path` if the block ends well. It replaces no file."""
-    temporary = path.resolve().with_name(f".octoseg-{secrets.token_hex(6)}.part")
+    temporary = _temporary_beside(path.resolve())
     try:
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise OctosegError(f"{path}: already exists; choose a new or empty folder")
@@ -67,3 +71,37 @@ def new_folder(path: Path) -> Iterator[Path]:
         raise OctosegError(f"{path}: cannot be written: {error.strerror or error}") from error
     finally:
         shutil.rmtree(temporary, ignore_errors=True)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """The temporary files of runs that were killed. Those of a running one stay."""
+    for leftover in folder.glob(".octoseg-*.part"):
+        with suppress(OSError):  # another run may be clearing them too
+            if _is_being_written(leftover):
+                continue
+            if leftover.is_dir():
+                shutil.rmtree(leftover)
+            else:
+                leftover.unlink()
+
+
+def _temporary_beside(target: Path) -> Path:
+    return target.with_name(f".octoseg-{_host()}-{os.getpid()}-{secrets.token_hex(4)}.part")
+
+
+def _host() -> str:
+    return f"{zlib.crc32(platform.node().encode()):08x}"
+
+
+def _is_being_written(temporary: Path) -> bool:
+    import psutil
+
+    writer = TEMPORARY_NAME.fullmatch(temporary.name)
+    if writer is None:
+        return False
+    if writer["host"] != _host():
+        return time.time() - temporary.stat().st_mtime < ABANDONED_SECONDS
+    try:
+        return bool(psutil.Process(int(writer["process"])).status() != psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return False

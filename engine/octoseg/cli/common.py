@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from octoseg.progress import Progress
+from octoseg.registry import DEFAULT_METHOD, METHODS
 from octoseg.safe_write import replacing
 
 DeviceOption = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where to run.")]
@@ -18,7 +19,10 @@ BackendOption = Annotated[
 ]
 MethodOption = Annotated[
     str | None,
-    typer.Option(metavar="softgroup|dyco3d", help="The kind of network; SoftGroup++ by default."),
+    typer.Option(
+        metavar="|".join(METHODS),
+        help=f"The kind of network; {METHODS[DEFAULT_METHOD].title} by default.",
+    ),
 ]
 VariantOption = Annotated[
     str | None,
@@ -37,21 +41,19 @@ UnitOption = Annotated[
 UpOption = Annotated[
     str | None, typer.Option(metavar="z|y|x|-z|-y|-x", help="The axis that points up. Likewise.")
 ]
+OverwriteOption = Annotated[
+    bool,
+    typer.Option(
+        "--overwrite",
+        help="Replace a file even if Octoseg did not make it from this input, or it has changed.",
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def tell(message: str) -> None:
     """Remarks go to stderr, so that stdout holds only results."""
     typer.echo(message, err=True)
-
-
-def frame_remark(name: str, frame: str, basis: str) -> str | None:
-    """What was made of a scan's coordinates, where that may surprise."""
-    if basis == "unclear":
-        return (
-            f"{name}: its unit or up axis is not clear, so check {frame}; --unit and --up set them"
-        )
-    return f"{name}: taken as {frame}; --unit and --up change that" if basis == "inferred" else None
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from octoseg.cli.common import progress_bar
+from octoseg.cli.common import OverwriteOption, progress_bar
 from octoseg.errors import OctosegError, ScanError
 
 
@@ -28,30 +28,37 @@ def export(
             metavar="standard|tree=5,pole=15", help="Also write ASPRS classes, by this mapping."
         ),
     ] = None,
+    reclassify_all: Annotated[
+        bool,
+        typer.Option(
+            "--reclassify-all",
+            help="Change any point's ASPRS class, not only those of class 0 or 1, or reviewed.",
+        ),
+    ] = False,
     keep_ground: Annotated[
         bool, typer.Option("--keep-ground", help="Leave the file's own ground points as ground.")
     ] = False,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Write a project's labels in any format."""
     from octoseg.formats import exports
-    from octoseg.formats.files import read
-    from octoseg.labels.labels import Labels, stored_labels
-    from octoseg.project.project import Project
-    from octoseg.project.store import SUFFIX
+    from octoseg.project.project import read_with_labels
 
     mapping = None if classification is None else _parse_mapping(classification)
     with progress_bar(source.name) as progress:
-        labels: Labels | None
-        if source.suffix.lower() == SUFFIX:
-            with Project.open(source, tick=partial(progress, "reading")) as project:
-                scan, labels = project.scan, project.live_labels
-        else:
-            scan = read(source, partial(progress, "reading"))
-            labels = stored_labels(scan)
+        scan, labels = read_with_labels(source, tick=partial(progress, "reading"))
         if labels is None:
             raise ScanError(f"{source}: has no labels from Octoseg")
         exports.export(
-            scan, labels, output, layout, mapping, keep_ground, partial(progress, "writing")
+            scan,
+            labels,
+            output,
+            layout=layout,
+            classification=mapping,
+            keep_ground=keep_ground,
+            reclassify_all=reclassify_all,
+            overwrite=overwrite,
+            tick=partial(progress, "writing"),
         )
     typer.echo(f"{output}: {len(labels.instances):,} instances")
 

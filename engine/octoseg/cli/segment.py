@@ -1,6 +1,7 @@
 """`octoseg segment`."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -10,19 +11,20 @@ from octoseg.cli.common import (
     BackendOption,
     DeviceOption,
     MethodOption,
+    OverwriteOption,
     UnitOption,
     UpOption,
     VariantOption,
-    frame_remark,
     progress_bar,
     tell,
     write_json,
 )
 from octoseg.errors import OctosegError, ScanError
-from octoseg.safe_write import make_folder
+from octoseg.registry import shipped_models
+from octoseg.safe_write import remove_leftovers
 
 if TYPE_CHECKING:
-    from octoseg.pipeline.batch import Outcome, Task
+    from octoseg.pipeline.batch import Task, TaskOutcome
 
 
 def segment(
@@ -36,8 +38,8 @@ def segment(
     model: Annotated[
         str | None,
         typer.Option(
-            metavar="indoor|aerial|generic|FILE",
-            help="By default the scan's extent and density choose.",
+            metavar="|".join([*shipped_models(), "FILE"]),
+            help="By default the scan's shape chooses.",
         ),
     ] = None,
     method: MethodOption = None,
@@ -83,114 +85,116 @@ def segment(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.json", help="Write the instances and timings here.")
     ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Let the output replace its input.")
-    ] = False,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Find the instances in scans, and write them with their labels."""
-    from octoseg.formats.folders import scans_in
-    from octoseg.models.catalogue import SHIPPED
+    from octoseg.cli import outputs
     from octoseg.pipeline import batch
-    from octoseg.pipeline.settings import Settings, from_text, read_settings
+    from octoseg.pipeline.run_spec import RunSpec
     from octoseg.scan.scan import Scan
 
-    changes = read_settings(settings) if settings else {}
-    for name, _, text in (assignment.partition("=") for assignment in assignments or ()):
-        changes[name] = from_text(name, text)
-    changes |= {
-        name: value
-        for name, value in (("scaling", scaling), ("radius", radius))
-        if value is not None
-    }
-    Settings().changed(changes)
+    changes = _changes(settings, assignments or [], scaling=scaling, radius=radius)
     Scan.of_points([[0, 0, 0]]).reframed(unit, up)  # a wrong name fails once, not for every scan
-    sources = [path for entry in scans for path in scans_in(entry, "validation")]
+    sources = _sources(scans)
+    as_masks = layout == "scannet"
     is_joined = join and len(sources) > 1
-    to_folder = layout == "scannet" or output.is_dir() or sources != scans[:1]
-    to_folder &= not (is_joined and output.suffix and not output.is_dir())
-    destinations = _destinations(sources, output, to_folder, layout, overwrite)
-    if report and any(report.resolve() == path.resolve() for path in (*sources, *destinations)):
-        raise ScanError(f"{report}: the report would replace a scan")
-    if is_joined and layout == "scannet":
+    if is_joined and as_masks:
         raise OctosegError("--join does not go with --format scannet")
+    to_folder = as_masks or output.is_dir() or sources != scans[:1]
+    to_folder &= not (is_joined and output.suffix and not output.is_dir())
+    destinations = outputs.destinations_in(output, sources, as_masks) if to_folder else [output]
+    outputs.check_destinations(destinations, sources, as_masks=as_masks, overwrite=overwrite)
+    if report:
+        outputs.check_report(report, scans=[*sources, *destinations], overwrite=overwrite)
 
-    pairs = (
-        [(sources, output)]
-        if is_joined
-        else [([source], own) for source, own in zip(sources, destinations, strict=True)]
+    whole = batch.Task(
+        sources=tuple(sources),
+        destination=output,
+        spec=RunSpec(
+            model=model,
+            method=method,
+            variant=variant,
+            changes=changes,
+            box=box,
+            device=device,
+            backend=backend,
+        ),
+        unit=unit,
+        up=up,
+        as_masks=as_masks,
+        overwrite=overwrite,
+        resumes=to_folder and not (as_masks or redo or is_joined),
+        wants_report=report is not None,
     )
-    if scheduler:  # the workers stand in other folders
-        pairs = [([path.absolute() for path in own], to.absolute()) for own, to in pairs]
-        model = model if model is None or model in SHIPPED else str(Path(model).absolute())
-    options = batch.Options(
-        *(model, method, variant, changes, box, unit, up, device, backend),
-        as_masks=layout == "scannet",
-        may_overwrite=overwrite,
-        resumes=to_folder and layout == "scan" and not (redo or is_joined),
-        wants_reports=report is not None,
-    )
-    tasks = [batch.Task(tuple(own), to, options) for own, to in pairs]
-    outcomes: dict[Path, dict[str, Any]] = {}
-    for task, outcome in (
-        batch.run_on_cluster(tasks, scheduler) if scheduler else batch.run_here(tasks, progress_bar)
-    ):
-        if "error" in outcome and len(tasks) == 1:
-            raise ScanError(outcome["error"])
-        _announce(task, outcome)
-        told = {"error": outcome["error"]} if "error" in outcome else outcome["report"] or {}
-        outcomes[task.destination] = {"scan": str(task.sources[0]), **told}
-    reports = [outcomes[task.destination] for task in tasks]
+    tasks = [whole]
+    if not is_joined:
+        pairs = zip(sources, destinations, strict=True)
+        tasks = [replace(whole, sources=(source,), destination=to) for source, to in pairs]
+    folder = destinations[0].parent
+    remove_leftovers(folder)
+    reports = _run(tasks, scheduler)
+    remove_leftovers(folder)  # a worker may have died meanwhile
     if report:
         write_json(reports[0] if len(reports) == 1 else reports, report)
-    if failures := sum("error" in own for own in reports):
+    if failures := sum("error" in entry for entry in reports):
         raise OctosegError(f"{failures:,} of {len(tasks):,} scans failed; the rest are in {output}")
 
 
-def _announce(task: "Task", outcome: "Outcome") -> None:
+def _changes(file: Path | None, assignments: list[str], **options: Any) -> dict[str, Any]:
+    from octoseg.settings import Settings, from_text, read_settings
+
+    changes = read_settings(file) if file else {}
+    for assignment in assignments:
+        name, _, text = assignment.partition("=")
+        changes[name] = from_text(name, text)
+    changes |= {name: value for name, value in options.items() if value is not None}
+    Settings().changed(changes)
+    return changes
+
+
+def _sources(paths: list[Path]) -> list[Path]:
+    from octoseg.formats.folders import list_scans
+
+    sources = []
+    for path in paths:
+        listing = list_scans(path, split="validation")
+        sources += listing.scans
+        for entry, reason in listing.passed_over.items():
+            tell(f"{entry}: passed over ({reason})")
+    return sources
+
+
+def _run(tasks: list["Task"], scheduler: str | None) -> list[dict[str, Any]]:
+    """A report for each task, in their order."""
+    from octoseg.pipeline.batch import run_here, run_on_cluster
+
+    outcomes = run_on_cluster(tasks, scheduler) if scheduler else run_here(tasks, progress_bar)
+    reports: dict[Path, dict[str, Any]] = {}
+    for task, outcome in outcomes:
+        if "error" in outcome and len(tasks) == 1:
+            raise ScanError(outcome["error"])
+        _announce(task, outcome)
+        content = {"error": outcome["error"]} if "error" in outcome else outcome["report"] or {}
+        reports[task.destination] = {"scan": str(task.sources[0]), **content}
+    return [reports[task.destination] for task in tasks]
+
+
+def _announce(task: "Task", outcome: "TaskOutcome") -> None:
     if "error" in outcome:
         tell(f"octoseg: {outcome['error']}")
         return
     if outcome.get("skipped"):
         typer.echo(f"{task.destination}: already done")
         return
-    name, report, why = task.sources[0].name, outcome["report"], outcome["why"]
-    if remark := frame_remark(name, outcome["frame"], outcome["basis"]):
-        tell(remark)
-    tell(f"{name}: {report['model']} model{f' ({why})' if why else ''} on {report['device']}")
+    name = task.sources[0].name
+    report = outcome["report"]
+    why = f" ({outcome['why']})" if outcome["why"] else ""
+    if outcome["basis"] == "inferred":
+        tell(f"{name}: taken as {outcome['frame']}; --unit and --up change that")
+    tell(f"{name}: {report['model']} model{why} on {report['device']}")
     counts = Counter(instance["class"] for instance in report["instances"])
-    found = ", ".join(f"{count:,} {own}" for own, count in counts.most_common())
+    found = ", ".join(f"{count:,} {class_name}" for class_name, count in counts.most_common())
     found = f"{report['masks']:,} masks" if "masks" in report else found or "no instances"
     typer.echo(f"{task.destination}: {found} in {sum(report['seconds'].values()):.2f} s")
     if outcome["hint"]:
         tell(outcome["hint"])
-
-
-def _destinations(
-    sources: list[Path], output: Path, to_folder: bool, layout: str, overwrite: bool
-) -> list[Path]:
-    """Checked before any work is done."""
-    from octoseg.formats.files import check_destination
-    from octoseg.formats.folders import SUFFIXES, output_paths
-
-    destinations = [output]
-    if to_folder:
-        if output.suffix.lower() in SUFFIXES and not output.is_dir():
-            raise ScanError(f"{output}: this makes several files, so -o must name a folder")
-        destinations = output_paths(sources, output)
-        if layout == "scannet":
-            destinations = [path.with_suffix(".txt") for path in destinations]
-            if len(set(destinations)) < len(destinations):
-                raise ScanError(f"{output}: two scans have one name, and would share their masks")
-        make_folder(output)
-    # By identity, because an output may be any of the inputs, not only its own.
-    inputs = {_identity(path): path for path in sources if path.exists()}
-    for index, destination in enumerate(destinations):
-        same = inputs.get(_identity(destination)) if destination.exists() else None
-        is_allowed = same is None or (overwrite and same == sources[index])
-        suffixes = (".txt",) if layout == "scannet" else SUFFIXES
-        check_destination(destination, () if is_allowed else [destination], suffixes)
-    return destinations
-
-
-def _identity(path: Path) -> tuple[int, int]:
-    return path.stat().st_dev, path.stat().st_ino

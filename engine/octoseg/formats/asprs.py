@@ -10,7 +10,9 @@ from octoseg.formats.tiles import divided, join
 from octoseg.labels.labels import Labels
 from octoseg.scan.scan import Scan
 
-GROUND, BUILDING = 2, 6
+UNCLASSIFIED = 1  # and 0, never classified
+GROUND = 2
+BUILDING = 6
 
 # Vegetation is classed by height there, so the foot of a tree is "low" and a tall hedge "high".
 CLASS_NAMES: dict[int, tuple[str, ...]] = {
@@ -25,17 +27,30 @@ STANDARD_CODES = {
     "shrub": 4,
     "tree": 5,
     "building": BUILDING,
-    "vehicle": 1,
-    "pole": 1,
-    "clutter": 1,
+    "wire": 14,
+    "bridge": 17,
+    "vehicle": UNCLASSIFIED,
+    "pole": UNCLASSIFIED,
+    "clutter": UNCLASSIFIED,
 }
 
 
-def classified(scan: Scan, labels: Labels, codes: Mapping[str, int], keep_ground: bool) -> Scan:
-    """A copy classified by the labels. Classes without a code keep what they had."""
+def classified(
+    scan: Scan,
+    labels: Labels,
+    codes: Mapping[str, int],
+    *,
+    keep_ground: bool = False,
+    reclassify_all: bool = False,
+) -> Scan:
+    """A copy classified by the labels, where the producer gave no class or the user has reviewed.
+
+    Classes without a code keep what they had.
+    """
     if scan.tiles:
         parts = [
-            classified(tile, own, codes, keep_ground) for tile, own, _ in divided(scan, labels)
+            classified(tile, part, codes, keep_ground=keep_ground, reclassify_all=reclassify_all)
+            for tile, part, _ in divided(scan, labels)
         ]
         return join(parts).in_frame(scan.frame)
     is_las = hasattr(scan.original, "records")
@@ -47,11 +62,15 @@ def classified(scan: Scan, labels: Labels, codes: Mapping[str, int], keep_ground
                 f"so {name} cannot be {codes[name]}"
             )
     field = scan.find("classification")
-    before = scan.fields[field] if field else np.ones(len(scan), dtype=np.uint8)
-    wanted = np.array([codes.get(own, -1) for own in labels.classes], dtype=np.int16)[
-        labels.semantic
-    ]
-    after = np.where((wanted < 0) | (keep_ground & (before == GROUND)), before, wanted)
+    before = scan.fields[field] if field else np.full(len(scan), UNCLASSIFIED, np.uint8)
+    code_of_class = np.array([codes.get(name, -1) for name in labels.classes], dtype=np.int16)
+    wanted = code_of_class[labels.semantic]
+    is_kept = np.zeros(len(scan), dtype=bool) if reclassify_all else before > UNCLASSIFIED
+    if labels.reviewed is not None:
+        is_kept &= labels.reviewed == 0
+    if keep_ground:
+        is_kept |= before == GROUND
+    after = np.where(is_kept | (wanted < 0), before, wanted)
     if not is_las:
         kind = np.promote_types(before.dtype, np.uint8)
         return replace(scan, fields={**scan.fields, field or "classification": after.astype(kind)})

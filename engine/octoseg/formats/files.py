@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from octoseg.errors import ScanError
-from octoseg.formats import arrays, datasets, tiles
+from octoseg.formats import datasets, kitti, pointcept, provenance, tiles
 from octoseg.formats.folders import FORMATS, READ_SUFFIXES, SUFFIXES, TEXT_SUFFIXES, output_paths
 from octoseg.formats.limits import library_errors
 from octoseg.formats.note import read_note
@@ -33,22 +33,23 @@ def read(
     `unit` and `up` override what the file says or its shape suggests. `on_preview` is shown the
     points that have come so far, now and then.
     """
-    paths = [Path(own) for own in ([path] if isinstance(path, str | os.PathLike) else path)]
-    if not paths or len({own.resolve() for own in paths}) < len(paths):
+    paths = list(map(Path, [path] if isinstance(path, str | os.PathLike) else path))
+    if not paths or len(set(map(Path.resolve, paths))) < len(paths):
         raise ScanError("a scene needs one or more files, each given once")
     scans: list[Scan] = []
-    for index, own in enumerate(paths):
-        if on_preview and index and index & (index - 1) == 0:
+    for index, source in enumerate(paths):
+        if on_preview and index.bit_count() == 1:
             on_preview(tiles.join(scans) if index > 1 else scans[0])
-        own_tick = part_of(tick, index / len(paths), (index + 1) / len(paths))
-        scans.append(_read_one(own, own_tick, None if index else on_preview))
+        file_tick = part_of(tick, index / len(paths), (index + 1) / len(paths))
+        scans.append(_read_one(source, file_tick, on_preview=None if index else on_preview))
     return (tiles.join(scans) if len(scans) > 1 else scans[0]).reframed(unit, up)
 
 
 def _read_one(path: Path, tick: Tick, on_preview: LoadPreview | None) -> Scan:
     try:
-        layout = datasets.layout_of(path)
-        scan = layout.read_scene(path) if layout else _read_file(path, tick, on_preview)
+        status = path.stat()
+        dataset = datasets.dataset_of(path)
+        scan = dataset.read_scene(path) if dataset else _read_file(path, tick, on_preview)
         if len(scan) == 0:
             raise ScanError("the file holds no points")
     except ScanError as error:
@@ -57,32 +58,25 @@ def _read_one(path: Path, tick: Tick, on_preview: LoadPreview | None) -> Scan:
         raise ScanError(f"{error.filename or path}: {error.strerror or error}") from error
     except MemoryError as error:
         raise ScanError(f"{path}: it holds more than fits in memory") from error
-    return scan
-
-
-def _read_file(path: Path, tick: Tick, on_preview: LoadPreview | None) -> Scan:
-    if arrays.is_pointcept(path):
-        return arrays.read_pointcept(path)
-    if path.suffix.lower() == ".label":
-        return arrays.read_kitti(path)
-    if path.suffix.lower() == ".octoseg":  # not even opened, which would drop the lock on it
-        raise ScanError("this is a project, not a scan; export its labels first")
-    status = path.stat()
-    scan = _read_by_signature(path, tick, on_preview)
     return replace(scan, stamp=(status.st_size, status.st_mtime_ns))
 
 
-def _read_by_signature(path: Path, tick: Tick, on_preview: LoadPreview | None) -> Scan:
+def _read_file(path: Path, tick: Tick, on_preview: LoadPreview | None) -> Scan:
     """Each format's library is loaded only when a file needs it."""
+    suffix = path.suffix.lower()
+    if pointcept.is_pointcept(path):
+        return pointcept.read_pointcept(path)
+    if suffix == ".octoseg":  # not even opened, which would drop the lock on it
+        raise ScanError("this is a project, not a scan; export its labels first")
     with path.open("rb") as stream:
-        signature, suffix = stream.read(8), path.suffix.lower()
+        signature = stream.read(8)
     if not signature:
         raise ScanError("the file is empty")
     if signature.startswith(b"LASF"):
         from octoseg.formats.las_reader import read_las
 
         return read_las(path, tick, on_preview)
-    if signature.startswith(b"ply"):
+    if signature.removeprefix(b"\xef\xbb\xbf").lstrip().lower().startswith(b"ply"):
         from octoseg.formats.ply_reader import read_ply
 
         return read_ply(path, tick, on_preview)
@@ -94,6 +88,8 @@ def _read_by_signature(path: Path, tick: Tick, on_preview: LoadPreview | None) -
         from octoseg.formats.pcd_reader import read_pcd
 
         return read_pcd(path)
+    if suffix in kitti.SUFFIXES:
+        return kitti.read_kitti(path)
     if suffix in TEXT_SUFFIXES:
         from octoseg.formats.text_reader import read_text
 
@@ -116,6 +112,7 @@ def write(
     result: Labels,
     path: PathLike,
     *,
+    overwrite: bool = True,
     overwrite_input: bool = False,
     remarks: Mapping[str, Any] | None = None,
     tick: Tick = no_tick,
@@ -123,38 +120,65 @@ def write(
     """Write the scan with its labels, in the format that the suffix names.
 
     For a scene of several tiles, `path` may be a folder, which gets a file for each.
+    Without `overwrite`, only an untouched earlier output for the same points is replaced.
     """
-    path, remarks = Path(path), remarks or {}
+    path = Path(path)
     if any(len(values) != len(scan) for values in result.as_fields().values()):
         raise ScanError(f"{path}: the labels are not for this scan's {len(scan):,} points")
-    parts, paths = [(scan, result, dict[str, str]())], [path]
-    if scan.tiles and (path.is_dir() or path.suffix.lower() not in READ_SUFFIXES):
-        parts, paths = list(tiles.divided(scan, result)), output_paths(scan.paths, path)
+    paths = written_paths(scan, path)
+    parts = [(scan, result, dict[str, str]())]
+    if paths != [path]:
+        parts = list(tiles.divided(scan, result))
         make_folder(path)
-    for own in paths:
-        check_destination(own, () if overwrite_input else scan.paths)
+    for destination in paths:
+        check_destination(destination, sources=() if overwrite_input else scan.paths)
+    if not overwrite:
+        check_replaceable(scan, path, project_id=result.project_id)
     with ExitStack() as files:  # none takes its place until all are written
-        for index, (own, (part, labels, more)) in enumerate(zip(paths, parts, strict=True)):
-            stream = files.enter_context(replacing(own, ScanError))
-            own_tick = part_of(tick, index / len(paths), (index + 1) / len(paths))
-            _write_one(part, labels, {**remarks, **more}, own, stream, own_tick)
+        for index, (part, labels, tile_remarks) in enumerate(parts):
+            _write_one(
+                part,
+                labels,
+                remarks={**(remarks or {}), **tile_remarks},
+                path=paths[index],
+                stream=files.enter_context(replacing(paths[index], ScanError)),
+                tick=part_of(tick, index / len(paths), (index + 1) / len(paths)),
+            )
         tick(1)
+
+
+def written_paths(scan: Scan, path: Path) -> list[Path]:
+    """The files that `write` makes: `path`, or one for each tile if that is a folder."""
+    is_folder = scan.tiles and (path.is_dir() or path.suffix.lower() not in READ_SUFFIXES)
+    return output_paths(scan.paths, path) if is_folder else [path]
+
+
+def check_replaceable(scan: Scan, path: Path, project_id: str | None = None) -> None:
+    """Raises `OverwriteError` if writing there would replace what may be somebody's work."""
+    paths = written_paths(scan, path)
+    for destination, part in zip(paths, [scan] if paths == [path] else scan.tiles, strict=True):
+        provenance.check_replaceable(destination, part, project_id)
 
 
 def _write_one(
     scan: Scan, labels: Labels, remarks: dict[str, Any], path: Path, stream: BinaryIO, tick: Tick
 ) -> None:
+    origin = provenance.Origin.of(scan, labels)
     try:
         if path.suffix.lower() == ".ply":
             from octoseg.formats.ply_writer import write_ply
 
-            write_ply(scan, labels, remarks, stream, tick)
+            write_ply(scan, labels, stream, remarks=remarks, origin=origin, tick=tick)
         else:
             from octoseg.formats.las_writer import write_las
 
-            write_las(scan, labels, remarks, stream, path.suffix.lower() == ".laz", tick)
+            compress = path.suffix.lower() == ".laz"
+            write_las(
+                scan, labels, stream, remarks=remarks, origin=origin, compress=compress, tick=tick
+            )
     except ScanError as error:
         raise ScanError(f"{path}: {error}") from error
+    provenance.add_checksum(stream)
 
 
 def check_destination(
@@ -165,5 +189,5 @@ def check_destination(
         raise ScanError(f"{path}: the name must end in one of {', '.join(suffixes)}")
     if not path.parent.is_dir():
         raise ScanError(f"{path}: the folder {path.parent} does not exist")
-    if path.exists() and any(own.exists() and path.samefile(own) for own in sources):
+    if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
         raise ScanError(f"{path}: this is the input; choose another name")

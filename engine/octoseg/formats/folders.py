@@ -3,42 +3,69 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from octoseg.errors import ScanError
-from octoseg.formats import arrays, datasets
+from octoseg.formats import datasets, kitti, pointcept
 from octoseg.formats.text_layout import find_layout
 
 SUFFIXES = (".las", ".laz", ".ply")  # that are written as well as read
-TEXT_SUFFIXES = (".xyz", ".pts", ".asc", ".xyzn", ".xyzrgb", ".txt", ".csv", ".tsv")
+NOTE_SUFFIXES = (".txt", ".csv", ".tsv")  # as likely to hold notes, or tables of other things
+TEXT_SUFFIXES = (".xyz", ".pts", ".ptx", ".asc", ".xyzn", ".xyzrgb", *NOTE_SUFFIXES)
 READ_SUFFIXES = (*SUFFIXES, ".e57", ".pcd", *TEXT_SUFFIXES)
 FORMATS = "LAS, LAZ, PLY, E57, PCD or text"
 
 
+class Listing(NamedTuple):
+    scans: list[Path]
+    passed_over: dict[Path, str]  # with the reason
+
+
 def scans_in(path: Path, split: datasets.Split = "all") -> list[Path]:
     """The scans of a folder or the scenes of a data set, by name; or the one that `path` is."""
-    if not path.is_dir() or datasets.layout_of(path) or arrays.is_pointcept(path):
-        return [path]
-    scans = datasets.scenes_in(path, split) or sorted(filter(_is_scan, path.iterdir()))
-    if not scans:
-        raise ScanError(f"{path}: holds no {FORMATS} scan, and no data set that Octoseg knows")
-    return scans
+    return list_scans(path, split).scans
 
 
-def _is_scan(path: Path) -> bool:
-    """Not a folder's notes, its tables of other things, or macOS's hidden twins of its files."""
-    if path.suffix.lower() not in READ_SUFFIXES or path.name.startswith("._") or path.is_dir():
-        return False
+def list_scans(path: Path, split: datasets.Split = "all") -> Listing:
+    if not path.is_dir() or datasets.dataset_of(path) or pointcept.is_pointcept(path):
+        return Listing([path], passed_over={})
+    if scenes := datasets.scenes_in(path, split) or kitti.frames_in(path):
+        return Listing(scenes, passed_over={})
+    # Hidden files include macOS's twins of every file, and our own temporary ones.
+    entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
+    reasons = {entry: _why_not_a_scan(entry) for entry in entries}
+    passed_over = {entry: reason for entry, reason in reasons.items() if reason}
+    if len(passed_over) == len(entries):
+        notes = (entry for entry in entries if entry.suffix.lower() in NOTE_SUFFIXES)
+        example = next((f" ({entry.name}: {passed_over[entry]})" for entry in notes), "")
+        raise ScanError(
+            f"{path}: holds no {FORMATS} scan, and no data set that Octoseg knows{example}"
+        )
+    return Listing([entry for entry in entries if entry not in passed_over], passed_over)
+
+
+def _why_not_a_scan(path: Path) -> str | None:
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        return None if pointcept.is_pointcept(path) else "a folder"
+    if suffix not in READ_SUFFIXES:
+        return f"not a {FORMATS} file"
     try:
-        return path.suffix.lower() not in (".txt", ".csv", ".tsv") or bool(find_layout(path))
-    except (ScanError, OSError):
-        return False
+        if suffix in NOTE_SUFFIXES:
+            find_layout(path)
+    except ScanError as error:
+        return str(error)
+    except OSError as error:
+        return error.strerror
+    return None
 
 
 def output_name(path: Path) -> str:
     """The name that a scan's labelled copy takes in a folder."""
-    layout = datasets.layout_of(path)
-    if layout:
-        return f"{layout.scene_name(path)}.ply"
+    if dataset := datasets.dataset_of(path):
+        return f"{dataset.scene_name(path)}.ply"
+    if pointcept.is_pointcept(path):
+        return f"{(path if path.is_dir() else path.parent).resolve().name}.ply"
     return path.name if path.suffix.lower() in SUFFIXES else f"{path.stem}.ply"
 
 

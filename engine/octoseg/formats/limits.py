@@ -1,7 +1,10 @@
 """What every reader checks before it takes memory, and how libraries' failures become ours."""
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import BinaryIO
 
 from octoseg.errors import Cancelled, OctosegError, ScanError
 
@@ -29,6 +32,23 @@ def free_memory() -> int:
 def check_whole(held: int, count: int, things: str = "points") -> None:
     if held < count:
         raise ScanError(f"the file is cut off: it holds {max(held, 0):,} of its {count:,} {things}")
+
+
+def check_no_more(held: int, count: int, things: str = "points") -> None:
+    if held > count:
+        raise ScanError(
+            f"the file is damaged: its header gives {count:,} {things}, but it holds {held:,}"
+        )
+
+
+def rows_left(stream: BinaryIO, is_text: bool, row_bytes: int) -> int:
+    """After the last that the header counts. Zeros and blank lines are only padding."""
+    if is_text:
+        return sum(1 for line in stream if re.match(rb"\s*[-+.\d]", line))
+    start = stream.tell()
+    if not stream.read(max(row_bytes, 1)).strip(b"\0\r\n "):
+        return 0
+    return (stream.seek(0, os.SEEK_END) - start) // max(row_bytes, 1)
 
 
 @contextmanager

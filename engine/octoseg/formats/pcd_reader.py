@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from pypcd4 import Encoding, MetaData, PointCloud
 
 from octoseg.errors import ScanError
-from octoseg.formats.limits import check_size, check_whole, library_errors
+from octoseg.formats.limits import check_no_more, check_size, check_whole, library_errors, rows_left
 from octoseg.scan.scan import AXES, Scan
 
-MAX_HEADER_LINES, MAX_FIELDS = 100, 10_000
+MAX_HEADER_LINES = 100
+MAX_FIELDS = 10_000
 PADDING = "#$%&~~"  # how pypcd4 names the fields that are called "_"
 BEST_LZF_RATIO = 90
 
@@ -23,7 +24,10 @@ def read_pcd(path: Path) -> Scan:
         header = _read_header(stream)
         kinds = header.build_dtype()
         table = _read_points(stream, header, kinds, path.stat().st_size - stream.tell())
-    check_whole(len(table), header.points)
+        check_whole(len(table), header.points)
+        if header.data in (Encoding.ASCII, Encoding.BINARY):
+            left = rows_left(stream, header.data == Encoding.ASCII, kinds.itemsize)
+            check_no_more(len(table) + left, header.points)
     fields = {name: table[name] for name in kinds.names or () if not name.startswith(PADDING)}
     if not set(AXES) <= set(fields):
         raise ScanError("the file has no fields x, y and z")
@@ -35,7 +39,7 @@ def _read_header(stream: BinaryIO) -> MetaData:
     for line in islice(stream, MAX_HEADER_LINES):
         lines.append(line.decode(errors="replace").strip())
         if line.startswith(b"DATA"):
-            fields = next((own.split()[1:] for own in lines if own.startswith("FIELDS")), [])
+            fields = next((entry.split()[1:] for entry in lines if entry.startswith("FIELDS")), [])
             # Versions before 0.7 may leave out COUNT, and differ in nothing else that we read.
             usual = "COUNT" + " 1" * len(fields)
             header = MetaData.parse_header([usual, *lines, "VERSION 0.7"])
@@ -48,13 +52,14 @@ def _read_header(stream: BinaryIO) -> MetaData:
 def _read_points(
     stream: BinaryIO, header: MetaData, kinds: np.dtype[Any], room: int
 ) -> NDArray[Any]:
-    count, size = header.points, max(kinds.itemsize, 1)
+    count = header.points
+    size = max(kinds.itemsize, 1)
     if count == 0:
         return np.empty(0, kinds)
     if header.data == Encoding.ASCII:
         check_whole((room + 1) // (2 * sum(header.count)), count)
         check_size(count, size)
-        return np.loadtxt(filter(bytes.strip, stream), kinds, max_rows=count, ndmin=1)
+        return np.loadtxt(islice(filter(bytes.strip, stream), count), kinds, ndmin=1)
     if header.data == Encoding.BINARY:
         check_whole(room // size, count)
         check_size(count, size)

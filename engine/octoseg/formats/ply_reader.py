@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,7 +15,8 @@ from plyfile import PlyData, PlyElement, PlyListProperty, PlyParseError
 
 from octoseg.errors import ScanError
 from octoseg.formats.chunks import Rows, fill_in_chunks
-from octoseg.formats.limits import check_size, check_whole
+from octoseg.formats.las_facts import no_data_of
+from octoseg.formats.limits import check_no_more, check_size, check_whole, rows_left
 from octoseg.formats.note import read_note
 from octoseg.progress import Tick, no_tick
 from octoseg.scan.scan import AXES, PLY_PREFIX, LoadPreview, Scan
@@ -45,7 +47,8 @@ def read_ply(
     lists = _columns(ply, "face")
     faces = next((lists[name] for name in FACE_LISTS if name in lists and len(lists[name])), None)
     known = read_note(_note(ply), fields, PLY_PREFIX)
-    return Scan(fields, ply["vertex"].count, path.absolute(), faces=faces, original=ply, **known)
+    scan = Scan(fields, ply["vertex"].count, path.absolute(), faces=faces, original=ply, **known)
+    return replace(scan, no_data=no_data_of(scan))
 
 
 def read_ply_note(path: Path) -> str:
@@ -101,31 +104,32 @@ def _read_elements(
         on_preview(Scan(fields, len(rows), **read_note(_note(ply), ())))
 
     for index, (element, count) in enumerate(zip(ply, counts, strict=True)):
-        start, has_axes = (
-            stream.tell(),
-            all(own in element and not is_list(element, own) for own in AXES),
+        start = stream.tell()
+        has_axes = all(axis in element and not is_list(element, axis) for axis in AXES)
+        table = _read_table(
+            stream, ply, element, count, tick, show=show if on_preview and has_axes else None
         )
-        if (
-            table := _read_table(
-                stream, ply, element, count, tick, show if on_preview and has_axes else None
-            )
-        ) is None:
+        if table is None:
             stream.seek(start)
             unread = ELEMENT.sub(rb"\g<1>0", header, count=index) if index else header
             rest = PlyData.read(io.BytesIO(unread + stream.read()))
-            for own, other in zip(ply.elements[index:], rest.elements[index:], strict=True):
-                own.data = other.data
+            for wanted, parsed in zip(ply.elements[index:], rest.elements[index:], strict=True):
+                wanted.data = parsed.data
             break
         element.data = table
         if only_vertices and element.name == "vertex":
             break
+        if not any(counts[index + 1 :]):
+            check_no_more(
+                count + rows_left(stream, ply.text, table.itemsize), count, _things(element)
+            )
     return ply
 
 
 def _read_header(stream: BinaryIO) -> bytes:
     """In the plain form that plyfile takes: ASCII, one kind of line end, and no `bool`."""
     text = stream.read(MAX_HEADER_BYTES)
-    end = re.search(rb"^end_header[ \t]*\r?\n", text, re.MULTILINE)
+    end = re.search(rb"^[ \t]*end_header[ \t]*\r?\n", text, re.MULTILINE)
     if end is None:
         raise ScanError("the file is cut off or damaged: its header has no end")
     stream.seek(end.end())
@@ -133,7 +137,7 @@ def _read_header(stream: BinaryIO) -> bytes:
         line.strip() + b"\n" for line in text[: end.end()].splitlines() if line.strip()
     )
     lines = re.sub(rb"^property\s+bool\b", b"property uchar", lines, flags=re.MULTILINE)
-    return lines.decode(errors="replace").encode("ascii", "backslashreplace")
+    return lines.decode("utf-8-sig", errors="replace").encode("ascii", "backslashreplace")
 
 
 def _check_counts(stream: BinaryIO, ply: PlyData, counts: list[int]) -> None:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from plyfile import PlyData, PlyElement, PlyListProperty, PlyProperty
 
 from octoseg.errors import ScanError
+from octoseg.formats import provenance
+from octoseg.formats.las_facts import las_remarks
 from octoseg.formats.note import write_note
 from octoseg.formats.ply_reader import NOTE_PREFIX, is_list, length_name, table_type
 from octoseg.labels.labels import Labels, kept_fields, unused_name
@@ -24,7 +26,13 @@ Columns = dict[str, NDArray[Any]]
 
 
 def write_ply(
-    scan: Scan, labels: Labels, remarks: dict[str, Any], stream: BinaryIO, tick: Tick
+    scan: Scan,
+    labels: Labels,
+    stream: BinaryIO,
+    *,
+    remarks: dict[str, Any],
+    origin: provenance.Origin,
+    tick: Tick,
 ) -> None:
     """Binary, whatever the input was: it is exact, and far quicker."""
     label_columns = labels.as_fields(PLY_PREFIX)
@@ -42,8 +50,10 @@ def write_ply(
     }
     properties = [lists.get(name) or _property(name, values) for name, values in columns.items()]
     vertex = PlyElement("vertex", properties, len(scan), before.comments if before else [])
-    note = write_note(labels, scan, remarks)
-    comments = [line for line in original.comments if not line.startswith(NOTE_PREFIX)]
+    note = write_note(labels, scan, remarks | las_remarks(scan))
+    ours = (NOTE_PREFIX, provenance.PREFIX)
+    comments = [line for line in original.comments if not line.startswith(ours)]
+    comments.append(origin.line)
     comments += [NOTE_PREFIX + note[at : at + NOTE_WIDTH] for at in range(0, len(note), NOTE_WIDTH)]
     elements = [vertex if element is before else element for element in original] or [vertex]
     ply = PlyData(elements, byte_order="<", comments=comments, obj_info=original.obj_info)

@@ -30,6 +30,14 @@ class Labels:
     confidence: NDArray[np.float32]  # the instance's, or else the class's probability
     classes: tuple[str, ...]  # entry 0 is "unlabelled"
     reviewed: NDArray[np.uint8] | None = field(default=None, kw_only=True)  # from a project
+    project_id: str | None = field(default=None, kw_only=True)  # of that project
+    former_names: tuple[tuple[str, ...], ...] = field(default=(), kw_only=True)  # of each class
+
+    @cached_property
+    def all_names(self) -> list[tuple[str, ...]]:
+        """Of each class: its name, and then those that it had before, the latest first."""
+        former = self.former_names or ((),) * len(self.classes)
+        return [(name, *names[::-1]) for name, names in zip(self.classes, former, strict=True)]
 
     @cached_property
     def instances(self) -> tuple[Instance, ...]:
@@ -72,7 +80,12 @@ class Labels:
 
     def subset(self, indices: NDArray[Any] | slice) -> "Labels":
         columns = {name: values[indices] for name, values in self.as_fields().items()}
-        return Labels(classes=self.classes, **columns)
+        return Labels(
+            classes=self.classes,
+            project_id=self.project_id,
+            former_names=self.former_names,
+            **columns,
+        )
 
 
 def count_values(values: NDArray[Any], least: int = 1) -> NDArray[np.intp]:

@@ -2,65 +2,70 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from octoseg.errors import OctosegError, ScanError
-from octoseg.formats.files import read, read_remarks, write
+from octoseg.formats.files import check_replaceable, read, read_remarks, write
 from octoseg.formats.scannet_writer import write_benchmark
 from octoseg.labels.labels import stored_labels
-from octoseg.models.catalogue import SHIPPED
 from octoseg.models.choice import choose_model
+from octoseg.pipeline.run_spec import RunSpec
 from octoseg.progress import Progress, no_progress
-from octoseg.safe_write import remove_leftovers
+from octoseg.registry import shipped_models
 
 RUN = "run"  # the remark by which an output tells what made it
 CONNECT_SECONDS = 10
 
-Outcome = dict[str, Any]  # plain values: an "error", or a "report" and what else is worth telling
+# Plain values: an "error", or a "report" and what else is worth telling.
+TaskOutcome = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Options:
-    model: str | None = None
-    method: str | None = None
-    variant: str | None = None
-    changes: Mapping[str, Any] = field(default_factory=dict)
-    box: tuple[float, ...] | None = None
-    unit: str | None = None
-    up: str | None = None
-    device: str = "auto"
-    backend: str = "auto"
-    as_masks: bool = False  # in the ScanNet benchmark's format
-    may_overwrite: bool = False
-    resumes: bool = False
-    wants_reports: bool = False
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Task:
     sources: tuple[Path, ...]  # several are one scene
     destination: Path
-    options: Options
+    spec: RunSpec
+    unit: str | None = None
+    up: str | None = None
+    as_masks: bool = False  # in the ScanNet benchmark's format
+    overwrite: bool = False  # whatever is there, even the input
+    resumes: bool = False
+    wants_report: bool = False
 
     @property
     def fingerprint(self) -> str:
         """Of everything that decides the labels. It is written to files, so it is only a hash."""
-        options = self.options
-        files = [*self.sources, *([] if options.model in (None, *SHIPPED) else [options.model])]
-        stamps = [(own.st_size, own.st_mtime_ns) for own in (Path(str(f)).stat() for f in files)]
-        choices = [options.method, options.variant, options.changes, options.box]
-        facts = [version("octoseg"), stamps, options.model in SHIPPED and options.model, *choices]
-        text = json.dumps([*facts, options.unit, options.up], sort_keys=True)
-        return hashlib.sha256(text.encode()).hexdigest()[:24]
+        spec = self.spec
+        is_file = spec.model not in (None, *shipped_models())
+        facts = {
+            "version": version("octoseg"),
+            "sources": list(map(_stamp, self.sources)),
+            "model": _stamp(Path(str(spec.model))) if is_file else spec.model,
+            "run": [spec.method, spec.variant, spec.changes, spec.box],
+            "frame": [self.unit, self.up],
+        }
+        return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:24]
+
+    def absolute(self) -> "Task":
+        """For a worker that stands in another folder."""
+        model = self.spec.model
+        if model is not None and model not in shipped_models():
+            model = str(Path(model).absolute())
+        return replace(
+            self,
+            sources=tuple(path.absolute() for path in self.sources),
+            destination=self.destination.absolute(),
+            spec=replace(self.spec, model=model),
+        )
 
 
-def run_task(task: Task, progress: Progress = no_progress) -> Outcome:
+def run_task(task: Task, progress: Progress = no_progress) -> TaskOutcome:
     """A fault of this one scan is an outcome. Any other, such as a wrong model, is raised."""
     try:
         return _earlier_outcome(task) or _segment(task, progress)
@@ -79,14 +84,14 @@ def run_task(task: Task, progress: Progress = no_progress) -> Outcome:
 def run_here(
     tasks: Sequence[Task],
     watch: Callable[[str], AbstractContextManager[Progress]] = lambda _: nullcontext(no_progress),
-) -> Iterator[tuple[Task, Outcome]]:
+) -> Iterator[tuple[Task, TaskOutcome]]:
     for task in tasks:
         with watch(task.sources[0].name) as progress:
             outcome = run_task(task, progress)
         yield task, outcome
 
 
-def run_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[tuple[Task, Outcome]]:
+def run_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[tuple[Task, TaskOutcome]]:
     """As they finish. The workers must see the files under the same absolute paths."""
     try:
         from distributed import Client, KilledWorker, as_completed
@@ -97,7 +102,9 @@ def run_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[tuple[Task, 
     except (OSError, ValueError) as error:
         raise OctosegError(f"{address}: no Dask scheduler answers there ({error})") from error
     with client:
-        futures = {client.submit(_run_remotely, task, pure=False): task for task in tasks}
+        futures = {
+            client.submit(_run_remotely, task.absolute(), pure=False): task for task in tasks
+        }
         for future in as_completed(futures, loop=client.loop):
             task = futures.pop(future)
             try:
@@ -116,47 +123,58 @@ def _run_remotely(task: Task) -> str:
         return json.dumps({"fault": str(error)})
 
 
-def _earlier_outcome(task: Task) -> Outcome | None:
+def _stamp(path: Path) -> tuple[str, int, int]:
+    """With the path, since tiles of two surveys may agree in name, size and time."""
+    status = path.stat()
+    return str(path.resolve()), status.st_size, status.st_mtime_ns
+
+
+def _earlier_outcome(task: Task) -> TaskOutcome | None:
     """Outputs appear whole or not at all, so one with this task's fingerprint is finished."""
     with suppress(ScanError, OSError):
-        run = read_remarks(task.destination).get(RUN, {}) if task.options.resumes else {}
+        run = read_remarks(task.destination).get(RUN, {}) if task.resumes else {}
         if run and run["fingerprint"] == task.fingerprint:
-            labels = stored_labels(read(task.destination)) if task.options.wants_reports else None
+            labels = stored_labels(read(task.destination)) if task.wants_report else None
             report = labels.report() | run["report"] | {"seconds": {}} if labels else None
             return {"skipped": True, "report": report}
     return None
 
 
-def _segment(task: Task, progress: Progress) -> Outcome:
-    options, destination = task.options, task.destination
+def _segment(task: Task, progress: Progress) -> TaskOutcome:
+    spec = task.spec
     fingerprint = None
     with suppress(OSError):  # `read` names the cause
         fingerprint = task.fingerprint
-    scan = read(task.sources, partial(progress, "reading"), unit=options.unit, up=options.up)
-    model, why = (options.model, "") if options.model else choose_model(scan)
+    scan = read(task.sources, partial(progress, "reading"), unit=task.unit, up=task.up)
+    if not (task.overwrite or task.as_masks):
+        check_replaceable(scan, task.destination)  # before the long part
+    model, why = (spec.model, "") if spec.model else choose_model(scan)
     progress("loading the model", 0)
     from octoseg.pipeline.segmenter import Segmenter
 
-    segmenter = Segmenter(
-        scan, model, options.method, options.device, options.backend, options.variant, options.box
-    )
-    result = segmenter.run(progress=progress, **options.changes)
+    segmenter = Segmenter.from_spec(scan, replace(spec, model=model))
+    result = segmenter.run(progress=progress, **spec.changes)
     report = result.report()
-    if options.as_masks:
-        masks = segmenter.masks(**options.changes)
-        report["masks"] = write_benchmark(masks, result.classes, len(scan), destination)
+    if task.as_masks:
+        report["masks"] = write_benchmark(
+            segmenter.masks(**spec.changes),
+            classes=result.classes,
+            point_count=len(scan),
+            path=task.destination,
+            overwrite=task.overwrite,
+        )
     else:
         del segmenter  # its cache is the larger part of the memory
         made_by = {name: report[name] for name in ("model", "method", "device", "settings")}
         write(
             scan,
             result,
-            destination,
-            overwrite_input=options.may_overwrite,
+            task.destination,
+            overwrite=task.overwrite,
+            overwrite_input=task.overwrite,
             remarks={RUN: {"fingerprint": fingerprint, "report": made_by}},
             tick=partial(progress, "writing"),
         )
-        remove_leftovers(destination)
     return {
         "report": report,
         "why": why,

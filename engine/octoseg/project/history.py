@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from octoseg.errors import ProjectError
-from octoseg.formats.files import PathLike, read
+from octoseg.formats.files import PathLike
 from octoseg.frames.frame import Frame, Units
 from octoseg.progress import Tick, no_tick, part_of
 from octoseg.project import scan_link
+from octoseg.project.database import READ_ONLY
 from octoseg.project.edits import Edit
 from octoseg.project.state import Corrected, LabelState
 from octoseg.project.store import SUFFIX, Store
@@ -18,7 +19,9 @@ class History:
     """Every change goes to the disk before memory, so a failed write changes nothing."""
 
     def __init__(self, store: Store, scan: Scan, tick: Tick = no_tick) -> None:
-        self.scan, self._store, self._state = scan, store, LabelState(len(scan))
+        self.scan = scan
+        self._store = store
+        self._state = LabelState(len(scan))
         self._snapshot: Corrected | None = None
         for number in range(store.head):
             tick(number / store.head)
@@ -55,19 +58,28 @@ class History:
         scan: PathLike | None = None,
         tick: Tick = no_tick,
         on_preview: LoadPreview | None = None,
+        read_only: bool = False,
     ) -> Self:
-        """`scan` says where the scan has moved to, if it is not found."""
-        store = Store(Path(path))
+        """`scan` says where the scan has moved to, if it is not found.
+
+        A file that cannot be written opens read-only. `save_as` then goes on in a copy.
+        """
+        store = Store(Path(path), read_only=read_only)
         try:
-            links = store.facts["scans"]
-            found = scan_link.find_scans(links, store.path, Path(scan) if scan else None)
-            opened = read(found, part_of(tick, 0, 0.6), on_preview=on_preview)
+            opened = scan_link.read_linked(
+                store.facts["scans"],
+                store.path,
+                moved_to=Path(scan) if scan else None,
+                tick=part_of(tick, 0, 0.6),
+                on_preview=on_preview,
+            )
             if store.facts["frame"]:
                 units, up, basis = store.facts["frame"]
                 opened = opened.in_frame(Frame(Units(*units), up, basis))
             project = cls(store, opened, part_of(tick, 0.6, 1))
-            if (moved := scan_link.relinked(links, found, store.path)) != links:
-                store.update(scans=moved)
+            links = scan_link.links_to(opened, store.path, earlier=store.facts["scans"])
+            if links != store.facts["scans"] and not store.is_read_only:
+                store.update(scans=links)
         except BaseException:
             store.close()
             raise
@@ -75,27 +87,29 @@ class History:
 
     def save_as(self, path: PathLike) -> None:
         """Go on in a copy at `path`, with the whole history. Replaces a file that is there."""
-        path, facts = _checked(path), self._store.facts
+        path = _checked(path)
         if path.exists() and self.path.exists() and path.samefile(self.path):
+            if self.is_read_only:
+                raise ProjectError(f"{path}: {READ_ONLY}")
             return
         copy = self._store.copy_to(path)
         try:
-            scan = scan_link.saved_beside(self.scan, path) if facts["owns_scan"] else self.scan
-            links = (
-                scan_link.links_to(scan, path)
-                if facts["owns_scan"]
-                else scan_link.relinked(facts["scans"], scan.paths, path)
-            )
-            copy.update(scans=links)
+            scan = self.scan
+            if copy.facts["owns_scan"]:
+                scan = scan_link.saved_beside(scan, path).in_frame(scan.frame)
+            links = scan_link.links_to(scan, path, earlier=copy.facts["scans"])
+            copy.update(scans=links, frame=scan.frame)
         except BaseException:
             copy.close()
             raise
         self._store.close()
-        self._store, self.scan = copy, scan
+        self._store = copy
+        self.scan = scan
 
     def use_scan(self, scan: Scan) -> None:
         """The same points in another frame, as from `Scan.reframed`. The labels stay."""
-        self._store.update(frame=scan.frame)
+        if not self.is_read_only:
+            self._store.update(frame=scan.frame)
         self.scan = scan
 
     @property
@@ -103,16 +117,20 @@ class History:
         return self._store.path
 
     @property
+    def is_read_only(self) -> bool:
+        return self._store.is_read_only
+
+    @property
     def labels(self) -> Corrected:
         """As they are now; later edits do not show in these arrays."""
         if self._snapshot is None:
-            self._snapshot = self._state.labels(copy=True)
+            self._snapshot = self._state.labels(copy=True, project_id=self._store.facts["id"])
         return self._snapshot
 
     @property
     def live_labels(self) -> Corrected:
         """Without a copy, and so valid only until the next edit."""
-        return self._state.labels(copy=False)
+        return self._state.labels(copy=False, project_id=self._store.facts["id"])
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -3,18 +3,23 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from octoseg.errors import ProjectError
-from octoseg.formats.files import PathLike
+from octoseg.formats.exports import export
+from octoseg.formats.files import PathLike, read
 from octoseg.labels.indices import Indices, tally
-from octoseg.labels.labels import Labels
+from octoseg.labels.labels import Labels, stored_labels
+from octoseg.progress import Tick, no_tick
 from octoseg.project.edits import Edit, checked_name
 from octoseg.project.history import History
 from octoseg.project.state import Record
+from octoseg.project.store import SUFFIX
+from octoseg.scan.scan import Scan
 
 SURE = 1.0  # the confidence of what the user has made
 
@@ -156,9 +161,7 @@ class Project(History):
         self._change_class(f"Recolour {name}", name, color=color.removeprefix("#").lower())
 
     def export(self, path: PathLike, **options: Any) -> None:
-        """See `octoseg.labels.exports.export`. The project's own scan is never replaced."""
-        from octoseg.formats.exports import export
-
+        """See `octoseg.formats.exports.export`. The project's own scan is never replaced."""
         export(self.scan, self.labels, path, **options)
 
     def _rebuild(self, edit: Edit, number: int, points: Sequence[Indices]) -> None:
@@ -200,6 +203,15 @@ class Project(History):
         edit, number = Edit(self._state, title), self._class_number(class_name)
         edit.classes[number] = edit.classes[number]._replace(**changes)
         self._commit(edit)
+
+
+def read_with_labels(path: Path, tick: Tick = no_tick) -> tuple[Scan, Labels | None]:
+    """Of a project, which is left as it is, or of a scan, which Octoseg may have labelled."""
+    if path.suffix.lower() != SUFFIX:
+        scan = read(path, tick)
+        return scan, stored_labels(scan)
+    with Project.open(path, tick=tick, read_only=True) as project:
+        return project.scan, project.live_labels
 
 
 def _ids(instances: Iterable[int]) -> list[int]:

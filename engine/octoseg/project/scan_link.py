@@ -2,21 +2,29 @@
 
 import hashlib
 import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from octoseg.errors import ProjectError, ScanMissingError
+from octoseg.errors import ProjectError, ScanError, ScanMissingError
+from octoseg.formats import tiles
 from octoseg.formats.files import read, write
 from octoseg.formats.folders import READ_SUFFIXES
+from octoseg.formats.identity import scan_identity
 from octoseg.labels.labels import blank_labels, stored_labels
-from octoseg.scan.scan import Scan
+from octoseg.progress import Tick, part_of
+from octoseg.project.store import SUFFIX, read_facts
+from octoseg.scan.scan import LoadPreview, Scan
 
+# One file of a project's scan: "identity", "points", "bytes", "relative" and "absolute".
+# Formats 1 and 2 have the file's "sha256" in place of the identity.
 Link = dict[str, Any]
 
 
 def has_file(scan: Scan) -> bool:
-    return all(own.path is not None and own.stamp is not None for own in scan.tiles or (scan,))
+    return all(tile.path is not None and tile.stamp is not None for tile in _files_of(scan))
 
 
 def saved_beside(scan: Scan, project: Path) -> Scan:
@@ -26,66 +34,124 @@ def saved_beside(scan: Scan, project: Path) -> Scan:
     return read(path)
 
 
-def links_to(scan: Scan, project: Path) -> list[Link]:
-    """One for each of its files."""
-    return [_link_to(own, project) for own in scan.tiles or (scan,)]
+def links_to(scan: Scan, project: Path, earlier: Sequence[Link] = ()) -> list[Link]:
+    """One for each of its files. `earlier` links to the same points save hashing them again."""
+    return [
+        _link_to(tile, project, identity=link.get("identity") or scan_identity(tile))
+        for tile, link in zip(_files_of(scan), earlier or repeat({}), strict=False)
+    ]
 
 
-def _link_to(scan: Scan, project: Path) -> Link:
-    assert scan.path is not None
-    try:
-        digest, status = _digest(scan.path), scan.path.stat()
-    except OSError as error:
-        raise ProjectError(f"{scan.path}: {error.strerror}") from error
-    if (status.st_size, status.st_mtime_ns) != scan.stamp:
-        raise ProjectError(f"{scan.path}: has changed since it was opened; open it again")
-    link = {"sha256": digest, "bytes": status.st_size, "points": len(scan)}
-    return _relinked(link, scan.path, project)
+def read_linked(
+    links: list[Link],
+    project: Path,
+    moved_to: Path | None,
+    tick: Tick,
+    on_preview: LoadPreview | None,
+) -> Scan:
+    """Of several tiles, `moved_to` is any."""
+    scans = []
+    for index, link in enumerate(links):
+        if moved_to and len(links) == 1:
+            expected = [moved_to]
+            nearby: Iterable[Path] = ()
+        else:
+            folder = moved_to.parent if moved_to else project.resolve().parent
+            expected = [folder / link["relative"], Path(link["absolute"])]
+            nearby = _likely_files(link, folder)
+        scans.append(
+            _find_scan(
+                link,
+                project,
+                expected,
+                nearby,
+                tick=part_of(tick, index / len(links), (index + 1) / len(links)),
+                on_preview=None if index else on_preview,
+            )
+        )
+    return tiles.join(scans) if len(scans) > 1 else scans[0]
 
 
-def relinked(links: list[Link], scans: list[Path], project: Path) -> list[Link]:
-    return [_relinked(link, scan, project) for link, scan in zip(links, scans, strict=True)]
+def projects_of(scan: Scan, folder: Path | None = None) -> list[Path]:
+    """The projects in `folder`, by default the scan's, that belong to its points; newest first."""
+    if not has_file(scan):
+        return []
+    files = _files_of(scan)
+    identities: list[str] = []
+    found = []
+    for path in (folder or scan.paths[0].parent).glob(f"*{SUFFIX}"):
+        with suppress(ProjectError, OSError, KeyError):  # damaged, or open in another window
+            links = read_facts(path)["scans"]
+            if [link["points"] for link in links] != list(map(len, files)):
+                continue
+            identities = identities or list(map(scan_identity, files))
+            if all(map(_is_linked, links, files, identities)):
+                found.append((path.stat().st_mtime, path))
+    return [path for _, path in sorted(found, reverse=True)]
 
 
-def find_scans(links: list[Link], project: Path, told: Path | None) -> list[Path]:
-    """Of several tiles, the user need only point to one."""
-    if told and len(links) > 1:
-        return [_find_scan(link, project, None, told.parent) for link in links]
-    return [_find_scan(link, project, told, project.resolve().parent) for link in links]
+def _files_of(scan: Scan) -> tuple[Scan, ...]:
+    return scan.tiles or (scan,)
 
 
-def _relinked(link: Link, scan: Path, project: Path) -> Link:
-    absolute = scan.resolve()
+def _link_to(scan: Scan, project: Path, identity: str) -> Link:
+    assert scan.path is not None and scan.stamp is not None
+    absolute = scan.path.resolve()
     try:
         relative = Path(os.path.relpath(absolute, project.resolve().parent))
     except ValueError:  # another drive
         relative = absolute
-    return link | {"relative": relative.as_posix(), "absolute": str(absolute)}
+    return {
+        "identity": identity,
+        "points": len(scan),
+        "bytes": scan.stamp[0],
+        "relative": relative.as_posix(),
+        "absolute": str(absolute),
+    }
 
 
-def _find_scan(link: Link, project: Path, told: Path | None, folder: Path) -> Path:
-    """Where the user says; or where it was; or any file of its content near `folder`."""
-    expected = [told] if told else [folder / link["relative"], Path(link["absolute"])]
-    for path in expected:
-        if _is_same(path, link):
-            return path
-    for pattern in () if told else ("*", "*/*"):
-        for path in folder.glob(pattern):
-            if path.suffix.lower() in READ_SUFFIXES and _is_same(path, link):
-                return path
-    if changed := next((path for path in expected if path.is_file()), None):
-        raise ScanMissingError(
-            f"{changed}: is not the scan that {project.name} was made for, or has changed"
-        )
-    raise ScanMissingError(f"{project}: its scan {expected[0].name} is no longer at {expected[-1]}")
+def _likely_files(link: Link, folder: Path) -> Iterator[Path]:
+    """Those near `folder` with the scan's name in any format, or with its size."""
+    stem = Path(link["relative"]).stem
+    for pattern in ("*", "*/*"):
+        for path in sorted(folder.glob(pattern)):
+            is_scan = path.suffix.lower() in READ_SUFFIXES and path.is_file()
+            if is_scan and (path.stem == stem or path.stat().st_size == link["bytes"]):
+                yield path
 
 
-def _is_same(path: Path, link: Link) -> bool:
-    with suppress(OSError):
-        return path.stat().st_size == link["bytes"] and _digest(path) == link["sha256"]
-    return False
+def _find_scan(
+    link: Link,
+    project: Path,
+    expected: list[Path],
+    nearby: Iterable[Path],
+    tick: Tick,
+    on_preview: LoadPreview | None,
+) -> Scan:
+    problems = []
+    tried = set()
+    for paths in (expected, nearby):
+        for path in paths:
+            if path.resolve() in tried or not path.exists():
+                continue
+            tried.add(path.resolve())
+            try:
+                scan = read(path, tick, on_preview=on_preview if path in expected else None)
+                if len(scan) == link["points"] and _is_linked(link, scan, scan_identity(scan)):
+                    return scan
+                problem = f"{path}: is not the scan of {project.name}, or its points have changed"
+            except ScanError as error:
+                problem = str(error)
+            if path in expected:
+                problems.append(problem)
+    missing = f"{project}: its scan {expected[0].name} is no longer at {expected[-1]}"
+    raise ScanMissingError(problems[0] if problems else missing)
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+def _is_linked(link: Link, scan: Scan, identity: str) -> bool:
+    if "identity" in link:
+        return bool(link["identity"] == identity)
+    if scan.path is None or not scan.path.is_file():
+        return False
+    with scan.path.open("rb") as stream:
+        return bool(hashlib.file_digest(stream, "sha256").hexdigest() == link["sha256"])

@@ -105,7 +105,7 @@ class LabelState:
                 del self.records[number], self.sizes[number]
                 self._visitors.pop(number, None)
 
-    def labels(self, copy: bool) -> Corrected:
+    def labels(self, copy: bool, project_id: str) -> Corrected:
         instance, semantic, confidence, reviewed = (
             column.copy() if copy else column.view() for column in self.columns
         )
@@ -119,6 +119,8 @@ class LabelState:
             confidence,
             tuple(entry.name for entry in self.classes),
             reviewed=reviewed,
+            project_id=project_id,
+            former_names=tuple(entry.former_names for entry in self.classes),
             records=dict(self.records),
             sizes=dict(self.sizes),
             class_sizes=self._class_sizes[: len(self.classes)],

@@ -1,20 +1,23 @@
 """The project file: an SQLite database of steps, and where in them the project stands."""
 
 import json
+import secrets
 import sqlite3
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from octoseg.errors import ProjectError
+from octoseg.errors import ProjectError, ProjectOpenError
+from octoseg.project import database
+from octoseg.project.database import project_errors
 from octoseg.project.encoding import decode_step, encode_points, encode_summary
 from octoseg.project.state import Step
 from octoseg.safe_write import replacing
 
 SUFFIX = ".octoseg"
-APPLICATION_ID, FORMAT_VERSION = 0x4F63746F, 2
+APPLICATION_ID = 0x4F63746F
+FORMAT_VERSION = 3
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
@@ -22,79 +25,55 @@ CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE steps (number INTEGER PRIMARY KEY, title TEXT NOT NULL, summary TEXT NOT NULL);
 CREATE TABLE parts (step INTEGER, part INTEGER, data BLOB NOT NULL, PRIMARY KEY (step, part));
 """
-CAUSES = {
-    "SQLITE_BUSY": "is open in another window or program",
-    "SQLITE_FULL": "cannot be written: the disk is full",
-    "SQLITE_IOERR": "cannot be written: the disk is full or failing",
-    "SQLITE_READONLY": "cannot be written: the file or its folder is read-only",
-    "SQLITE_CANTOPEN": "cannot be opened: it is missing, or its folder is read-only",
-    "SQLITE_NOTADB": "is not an Octoseg project",
-}
 
 
 class Store:
     """Holds the file's lock until closed. `head` counts the steps that are in force."""
 
-    def __init__(self, path: Path, may_upgrade: bool = True) -> None:
+    def __init__(self, path: Path, read_only: bool = False) -> None:
         self.path = path.absolute()
-        with self._errors():
-            address = f"{self.path.as_uri()}?mode=rw"
-            self._db = sqlite3.connect(
-                address, timeout=0.2, isolation_level=None, check_same_thread=False, uri=True
-            )
+        self.is_read_only = read_only or not database.is_writable(self.path)
+        connect = database.copy_in_memory if self.is_read_only else database.connect_locked
+        with project_errors(self.path):
+            self._db = connect(self.path)
         try:
-            with self._errors():
-                self._db.executescript(
-                    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; "
-                    "BEGIN EXCLUSIVE; COMMIT"
-                )
-                kind, version = (
-                    self._one(f"PRAGMA {name}")[0] for name in ("application_id", "user_version")
-                )
-                if kind != APPLICATION_ID or version > FORMAT_VERSION:
-                    cause = (
-                        "was made by a newer Octoseg"
-                        if kind == APPLICATION_ID
-                        else CAUSES["SQLITE_NOTADB"]
-                    )
-                    raise ProjectError(f"{path}: {cause}")
-                self.facts = {
-                    name: json.loads(value)
-                    for name, value in self._db.execute("SELECT name, value FROM facts")
-                }
-                self.titles = [
-                    title
-                    for (title,) in self._db.execute("SELECT title FROM steps ORDER BY number")
-                ]
+            with project_errors(self.path):
+                self.facts = _current_facts(self._db, self.path)
+                titles = self._db.execute("SELECT title FROM steps ORDER BY number")
+                self.titles = [title for (title,) in titles]
                 self.head: int = self.facts["head"]
-                if version == 1 and may_upgrade:
-                    self._upgrade_from_1()
         except BaseException:
             self._db.close()
             raise
 
     @classmethod
     def create(cls, path: Path, **facts: Any) -> "Store":
-        blank = sqlite3.connect(":memory:")
-        blank.executescript(SCHEMA)
-        _put_facts(blank, {**facts, "head": 0, "revision": 0})
-        blank.commit()
-        with replacing(path, ProjectError) as stream:
-            stream.write(blank.serialize())
-        blank.close()
+        with closing(sqlite3.connect(":memory:")) as blank:
+            blank.executescript(SCHEMA)
+            _put_facts(blank, {**facts, "id": _new_id(), "head": 0, "revision": 0})
+            blank.commit()
+            with replacing(path, ProjectError) as stream:
+                stream.write(blank.serialize())
         return cls(path)
 
     def copy_to(self, path: Path) -> "Store":
+        """The copy has an id of its own, since the two may go different ways."""
         if path.exists():
             refuse_if_open(path)
-        with self._errors(), replacing(path, ProjectError) as stream:
+            if not database.is_writable(path):
+                raise ProjectError(f"{path}: is read-only; choose another name")
+        with project_errors(self.path), replacing(path, ProjectError) as stream:
             stream.write(self._db.serialize())
-        return Store(path)
+        copy = Store(path)
+        copy.facts["id"] = _new_id()
+        return copy
 
     def step(self, number: int) -> Step:
         """Counting from 0."""
-        with self._errors():
-            title, summary = self._one("SELECT title, summary FROM steps WHERE number = ?", number)
+        with project_errors(self.path):
+            title, summary = _one(
+                self._db, "SELECT title, summary FROM steps WHERE number = ?", number
+            )
             parts = self._db.execute(
                 "SELECT data FROM parts WHERE step = ? ORDER BY part", (number,)
             )
@@ -119,54 +98,67 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
-    def _upgrade_from_1(self) -> None:
-        """Version 1 had one scan, and no frame: that is then found as for any scan."""
-        with self._transaction(scans=[self.facts.pop("scan")], frame=None):
-            self._db.execute("DELETE FROM facts WHERE name = 'scan'")
-            self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-
     @contextmanager
-    def _transaction(self, **facts: Any) -> Iterator[None]:
-        facts["revision"] = self.facts["revision"] + 1
-        with self._errors(), self._db:
+    def _transaction(self, **changes: Any) -> Iterator[None]:
+        """Writes all the facts, and so brings a file of an earlier format up to date."""
+        if self.is_read_only:
+            raise ProjectError(f"{self.path}: {database.READ_ONLY}")
+        facts = self.facts | changes | {"revision": self.facts["revision"] + 1}
+        with project_errors(self.path), self._db:
             self._db.execute("BEGIN EXCLUSIVE")
             # Locks can fail, as on some network drives. Even then two writers must not mix.
-            if (
-                json.loads(self._one("SELECT value FROM facts WHERE name = 'revision'")[0])
-                != self.facts["revision"]
-            ):
+            (revision,) = _one(self._db, "SELECT value FROM facts WHERE name = 'revision'")
+            if json.loads(revision) != self.facts["revision"]:
                 raise ProjectError(f"{self.path}: another program has changed it; open it again")
             yield
             _put_facts(self._db, facts)
-        self.facts |= facts
-        self.head = self.facts["head"]
-
-    def _one(self, query: str, *values: Any) -> Any:
-        return self._db.execute(query, values).fetchone()
-
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.ProgrammingError as error:
-            raise ProjectError(f"{self.path}: is closed") from error
-        except (sqlite3.Error, zlib.error, ValueError, KeyError, TypeError) as error:
-            code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-            raise ProjectError(
-                f"{self.path}: {CAUSES.get(code, f'is damaged ({error})')}"
-            ) from error
+            self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        self.facts = facts
+        self.head = facts["head"]
 
 
-def _put_facts(database: sqlite3.Connection, facts: dict[str, Any]) -> None:
-    database.executemany(
-        "INSERT OR REPLACE INTO facts VALUES (?, ?)",
-        [(name, json.dumps(v)) for name, v in facts.items()],
-    )
+def read_facts(path: Path) -> dict[str, Any]:
+    """Without the steps, and without changing the file."""
+    mode = "rw" if database.is_writable(path) else "ro"  # only a writer rolls a killed edit back
+    with project_errors(path), closing(database.connect(path.absolute(), mode)) as opened:
+        return _current_facts(opened, path)
 
 
 def refuse_if_open(path: Path) -> None:
     try:
-        Store(path, may_upgrade=False).close()
-    except ProjectError as error:
-        if str(error).endswith(CAUSES["SQLITE_BUSY"]):
-            raise
+        read_facts(path)
+    except ProjectOpenError:
+        raise
+    except ProjectError:  # damaged, and so open nowhere
+        pass
+
+
+def _current_facts(opened: sqlite3.Connection, path: Path) -> dict[str, Any]:
+    """As the present format has them. Links are brought up to date once their scan is read."""
+    if _one(opened, "PRAGMA application_id")[0] != APPLICATION_ID:
+        raise ProjectError(f"{path}: {database.NOT_A_PROJECT}")
+    (version,) = _one(opened, "PRAGMA user_version")
+    if version > FORMAT_VERSION:
+        raise ProjectError(f"{path}: was made by a newer Octoseg")
+    rows = opened.execute("SELECT name, value FROM facts")
+    facts = {name: json.loads(value) for name, value in rows}
+    if version < 2:  # one scan, and no frame: that is then found as for any scan
+        facts["scans"] = [facts.pop("scan")]
+        facts["frame"] = None
+    if version < 3:
+        facts["id"] = _new_id()
+    return facts
+
+
+def _put_facts(opened: sqlite3.Connection, facts: dict[str, Any]) -> None:
+    opened.execute("DELETE FROM facts")
+    rows = [(name, json.dumps(value)) for name, value in facts.items()]
+    opened.executemany("INSERT INTO facts VALUES (?, ?)", rows)
+
+
+def _one(opened: sqlite3.Connection, query: str, *values: Any) -> Any:
+    return opened.execute(query, values).fetchone()
+
+
+def _new_id() -> str:
+    return secrets.token_hex(16)

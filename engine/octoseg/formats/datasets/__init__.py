@@ -9,7 +9,7 @@ from octoseg.scan.scan import Scan
 Split = Literal["all", "train", "validation"]
 
 
-class Layout(Protocol):
+class Dataset(Protocol):
     def is_scene(self, path: Path) -> bool: ...
 
     def scenes(self, folder: Path) -> list[Path]:
@@ -23,20 +23,23 @@ class Layout(Protocol):
     def read_scene(self, scene: Path) -> Scan: ...
 
 
-LAYOUTS: tuple[Layout, ...] = (scannet, s3dis, stpls3d)
+DATASETS: tuple[Dataset, ...] = (scannet, s3dis, stpls3d)
 
 
-def layout_of(path: Path) -> Layout | None:
+def dataset_of(path: Path) -> Dataset | None:
     """The data set that `path` is one scene of."""
-    return next((layout for layout in LAYOUTS if layout.is_scene(path)), None)
+    return next((dataset for dataset in DATASETS if dataset.is_scene(path)), None)
 
 
 def scenes_in(folder: Path, split: Split) -> list[Path]:
     """A folder that lies wholly on one side of the split counts as both."""
-    for layout in LAYOUTS:
-        if scenes := layout.scenes(folder):
+    for dataset in DATASETS:
+        if scenes := dataset.scenes(folder):
             wanted = [
-                scene for scene in scenes if layout.is_held_out(scene) == (split == "validation")
+                scene for scene in scenes if dataset.is_held_out(scene) == (split == "validation")
             ]
             return scenes if split == "all" or not wanted else wanted
     return []
+
+
+layout_of = dataset_of

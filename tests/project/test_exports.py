@@ -112,8 +112,12 @@ def test_classification_changes_only_on_request_and_is_never_clamped(tmp_path):
     )
     for options, expected in [
         ({}, [2, 2, 9, 9]),
-        ({"classification": {"tree": 5}}, [5, 2, 5, 9]),
-        ({"classification": {"tree": 5}, "keep_ground": True}, [2, 2, 5, 9]),
+        ({"classification": {"tree": 5}}, [2, 2, 9, 9]),
+        ({"classification": {"tree": 5}, "reclassify_all": True}, [5, 2, 5, 9]),
+        (
+            {"classification": {"tree": 5}, "reclassify_all": True, "keep_ground": True},
+            [2, 2, 5, 9],
+        ),
     ]:
         export(scan, labels, out, **options)
         np.testing.assert_equal(
@@ -126,6 +130,22 @@ def test_classification_changes_only_on_request_and_is_never_clamped(tmp_path):
         export(scan, labels, tmp_path / "a.label")
     with pytest.raises(OctosegError, match="is the input"):
         export(scan, labels, scan.path)
+
+
+@pytest.mark.parametrize("name", ["out.laz", "out.ply"])
+def test_the_producers_classes_stay_unless_the_user_has_reviewed_the_points(tmp_path, name):
+    data = laspy.create(point_format=6)
+    data.x = range(8)
+    data.classification = [0, 1, 2, 9, 14, 17, 6, 9]
+    data.write(tmp_path / "tile.las")
+    with octoseg.Project.create(
+        tmp_path / "a.octoseg", octoseg.read(tmp_path / "tile.las")
+    ) as work:
+        work.accept(Labels(*np.ones((3, 8), dtype=int), ("unlabelled", "tree")))
+        work.paint([7], "building")
+        work.export(tmp_path / name, classification={"tree": 5, "building": 6})
+    written = octoseg.read(tmp_path / name).fields["classification"]
+    assert written.tolist() == [5, 5, 2, 9, 14, 17, 6, 6]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import laspy
 import numpy as np
 import pytest
 
@@ -182,8 +183,10 @@ def test_a_moved_scan_is_found_and_a_changed_one_refused(project, scan, tmp_path
     near = far.rename(tmp_path / "scans" / "renamed.las")
     with Project.open(project.path) as again:
         assert again.scan.path == near and again.labels.instance.sum() == 2
-    near.write_bytes(near.read_bytes()[:-1] + b"x")
-    with pytest.raises(ScanMissingError, match=r"renamed\.las: .* has changed"):
+    changed = laspy.read(near)
+    changed.z[59] += 0.001
+    changed.write(near)
+    with pytest.raises(ScanMissingError, match=r"renamed\.las: .* have changed"):
         Project.open(project.path)
 
 
@@ -225,7 +228,7 @@ def test_foreign_and_newer_files_are_refused(project, tmp_path):
     with pytest.raises(ProjectError, match="not an Octoseg project"):
         Project.open(tmp_path / "text.octoseg")
     project.close()
-    (database := sqlite3.connect(project.path)).execute("PRAGMA user_version = 3")
+    (database := sqlite3.connect(project.path)).execute("PRAGMA user_version = 4")
     database.close()
     with pytest.raises(ProjectError, match="newer Octoseg"):
         Project.open(project.path)

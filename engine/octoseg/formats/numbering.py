@@ -1,0 +1,118 @@
+"""The class numbers and instance ids of a SemanticKITTI or Pointcept scan, to ours and back.
+
+An export gives whatever has not been edited the numbers that it was read with.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from octoseg.errors import ScanError
+from octoseg.labels.instances import Ints
+from octoseg.labels.labels import UNLABELLED, Labels
+
+MAX_NUMBER = 2**16 - 1
+MAX_ID = 2**24
+NO_CLASS = "object"  # the class of an instance that the file gives none
+
+ClassList = list[str | None]  # by the file's number
+
+
+@dataclass(frozen=True)
+class Numbering:
+    """A format's numbers start at `first`. Anything lower is "none"."""
+
+    first: int
+    numbers: dict[str, int]  # by class name
+    instances: dict[tuple[int, str], tuple[int, int]]  # our id and class to the file's
+
+    @classmethod
+    def blank(cls, first: int) -> "Numbering":
+        return cls(first, numbers={}, instances={})
+
+    def knows(self, labels: Labels) -> bool:
+        """False for labels that have nothing to do with the file's, such as a model's."""
+        return any(name in self.numbers for names in labels.all_names[1:] for name in names)
+
+    def encode(self, labels: Labels) -> tuple[Ints, Ints, ClassList]:
+        """Each point's class number and instance id, and the class list."""
+        known = self if self.knows(labels) else Numbering.blank(self.first)
+        none = self.first - 1
+        ids = np.arange(labels.instance.max(initial=0) + 1, dtype=np.int32) + none
+        is_classless = np.zeros(len(ids), dtype=bool)
+        for instance in labels.instances if known.instances else ():
+            for name in labels.all_names[instance.semantic]:
+                if (instance.id, name) in known.instances:
+                    ids[instance.id], number = known.instances[instance.id, name]
+                    is_classless[instance.id] = number == none
+        numbers = known._class_numbers(labels)
+        semantic = np.array(numbers, np.int32)[labels.semantic]
+        semantic[is_classless[labels.instance]] = none
+        class_list: ClassList = [None] * (max(numbers) + 1)
+        for name, number in zip(labels.classes, numbers, strict=True):
+            if number >= 0:
+                class_list[number] = name
+        return semantic, ids[labels.instance], class_list
+
+    def _class_numbers(self, labels: Labels) -> list[int]:
+        """A renamed class keeps its number, and a new one takes the next that is free."""
+        numbers = [self.first - 1]
+        free = max(self.numbers.values(), default=self.first - 1) + 1
+        for names in labels.all_names[1:]:
+            # The oldest name first, as another class may since have taken it.
+            known = (self.numbers.get(name) for name in reversed(names))
+            number = next((n for n in known if n is not None and n not in numbers), free)
+            free += number == free
+            numbers.append(number)
+        return numbers
+
+
+def decode(
+    semantic: NDArray[Any], instance: NDArray[Any], class_list: Sequence[str | None], first: int
+) -> tuple[Labels, Numbering]:
+    """An id that occurs in several classes is an instance in each, as in SemanticKITTI."""
+    none = first - 1
+    semantic = _from_one(semantic, none, highest=MAX_NUMBER, what="class numbers")
+    instance = _from_one(instance, none, highest=MAX_ID, what="instance ids")
+    listed = {number: name for number, name in enumerate(class_list) if name and number >= first}
+    present = (np.flatnonzero(np.bincount(semantic)[1:]) + first).tolist()
+    names = {n: listed.get(n, f"class {n}") for n in sorted({*listed, *present})}
+    classes = [UNLABELLED, *dict.fromkeys(names.values())]
+    index_of = np.zeros(MAX_NUMBER + 2, np.int32)
+    index_of[[n - none for n in names]] = [classes.index(name) for name in names.values()]
+
+    members = np.flatnonzero(instance)
+    keys = instance[members].astype(np.int64) << 32 | semantic[members]
+    pairs, pair_of_member = np.unique(keys, return_inverse=True)
+    file_ids = pairs >> 32
+    file_numbers = pairs & 2**32 - 1
+    is_repeat = np.diff(file_ids, prepend=0) == 0
+    ids = np.where(is_repeat, file_ids.max(initial=0) + is_repeat.cumsum(), file_ids)
+    pair_classes = index_of[file_numbers]
+    if not pair_classes.all():
+        classes = list(dict.fromkeys([*classes, NO_CLASS]))
+        pair_classes[pair_classes == 0] = classes.index(NO_CLASS)
+    semantic = index_of[semantic]
+    semantic[members] = pair_classes[pair_of_member]
+    instance[members] = ids[pair_of_member]
+
+    table = np.column_stack([ids, pair_classes, file_ids + none, file_numbers + none]).tolist()
+    numbering = Numbering(
+        first,
+        numbers={name: number for number, name in names.items()},
+        instances={(ours, classes[index]): (theirs, n) for ours, index, theirs, n in table},
+    )
+    confidence = np.ones(len(semantic), np.float32)
+    return Labels(instance, semantic, confidence, tuple(classes)), numbering
+
+
+def _from_one(values: NDArray[Any], none: int, highest: int, what: str) -> NDArray[np.int32]:
+    """With 0 for none."""
+    if values.dtype.kind not in "iuf" or (values != np.rint(values)).any():
+        raise ScanError(f"its {what} are not whole numbers")
+    if values.max(initial=0) > highest:
+        raise ScanError(f"its {what} go up to {values.max():,}; the limit is {highest:,}")
+    return (np.maximum(values.astype(np.int64), none) - none).astype(np.int32)

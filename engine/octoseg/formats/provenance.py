@@ -1,0 +1,81 @@
+"""Whether a file may be replaced: Octoseg made it from the same input, and it is untouched.
+
+Each labelled scan carries one line in its header: "octoseg-origin", the identity of its points,
+the source of any corrections in it, and a checksum of the whole file with that checksum as zeros.
+"""
+
+import re
+import zlib
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from octoseg.errors import OverwriteError
+from octoseg.formats.identity import scan_identity
+from octoseg.labels.labels import Labels
+from octoseg.scan.scan import Scan
+
+PREFIX = "octoseg-origin "
+LINE = re.compile(PREFIX.encode() + rb"([0-9a-f]{32}) (\w+) ([0-9a-f]{8})")
+BLANK_CHECKSUM = "00000000"
+NO_CORRECTIONS = "none"
+UNKNOWN_PROJECT = "unknown"
+HEADER_BYTES = 2**22  # that are searched for the line
+BYTES_AT_ONCE = 2**20
+
+
+class Origin(NamedTuple):
+    scan: str  # the identity of the points
+    corrections: str  # the id of the project that they came from, or one of the two words above
+
+    @classmethod
+    def of(cls, scan: Scan, labels: Labels) -> "Origin":
+        is_corrected = labels.reviewed is not None and labels.reviewed.any()
+        corrections = (labels.project_id or UNKNOWN_PROJECT) if is_corrected else NO_CORRECTIONS
+        return cls(scan_identity(scan), corrections)
+
+    @property
+    def line(self) -> str:
+        """For the header. `add_checksum` completes it."""
+        return f"{PREFIX}{self.scan} {self.corrections} {BLANK_CHECKSUM}"
+
+
+def add_checksum(stream: BinaryIO) -> None:
+    """To a file that has been written to its end."""
+    if line := _find_line(stream):
+        checksum = _checksum(stream, line)
+        stream.seek(line.start(3))
+        stream.write(checksum)
+
+
+def check_replaceable(path: Path, scan: Scan, project_id: str | None = None) -> None:
+    """A project may replace its own earlier export, whose corrections it still holds."""
+    if not path.is_file():
+        return
+    try:
+        with path.open("rb") as stream:
+            line = _find_line(stream)
+            is_untouched = line is not None and line[3] == _checksum(stream, line)
+    except OSError as error:
+        raise OverwriteError(path, f"it cannot be read ({error.strerror})") from error
+    if line is None:
+        raise OverwriteError(path, "nothing in it shows that Octoseg made it from this input")
+    origin = Origin(line[1].decode(), line[2].decode())
+    if origin.scan != scan_identity(scan):
+        raise OverwriteError(path, "it was made from another scan")
+    if origin.corrections not in (NO_CORRECTIONS, project_id):
+        raise OverwriteError(path, "it holds corrections")
+    if not is_untouched:
+        raise OverwriteError(path, "it has been changed since Octoseg wrote it")
+
+
+def _find_line(stream: BinaryIO) -> re.Match[bytes] | None:
+    stream.seek(0)
+    return LINE.search(stream.read(HEADER_BYTES))
+
+
+def _checksum(stream: BinaryIO, line: re.Match[bytes]) -> bytes:
+    checksum = zlib.crc32(line.string[: line.start(3)] + BLANK_CHECKSUM.encode())
+    stream.seek(line.end(3))
+    while block := stream.read(BYTES_AT_ONCE):
+        checksum = zlib.crc32(block, checksum)
+    return f"{checksum:08x}".encode()
