@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from octoseg.frames.frame import UNIT_NAMES
 from octoseg.progress import Progress
 from octoseg.registry import DEFAULT_METHOD, METHODS
 from octoseg.safe_write import replacing
@@ -34,12 +35,16 @@ VariantOption = Annotated[
 UnitOption = Annotated[
     str | None,
     typer.Option(
-        metavar="m|cm|mm|ft|us-ft|in",
+        metavar="|".join(UNIT_NAMES),
         help="The unit of the coordinates. By default the file or its shape tells.",
     ),
 ]
 UpOption = Annotated[
-    str | None, typer.Option(metavar="z|y|x|-z|-y|-x", help="The axis that points up. Likewise.")
+    str | None,
+    typer.Option(
+        metavar="z|y|x|-z|-y|-x|earth|X,Y,Z",
+        help="What points up: an axis, `earth` if geocentric, or a direction. Likewise.",
+    ),
 ]
 OverwriteOption = Annotated[
     bool,

@@ -11,6 +11,7 @@ from laspy.vlrs.known import WktCoordinateSystemVlr
 from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
+from octoseg.formats.las_crs import read_crs
 from octoseg.formats.las_facts import has_standard_gps_time
 from octoseg.labels.labels import kept_fields, unused_name
 from octoseg.scan.colors import CHANNELS
@@ -66,6 +67,9 @@ def _header(scan: Scan) -> laspy.LasHeader:
     header.global_encoding.gps_time_type = GpsTimeType(has_standard_gps_time(scan))
     if scan.crs and (wkt := _as_wkt_1(scan.crs)):
         header.vlrs.append(WktCoordinateSystemVlr(wkt))
+        # Many files give feet beside a CRS in metres. Alone it would mislead, so it is only noted.
+        if str(read_crs(header)["stated_units"]) != str(scan.units):
+            header.vlrs.pop()
     return header
 
 

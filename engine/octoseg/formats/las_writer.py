@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from octoseg.formats import las_extra_bytes
 from octoseg.formats.las_conversion import Columns, converted
-from octoseg.formats.las_crs import read_crs
 from octoseg.formats.las_reader import NOTE_RECORD, NOTE_USER, POINTS_A_CALL, LasOriginal
 from octoseg.formats.limits import library_errors
 from octoseg.formats.note import write_note
@@ -53,8 +52,8 @@ def write_las(
         fields = [laspy.ExtraBytesParams(name, v.dtype) for name, v in label_columns.items()]
         las_extra_bytes.add_fields(header, fields)
         las_extra_bytes.finish_record(header, descriptions)
-        says_frame = original and read_crs(header).get("stated_units") == scan.units
-        note = write_note(labels, None if says_frame and scan.frame.up == "z" else scan, remarks)
+        is_stated = scan.frame.basis == "stated" and scan.stated_units == scan.units
+        note = write_note(labels, None if original and is_stated else scan, remarks)
         header.vlrs.append(laspy.VLR(NOTE_USER, NOTE_RECORD, "class list", note.encode()))
         header.vlrs.append(laspy.VLR(NOTE_USER, ORIGIN_RECORD, "origin", origin.line.encode()))
 

@@ -146,6 +146,7 @@ def _segment(task: Task, progress: Progress) -> TaskOutcome:
     with suppress(OSError):  # `read` names the cause
         fingerprint = task.fingerprint
     scan = read(task.sources, partial(progress, "reading"), unit=task.unit, up=task.up)
+    scan.require_clear_frame()
     if not (task.overwrite or task.as_masks):
         check_replaceable(scan, task.destination)  # before the long part
     model, why = (spec.model, "") if spec.model else choose_model(scan)

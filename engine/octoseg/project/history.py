@@ -5,7 +5,6 @@ from typing import Any, Self
 
 from octoseg.errors import ProjectError
 from octoseg.formats.files import PathLike
-from octoseg.frames.frame import Frame, Units
 from octoseg.progress import Tick, no_tick, part_of
 from octoseg.project import scan_link
 from octoseg.project.database import READ_ONLY
@@ -43,7 +42,7 @@ class History:
             Store.create(
                 path,
                 scans=scan_link.links_to(scan, path),
-                frame=scan.frame,
+                frame=scan.frame.to_json(),
                 owns_scan=owns_scan,
                 settings={},
                 next_id=1,
@@ -74,8 +73,7 @@ class History:
                 on_preview=on_preview,
             )
             if store.facts["frame"]:
-                units, up, basis = store.facts["frame"]
-                opened = opened.in_frame(Frame(Units(*units), up, basis))
+                opened = opened.in_stored_frame(store.facts["frame"])
             project = cls(store, opened, part_of(tick, 0.6, 1))
             links = scan_link.links_to(opened, store.path, earlier=store.facts["scans"])
             if links != store.facts["scans"] and not store.is_read_only:
@@ -98,7 +96,7 @@ class History:
             if copy.facts["owns_scan"]:
                 scan = scan_link.saved_beside(scan, path).in_frame(scan.frame)
             links = scan_link.links_to(scan, path, earlier=copy.facts["scans"])
-            copy.update(scans=links, frame=scan.frame)
+            copy.update(scans=links, frame=scan.frame.to_json())
         except BaseException:
             copy.close()
             raise
@@ -109,7 +107,7 @@ class History:
     def use_scan(self, scan: Scan) -> None:
         """The same points in another frame, as from `Scan.reframed`. The labels stay."""
         if not self.is_read_only:
-            self._store.update(frame=scan.frame)
+            self._store.update(frame=scan.frame.to_json())
         self.scan = scan
 
     @property
