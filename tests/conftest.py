@@ -19,7 +19,8 @@ SHARED = Path(os.environ.get("OCTOSEG_TEST_DATA", Path(__file__).parents[2] / "s
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():
-        pytest.skip("needs the real scans and recorded outputs; set OCTOSEG_TEST_DATA")
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("needs the real scans and recorded outputs; set OCTOSEG_TEST_DATA")
     return SHARED
 
 
@@ -34,7 +35,7 @@ def suburb():
 
 
 @pytest.fixture(autouse=True)
-def own_folders(tmp_path, monkeypatch):
+def private_user_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 
 

@@ -13,6 +13,10 @@ POINTS = (np.random.default_rng(0).random((COUNT, 3)) * 9).round(3)
 COLORS = np.random.default_rng(1).integers(0, 256, (COUNT, 3)).astype(np.uint8)
 
 
+def points_of(scan):
+    return np.column_stack([scan.fields[axis] for axis in "xyz"])
+
+
 def save_ply(path, points, faces=None, text=False, **fields):
     columns = dict(zip("xyz", np.transpose(points), strict=True)) | fields
     vertices = np.rec.fromarrays(list(columns.values()), names=list(columns))

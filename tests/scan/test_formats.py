@@ -14,7 +14,7 @@ from octoseg.errors import ScanError
 from octoseg.formats import limits
 from octoseg.labels.labels import blank_labels
 from tests.conftest import SHARED
-from tests.scan.samples import COLORS, COUNT, POINTS, save_all, save_ply
+from tests.scan.samples import COLORS, COUNT, POINTS, points_of, save_all, save_ply
 
 TABLE = SHARED / "formats" / "EXPECTED.tsv"
 ROWS = (
@@ -22,13 +22,9 @@ ROWS = (
 )
 
 
-def points_of(scan):
-    return np.column_stack([scan.fields[axis] for axis in "xyz"])
-
-
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: row["file"])
-def test_files_from_real_tools_read_segment_and_export_whole(row, tmp_path):
-    path = SHARED / "formats" / row["file"]
+@pytest.mark.parametrize("row", ROWS or [{"file": "missing"}], ids=lambda row: row["file"])
+def test_files_from_real_tools_read_segment_and_export_whole(shared, row, tmp_path):
+    path = shared / "formats" / row["file"]
     if row["outcome"].startswith("refuse"):
         with pytest.raises(ScanError, match="no points"):
             octoseg.read(path)
@@ -132,54 +128,3 @@ def test_a_point_without_coordinates_keeps_its_place_in_las(tmp_path):
     written = laspy.read(tmp_path / "a.las")
     assert np.flatnonzero(written.withheld).tolist() == [7]
     np.testing.assert_allclose(written.xyz[8:], points[8:], atol=1e-6)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "x,y,z,class\n1.5,2,3,7\n4,5,-6e1,8\n",
-        "\ufeffSite 4, 2026\r\n\r\nX;Y;Z;class;\r\n1,5;2;3;7;\r\n;;;;\r\n4;5;-60;8;\r\n",
-        '"class","Northing","Easting","Elevation"\r"7","2","1,5","3"\r"8","5","4","-60"',
-        "# made by hand\n# x y z class\n  1.5 \t2   3 7 \n\n# more\n4 5 -60 8\n",
-        "//X\tY\tZ\tclass\n2\n1.5\t2\t3\t7\n4\t5\t-60\t8\n",
-        "x, y, z, class\nm, m, m, -\n1.5, 2, 3, 7\n4, 5, -60, 8\n",
-    ],
-)
-def test_text_as_people_save_it(tmp_path, text):
-    (tmp_path / "a.txt").write_bytes(text.encode())
-    scan = octoseg.read(tmp_path / "a.txt")
-    assert points_of(scan).tolist() == [[1.5, 2, 3], [4, 5, -60]]
-    assert (scan.fields["class"].tolist(), len(scan.fields)) == ([7, 8], 4)
-
-
-def test_text_keeps_nan_points_words_and_units(tmp_path):
-    text = "name,x (ft),y (ft),z (ft)\noak,1,2,3\nelm,nan,NaN,nan\noak,4,5,6\n"
-    (tmp_path / "a.csv").write_text(text)
-    scan = octoseg.read(tmp_path / "a.csv")
-    assert (scan.fields["name"].tolist(), scan.units) == ([1, 2, 1], (0.3048, 0.3048))
-    assert np.isnan(scan.fields["x"]).tolist() == [False, True, False]
-
-
-def test_pts_may_hold_several_scans(tmp_path):
-    (tmp_path / "a.pts").write_text("1\n1.5 2 3 -900 1 2 3\n2\n4 5 6 20 4 5 6\n7 8 9 0 7 8 9\n")
-    scan = octoseg.read(tmp_path / "a.pts")
-    assert (scan.intensity.tolist(), scan.colors[:, 0].tolist()) == ([-900, 20, 0], [1, 4, 7])
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"x,y,z\n1,2,3\n4,five,6\n", "line 3: 'five'"),
-        (b"x,y,z\n1,2.0.1,3\n4,5,6\n", "line 2: '2.0.1'"),
-        (b"x;y;z\n1,5;2,5;3\n1.004,5;5;6\n", "line 3: '1.004,5'"),
-        (b"1 2 3\n4 5 6\n7 8", "line 3: it has no z"),
-        (b"a,b,c\n1,2,3\n", "do not name x, y and z"),
-        (b"1,10.5,20.5,3.5\n2,11.5,21.5,3.5\n", "first column"),
-        (b"just some notes\n", "three numbers"),
-        ("x,y,z\n1,2,3\n".encode("utf-16"), "UTF-8"),
-    ],
-)
-def test_ambiguous_or_faulty_text_names_the_cause(tmp_path, content, message):
-    (tmp_path / "a.csv").write_bytes(content)
-    with pytest.raises(ScanError, match=message):
-        octoseg.read(tmp_path / "a.csv")

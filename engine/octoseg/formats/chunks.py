@@ -20,11 +20,14 @@ def fill_in_chunks(
     first = (
         CHUNK_POINTS // FIRST_CHUNK_SHARE if show and len(table) > CHUNK_POINTS else CHUNK_POINTS
     )
-    begin, end, next_preview = 0, first, 0.0
+    begin = 0
+    end = first
+    next_preview = 0.0
     while begin < len(table):
         tick(begin / len(table))
         if show and begin and time.monotonic() > next_preview:
             show(table[:begin])
             next_preview = time.monotonic() + PREVIEW_SECONDS
         fill(table[begin:end])
-        begin, end = end, end + CHUNK_POINTS
+        begin = end
+        end += CHUNK_POINTS

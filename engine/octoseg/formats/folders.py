@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from octoseg.errors import ScanError
 from octoseg.formats import datasets, kitti, pointcept
-from octoseg.formats.text_layout import find_layout
+from octoseg.formats.text_layout import check_points
 
 SUFFIXES = (".las", ".laz", ".ply")  # that are written as well as read
 NOTE_SUFFIXES = (".txt", ".csv", ".tsv")  # as likely to hold notes, or tables of other things
@@ -52,7 +52,7 @@ def _why_not_a_scan(path: Path) -> str | None:
         return f"not a {FORMATS} file"
     try:
         if suffix in NOTE_SUFFIXES:
-            find_layout(path)
+            check_points(path)
     except ScanError as error:
         return str(error)
     except OSError as error:

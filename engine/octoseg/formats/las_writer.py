@@ -28,7 +28,6 @@ WAVEFORM_RECORD = ("LASF_Spec", 65535)
 # Where the header gives the offsets of the waveforms and of the extended records.
 WAVEFORMS_AT = 227
 EXTENDED_RECORDS_AT = 235
-CHANNEL_WAVEFORM_FORMATS = (9, 10)
 
 
 def write_las(
@@ -57,7 +56,7 @@ def write_las(
         header.vlrs.append(laspy.VLR(NOTE_USER, NOTE_RECORD, "class list", note.encode()))
         header.vlrs.append(laspy.VLR(NOTE_USER, ORIGIN_RECORD, "origin", origin.line.encode()))
 
-        backend = _encoder(scan, header) if compress else None
+        backend = _encoder(header) if compress else None
         with laspy.open(
             stream, "w", header=header, do_compress=compress, laz_backend=backend, closefd=False
         ) as writer:
@@ -68,12 +67,12 @@ def write_las(
         _append_extended_records(stream, header)
 
 
-def _encoder(scan: Scan, header: laspy.LasHeader) -> laspy.LazBackend:
-    """lazrs is quicker, but corrupts the waveform fields where the scanner channel changes."""
-    is_at_risk = header.point_format.id in CHANNEL_WAVEFORM_FORMATS
-    if is_at_risk and np.ptp(scan.fields["scanner_channel"]):
-        return laspy.LazBackend.Laszip
-    return laspy.LazBackend.LazrsParallel
+def _encoder(header: laspy.LasHeader) -> laspy.LazBackend:
+    """lazrs is quicker, but LASzip cannot read its waveform fields in point formats 4 and 5, and
+    in 9 and 10 it corrupts them where the scanner channel changes.
+    """
+    has_waveforms = header.point_format.has_waveform_packet
+    return laspy.LazBackend.Laszip if has_waveforms else laspy.LazBackend.LazrsParallel
 
 
 def _records(

@@ -48,23 +48,26 @@ class Numbering:
                 if (instance.id, name) in known.instances:
                     ids[instance.id], number = known.instances[instance.id, name]
                     is_classless[instance.id] = number == none
-        numbers = known._class_numbers(labels)
-        semantic = np.array(numbers, np.int32)[labels.semantic]
-        semantic[is_classless[labels.instance]] = none
+        classes = np.where(is_classless[labels.instance], 0, labels.semantic)
+        emptied = set(np.unique(labels.semantic[classes == 0]).tolist())
+        numbers = known._class_numbers(labels, unused={i for i in emptied if i not in classes})
+        semantic = np.array(numbers, np.int32)[classes]
         class_list: ClassList = [None] * (max(numbers) + 1)
+        class_list[: self.first] = [UNLABELLED] * self.first
         for name, number in zip(labels.classes, numbers, strict=True):
-            if number >= 0:
+            if number > none:
                 class_list[number] = name
         return semantic, ids[labels.instance], class_list
 
-    def _class_numbers(self, labels: Labels) -> list[int]:
+    def _class_numbers(self, labels: Labels, unused: set[int]) -> list[int]:
         """A renamed class keeps its number, and a new one takes the next that is free."""
         numbers = [self.first - 1]
         free = max(self.numbers.values(), default=self.first - 1) + 1
-        for names in labels.all_names[1:]:
+        for index, names in enumerate(labels.all_names[1:], start=1):
             # The oldest name first, as another class may since have taken it.
             known = (self.numbers.get(name) for name in reversed(names))
-            number = next((n for n in known if n is not None and n not in numbers), free)
+            otherwise = numbers[0] if index in unused else free
+            number = next((n for n in known if n is not None and n not in numbers), otherwise)
             free += number == free
             numbers.append(number)
         return numbers

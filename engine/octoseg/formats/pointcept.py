@@ -79,11 +79,13 @@ def write_pointcept(scan: Scan, labels: Labels, folder: Path) -> None:
     class_array = original.class_array if original and numbering.knows(labels) else "segment"
     written = {class_array: semantic, "instance": instance}
     written |= {name: v for name, v in labels.as_fields().items() if name in LABEL_ARRAYS}
+    # An array that the folder lacked is added only if it says something.
     implied = {class_array: -1, "instance": -1, "confidence": 1, "reviewed": 0}
+    is_labelled = labels.semantic > 0
     for name, values in written.items():
         if name in arrays:
             arrays[name] = _like(values, arrays[name])
-        elif original is None or (values != implied[name]).any():
+        elif original is None or (values[is_labelled] != implied[name]).any():
             arrays[name] = values
     for name, values in arrays.items():
         np.save(folder / f"{name}.npy", values)
