@@ -68,10 +68,10 @@ def test_training_lowers_the_loss(tmp_path, method):
 
 def test_tiles_clicks_and_teaching_work(suburb, tmp_path):
     scan, truth = suburb
-    here, there = (octoseg.Segmenter(scan, "aerial", device=own) for own in ("cpu", "cuda"))
+    here, there = (octoseg.Segmenter(scan, "aerial", device=name) for name in ("cpu", "cuda"))
     assert agreement(there.run(memory_budget=0.02), here.run()) >= 0.97
     click = [int(np.flatnonzero(truth.instance)[0])]
-    expected, found = (own.picker().pick(click) for own in (here, there))
+    expected, found = (segmenter.picker().pick(click) for segmenter in (here, there))
     assert len(np.intersect1d(expected, found)) > 0.9 * len(np.union1d(expected, found))
     output = tmp_path / "m.safetensors"
     taught = octoseg.teach(

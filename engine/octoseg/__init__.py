@@ -33,7 +33,7 @@ if Path("/sys/kernel/mm/transparent_hugepage").exists():
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 # Loaded on first use, so that reading a scan does not wait for torch.
-_HOMES = {
+_MODULES = {
     "OctosegError": "errors",
     "Project": "project.project",
     "Result": "pipeline.result",
@@ -48,6 +48,6 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name == "ops":
         return import_module("octoseg.ops")
-    if name in _HOMES:
-        return getattr(import_module(f"octoseg.{_HOMES[name]}"), name)
+    if name in _MODULES:
+        return getattr(import_module(f"octoseg.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'octoseg' has no attribute {name!r}")

@@ -4,7 +4,7 @@ import argparse
 from statistics import median
 
 from octoseg import Scan, Segmenter
-from octoseg.models.catalogue import TRAINED
+from octoseg.registry import DOMAINS
 from octoseg.scenes.generators import generate
 from tests.benchmarks.scenes import ap50, unseen_scenes
 from tests.benchmarks.timing import hardware
@@ -15,11 +15,9 @@ SCALINGS = {
     "pyramid, the paper's rule": {"cap_levels": False},
     "naive": {"scaling": "naive"},
 }
-OCTREE, PYRAMID, LATE = (
-    {"search": "knn"},
-    {"scaling": "pyramid", "cap_levels": False},
-    {"late_devoxelization": True},
-)
+OCTREE = {"search": "knn"}
+PYRAMID = {"scaling": "pyramid", "cap_levels": False}
+LATE = {"late_devoxelization": True}
 BASELINE = {"search": "brute", "scaling": "none", "late_devoxelization": False}
 STAGES = {
     "all three off": BASELINE,
@@ -42,8 +40,9 @@ def seconds_after_backbone(segmenter, settings):
 def compare_scalings():
     print("| Model | Scaling | AP50, 40 scans | AP50, as one scan | Its time past the backbone |")
     print("|---|---|---|---|---|")
-    for kind in TRAINED:
-        apart, together = unseen_scenes(kind), unseen_scenes(kind, as_one=True)
+    for kind in DOMAINS:
+        apart = unseen_scenes(kind)
+        together = unseen_scenes(kind, as_one=True)
         small, (large,) = (
             [Segmenter(scan, kind) for scan, _ in scenes] for scenes in (apart, together)
         )

@@ -22,8 +22,10 @@ def dense_rate():
     """Operations a second, in the better of torch's and NumPy's float32 products."""
     square = np.random.default_rng(0).random((2048, 2048), dtype=np.float32)
     products = (
-        partial(np.matmul, own, own) if own is square else partial(torch.mm, own, own)
-        for own in (square, torch.from_numpy(square))
+        partial(np.matmul, matrix, matrix)
+        if matrix is square
+        else partial(torch.mm, matrix, matrix)
+        for matrix in (square, torch.from_numpy(square))
     )
     return 2 * 2048**3 / min(timed(product)[0] for product in products)
 
@@ -31,7 +33,9 @@ def dense_rate():
 @torch.inference_mode()
 def useful_operations(scan, model):
     """Of the convolutions, counting only the taps that have a neighbour."""
-    voxels, counts, convolve = voxelize(frame(scan, model.spec), model.spec), [], native.convolve
+    voxels = voxelize(frame(scan, model.spec), model.spec)
+    counts = []
+    convolve = native.convolve
 
     def counting(features, weight, table, *rest):
         counts.append(2 * int((table >= 0).sum()) * weight.shape[1] * weight.shape[2])
@@ -50,8 +54,8 @@ def main():
     for scan in map(octoseg.read, sys.argv[1:]):
         model = load_model(choose_model(scan)[0])
         runs = [octoseg.Segmenter(scan.in_frame(scan.frame), model).run().seconds for _ in range(8)]
-        backbone = np.median([own.pop("backbone") for own in runs[1:]])
-        others = np.median([sum(own.values()) for own in runs[1:]])
+        backbone = np.median([run.pop("backbone") for run in runs[1:]])
+        others = np.median([sum(run.values()) for run in runs[1:]])
         voxels, operations = useful_operations(scan, model)
         print(
             f"| {scan.path.stem} | {len(scan):,} | {voxels:,} | {backbone * 1000:,.0f} ms |",

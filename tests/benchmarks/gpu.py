@@ -14,17 +14,16 @@ import torch
 
 from octoseg import Scan, Segmenter
 from octoseg.errors import DeviceError
-from octoseg.models.softgroup import SoftGroup
+from octoseg.methods.softgroup.network import SoftGroup
 from octoseg.ops.placement import choose_placement
 from octoseg.pipeline.voxels import frame, voxelize
-from octoseg.scenes.generators import generate
+from octoseg.scenes.generators import generate, preset_of
 from octoseg.scenes.world import Scene
 from octoseg.training.batches import batch_of
 from octoseg.training.examples import Example, allowed_classes
-from octoseg.training.presets import PRESETS
 from tests.benchmarks.timing import timed
 
-SPEC = replace(PRESETS["indoor"], voxel_size=0.02, channels=32, levels=7, blocks=2, settings={})
+SPEC = replace(preset_of("indoor"), voxel_size=0.02, channels=32, levels=7, blocks=2, settings={})
 
 
 class Informed(SoftGroup):
@@ -52,10 +51,8 @@ def main():
     placement = choose_placement(arguments.device)
     scan, labels = generate("indoor", arguments.points)
     model = Informed(scan, labels).to(placement.device).eval()
-    points, time = (
-        np.column_stack([scan.fields[axis] for axis in "xyz"]),
-        partial(timed, wait=placement.wait),
-    )
+    points = np.column_stack([scan.fields[axis] for axis in "xyz"])
+    time = partial(timed, wait=placement.wait)
 
     def whole_run():
         segmenter = Segmenter(Scan.of_points(points), model, device=arguments.device)

@@ -17,12 +17,15 @@ def tiled_las(source, points, path):
     if path.exists():
         return path
     data = laspy.read(source)
-    records, copies = data.points.array, max(round(points / len(data.points)), 1)
+    records = data.points.array
+    copies = max(round(points / len(data.points)), 1)
     if points < len(records):
         away = np.maximum(*(np.abs(records[axis] - np.median(records[axis])) for axis in "XY"))
         data.points = data.points[np.sort(away.argsort()[:points])]
-    columns, records = math.ceil(copies**0.5), data.points.array
-    x, y = records["X"].copy(), records["Y"].copy()
+    columns = math.ceil(copies**0.5)
+    records = data.points.array
+    x = records["X"].copy()
+    y = records["Y"].copy()
     with laspy.open(path, "w", header=data.header) as writer:
         for index in range(copies):
             records["X"] = x + index % columns * (np.ptp(x) + 1)
@@ -52,7 +55,7 @@ def in_every_format(source, points, folder):
                 "colorBlue",
             ]
             file.write_scan_raw(dict(zip(names, columns, strict=True)))
-        kinds = [own.dtype for own in columns]
+        kinds = [column.dtype for column in columns]
         cloud = pypcd4.PointCloud.from_points(columns, vertices.dtype.names, kinds)
         cloud.save(paths[".pcd"], pypcd4.Encoding.BINARY)
         # Its first million lines over and over, which are as slow to read and quicker to write.

@@ -6,8 +6,8 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from octoseg import Segmenter
-from octoseg.models.catalogue import METHODS, TRAINED
 from octoseg.models.files import load_model
+from octoseg.registry import DOMAINS, METHODS
 from octoseg.scenes.generators import generate
 from tests.benchmarks.scenes import ap50, unseen_scenes
 from tests.benchmarks.timing import hardware, tiled, timed
@@ -23,34 +23,35 @@ def compare_times():
     print(
         hardware(), "\n\n| Scan | Instances | SoftGroup++ | DyCo3D | Ratio |\n|---|---|---|---|---|"
     )
-    for kind in TRAINED:
-        scan = generate(kind, 1_000_000, seed=1)[0]
+    for domain in DOMAINS:
+        scan = generate(domain, 1_000_000, seed=1)[0]
         for copies in (tiled(scan, 1), tiled(scan, 10)):
             (first, result), (second, _) = (
-                timed(partial(whole_run, copies, load_model(kind, m)), 3) for m in METHODS
+                timed(partial(whole_run, copies, load_model(domain, m)), 3) for m in METHODS
             )
             print(
-                f"| {kind}, {len(copies) // 10**6}M points | {len(result.instances):,} |",
+                f"| {domain}, {len(copies) // 10**6}M points | {len(result.instances):,} |",
                 f"{first:.2f} s | {second:.2f} s | {second / first:.2f} |",
             )
 
 
 def plot_radius(path):
     figure = Figure(figsize=(9, 3.4), layout="constrained")
-    for axes, kind in zip(figure.subplots(1, 2, sharey=True), TRAINED, strict=True):
-        scenes = unseen_scenes(kind)
-        for method, title in METHODS.items():
-            model = load_model(kind, method)
+    for axes, domain in zip(figure.subplots(1, len(DOMAINS), sharey=True), DOMAINS, strict=True):
+        scenes = unseen_scenes(domain)
+        for method in METHODS:
+            title = METHODS[method].title
+            model = load_model(domain, method)
             segmenters = [Segmenter(scan, model) for scan, _ in scenes]
             radii = [segmenters[0].defaults.radius * factor for factor in FACTORS]
             scores = [ap50(segmenters, scenes, radius=radius) for radius in radii]
             print(
-                kind,
+                domain,
                 title,
                 *(f"{r:.3g}: {score:.2f} " for r, score in zip(radii, scores, strict=True)),
             )
             axes.semilogx(radii, scores, "o-", label=title)
-        axes.set(title=kind, xlabel="radius (m)", ylim=(0, 1))
+        axes.set(title=domain, xlabel="radius (m)", ylim=(0, 1))
         axes.set_xticks(radii[::2], [f"{radius:.3g}" for radius in radii[::2]])
         axes.minorticks_off()
         axes.grid(alpha=0.3)

@@ -21,13 +21,15 @@ from tests.benchmarks.timing import hardware, timed
 
 def run_segment(path):
     """The command's seconds, the engine's share of them, and the peak memory in GiB."""
-    output, report = path.with_name("labelled.laz"), path.with_name("report.json")
+    output = path.with_name("labelled.laz")
+    report = path.with_name("report.json")
     command = [sys.executable, "-m", "octoseg.cli", "segment", path, "-o", output]
     start = time.perf_counter()
     process = subprocess.Popen([*command, "--report", report], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    seconds, stages = time.perf_counter() - start, json.loads(report.read_text())["seconds"]
+    seconds = time.perf_counter() - start
+    stages = json.loads(report.read_text())["seconds"]
     return seconds, sum(stages.values()), usage.ru_maxrss / 2**20
 
 

@@ -4,14 +4,14 @@ from octoseg import Scan
 from octoseg.labels.labels import UNLABELLED, Labels
 from octoseg.metrics.precision import pooled_ap50
 from octoseg.scenes.catalogue import Catalogue
-from octoseg.scenes.generators import GENERATORS
+from octoseg.scenes.generators import generator_of
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.world import merged
 
 
-def unseen_scenes(kind, count=40, as_one=False):
+def unseen_scenes(domain, count=40, as_one=False):
     """(scan, true labels) of scenes that no model trained on; or all of them side by side."""
-    generator = GENERATORS[kind]
+    generator = generator_of(domain)
     scenes = [generator.training_scene(Rng(2027, index), Catalogue()) for index in range(count)]
     if as_one:
         step = max(np.ptp(scene.points, axis=0).max() for scene in scenes) * 2
@@ -23,7 +23,7 @@ def unseen_scenes(kind, count=40, as_one=False):
                 ]
             )
         ]
-    classes = (UNLABELLED, *(entry.name for entry in generator.CLASSES))
+    classes = (UNLABELLED, *(entry.name for entry in generator.classes))
     return [
         (Scan.of_points(s.points), Labels(s.instance, s.semantic, np.ones(len(s)), classes))
         for s in scenes

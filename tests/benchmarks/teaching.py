@@ -32,7 +32,8 @@ def teach(projects, model, minutes):
 
 def rename(scans, folder, minutes):
     scan = octoseg.read(scans / "aerial" / "suburb.laz")
-    codes, x = scan.fields["classification"], scan.local_points[:, 0]
+    codes = scan.fields["classification"]
+    x = scan.local_points[:, 0]
     buildings = building_instances(scan.local_points, codes)
     with octoseg.Project.create(folder / "west.octoseg", scan) as project:
         project.accept(octoseg.Segmenter(scan, "aerial").run())
@@ -47,29 +48,31 @@ def rename(scans, folder, minutes):
         result = octoseg.Segmenter(east, model).run()
         scores = evaluate([(Prediction.of(result), east)], TruthOptions(classes=classes))
         print(
-            "The eastern half:", *(f"{n} {own['IoU']:.3f} " for n, own in scores["classes"].items())
+            "The eastern half:", *(f"{n} {row['IoU']:.3f} " for n, row in scores["classes"].items())
         )
 
 
 def new_kind(kind, scans, folder, minutes):
-    name, projects, examples = NOVELTIES[kind].name, [], 0
+    name = NOVELTIES[kind].name
+    projects = []
+    examples = 0
     while examples < 10:
         scan, truth = scan_with_novelties(kind, seed=len(projects))
         with octoseg.Project.create(folder / f"{len(projects)}.octoseg", scan) as project:
-            own = [entry.id for entry in truth.instances if truth.classes[entry.semantic] == name]
-            for number in own[: 10 - examples]:
+            ids = [entry.id for entry in truth.instances if truth.classes[entry.semantic] == name]
+            for number in ids[: 10 - examples]:
                 project.add_instance(truth.instance == number, name)
                 examples += 1
         projects.append(project.path)
     truths = [labelled(*scan_with_novelties(kind, seed)) for seed in range(100, 112)]
     for model in (kind, teach(projects, kind, minutes)):
-        pairs = [(Prediction.of(octoseg.Segmenter(own, model).run()), own) for own in truths]
+        pairs = [(Prediction.of(octoseg.Segmenter(scan, model).run()), scan) for scan in truths]
         rows = evaluate(pairs, TruthOptions(), min_size=30)["classes"]
         print(f"{rows[name]['objects']} new {name}s: AP50 {rows[name]['AP50']:.3f}. IoU:", end=" ")
-        print(*(f"{own} {row['IoU']:.2f}" for own, row in rows.items()))
+        print(*(f"{label} {row['IoU']:.2f}" for label, row in rows.items()))
         measure = indoor_scores if kind == "indoor" else aerial_scores
         runs = [measure(scans, model, condition) for condition in CONDITIONS]
-        means = (f"{key} {np.mean([own[key] for own in runs]):.3f} " for key in runs[0])
+        means = (f"{key} {np.mean([run[key] for run in runs]):.3f} " for key in runs[0])
         print("The check scans, as they are and disturbed:", *means)
 
 

@@ -49,7 +49,8 @@ def hardware():
 
 def tiled(scan, copies):
     """Copies of a scan in a square, side by side."""
-    columns, step = int(np.ceil(np.sqrt(copies))), np.ptp(scan.local_points, axis=0) * 1.02
+    columns = int(np.ceil(np.sqrt(copies)))
+    step = np.ptp(scan.local_points, axis=0) * 1.02
     shifts = [step * (index % columns, index // columns, 0) for index in range(copies)]
     return Scan.of_points(
         np.vstack([scan.local_points + shift.astype(np.float32) for shift in shifts])

@@ -13,15 +13,16 @@ from octoseg.metrics.truth import TruthOptions
 
 
 def test_average_precision_matches_the_authors_scorer(shared):
-    recorded, scenes = dict(np.load(shared / "parity" / "average_precision.npz")), []
+    recorded = dict(np.load(shared / "parity" / "average_precision.npz"))
+    scenes = []
     for number, (classes, ids) in enumerate(
         zip(recorded["true_class"], recorded["true_instance"], strict=True)
     ):
-        own = recorded["mask_scene"] == number
+        in_scene = recorded["mask_scene"] == number
         found = Instances(
-            *recorded["masks"][own].nonzero(),
-            recorded["mask_class"][own],
-            recorded["mask_confidence"][own],
+            *recorded["masks"][in_scene].nonzero(),
+            recorded["mask_class"][in_scene],
+            recorded["mask_confidence"][in_scene],
         )
         true = Instances.of_labels((classes.astype(int) * 1000 + ids) * (classes > 0), classes)
         scenes.append(Overlaps.between(found, true, classes == 0))
@@ -51,7 +52,8 @@ def score(**options):
 
 def test_every_measure_on_a_case_worked_by_hand():
     scores = score()
-    chair, mean = scores["classes"]["chair"], scores["mean"]
+    chair = scores["classes"]["chair"]
+    mean = scores["mean"]
     assert chair["objects"] == 2 and chair["IoU"] == pytest.approx(130 / 400)
     assert chair["AP50"] == pytest.approx(0.125)  # a miss, then a hit: from (0, 0) to (0.5, 0.5)
     assert chair["box AP50"] == pytest.approx(0.25)
@@ -84,14 +86,16 @@ def test_boxes_match_as_when_every_pair_is_tried():
     random = np.random.default_rng(0)
     lows = random.uniform(0, 6, (2, 300, 3))
     highs = lows + np.exp(random.uniform(-0.5, 1.5, lows.shape))
-    classes, points = random.integers(2, size=(2, 300)), np.stack([lows, highs], 2).reshape(-1, 3)
+    classes = random.integers(2, size=(2, 300))
+    points = np.stack([lows, highs], 2).reshape(-1, 3)
     predicted, true = (
         Instances(np.arange(600) // 2, np.arange(600) + 600 * side, classes[side], np.ones(300))
         for side in (0, 1)
     )
     found = BoxMatches.between(predicted, true, points)
     sides = np.minimum(highs[0, :, None], highs[1]) - np.maximum(lows[0, :, None], lows[1])
-    shared, volumes = sides.clip(0).prod(axis=2), (highs - lows).prod(axis=2)
+    shared = sides.clip(0).prod(axis=2)
+    volumes = (highs - lows).prod(axis=2)
     ious = shared / (volumes[0, :, None] + volumes[1] - shared) * np.equal.outer(*classes)
     counts = ious.max(axis=1) > LEAST_IOU
     assert counts.sum() > 50 and (found.ious[~counts] <= LEAST_IOU).all()

@@ -28,12 +28,13 @@ def test_check_scans(shared, method, allowance):
 
 def test_storeys_far_above_zero(shared):
     rooms = [octoseg.read(shared / "scans/indoor" / f"{room}.laz") for room in ROOMS]
-    points, instances = [], []
+    points = []
+    instances = []
     for storey, room in enumerate(rooms):
         floor = np.median(room.local_points[room.fields["semantic"] == 1, 2])
         points.append(room.local_points + np.array([0, 0, 412 + 3.4 * storey - floor]))
-        own = room.fields["instance"].astype(int)
-        instances.append(np.where(own > 0, own + 1000 * storey, 0))
+        ids = room.fields["instance"].astype(int)
+        instances.append(np.where(ids > 0, ids + 1000 * storey, 0))
     house = octoseg.Scan.of_points(
         np.vstack(points),
         instance=np.concatenate(instances),

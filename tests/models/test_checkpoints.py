@@ -8,8 +8,8 @@ import torch
 from octoseg import Scan, Segmenter
 from octoseg.errors import AmbiguousModelError, ModelError
 from octoseg.models import published
-from octoseg.models.base import PROPOSAL_LEVELS
 from octoseg.models.files import load_model
+from octoseg.models.proposals import PROPOSAL_LEVELS
 from octoseg.ops.morton import decode, encode, sort_keys
 from octoseg.pipeline.voxels import SCENE_SHIFT, frame, voxelize
 from tests.models.authors import recorded_tensors
@@ -55,13 +55,13 @@ def test_the_network_matches_the_authors_program(shared, tensors, load, backend)
     out = network.predict(keys, recorded["features"][order], backend)
     cells = recorded["proposal_cells"].long()
     keys, cell_order = sort_keys(encode(cells[:, 1:]) | cells[:, 0] << 3 * PROPOSAL_LEVELS)
-    verdicts = network.refine(keys, recorded["proposal_features"][cell_order], backend)
+    scores = network.refine(keys, recorded["proposal_features"][cell_order], backend)
     for found, expected in [
         (out.logits, recorded["semantic_logits"][order]),
         (out.offsets, recorded["offsets"][order]),
-        (verdicts.class_logits, recorded["class_logits"]),
-        (verdicts.iou_scores, recorded["iou_scores"]),
-        (verdicts.mask_logits, recorded["mask_logits"][cell_order]),
+        (scores.class_logits, recorded["class_logits"]),
+        (scores.iou_scores, recorded["iou_scores"]),
+        (scores.mask_logits, recorded["mask_logits"][cell_order]),
     ]:
         torch.testing.assert_close(found, expected, atol=1e-5, rtol=0)
 
@@ -124,7 +124,8 @@ def test_input_is_prepared_as_the_authors_do(spec):
     scan = coloured_scan()
     points = np.column_stack([scan.fields[axis] for axis in "xyz"])
     x, y, z = (points - (points.mean(axis=0) if spec is published.SCANNET else 0)).T
-    cos, sin = math.cos(0.35 * math.pi), math.sin(0.35 * math.pi)
+    cos = math.cos(0.35 * math.pi)
+    sin = math.sin(0.35 * math.pi)
     turned = np.column_stack([x * cos - y * sin, x * sin + y * cos, z])
     voxels = voxelize(frame(scan, spec), spec)
     cells = decode(voxels.keys)[voxels.voxel_of_point].numpy()

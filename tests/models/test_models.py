@@ -16,7 +16,7 @@ from octoseg.models.choice import choose_model
 from octoseg.models.files import load_model, save_model
 from octoseg.ops.morton import encode
 from octoseg.pipeline.voxels import Framed, voxelize
-from octoseg.training.presets import PRESETS
+from octoseg.scenes.generators import preset_of
 
 
 @pytest.mark.parametrize("method", ["softgroup", "dyco3d"])
@@ -55,7 +55,8 @@ def test_attention_stays_within_its_window():
     transformer.leave.weight.data.normal_()
     keys = encode(torch.randint(24, (900, 3))).unique()
     keys = keys[torch.randperm(len(keys))]
-    features, is_inside = torch.randn(len(keys), 16), keys >> 9 == 3
+    features = torch.randn(len(keys), 16)
+    is_inside = keys >> 9 == 3
     alone = transformer(features[is_inside], keys[is_inside])
     torch.testing.assert_close(transformer(features, keys)[is_inside], alone, atol=1e-4, rtol=1e-4)
     assert not torch.allclose(transformer(features[is_inside][1:], keys[is_inside][1:]), alone[1:])
@@ -66,7 +67,7 @@ def test_height_features_equal_a_search_of_the_columns():
         torch.rand(800, 3, generator=torch.Generator().manual_seed(0)) * torch.tensor([70, 70, 9])
         + 0.01
     )
-    voxels = voxelize(Framed(points), PRESETS["aerial"])
+    voxels = voxelize(Framed(points), preset_of("aerial"))
     height = voxels.positions[:, 2]
     for column, side in enumerate((1, 4, 16), start=-3):
         plan = ((voxels.positions[:, :2] + 0.0137137 * 0.5) / side).floor()
@@ -87,9 +88,11 @@ def test_generic_takes_out_a_slope_and_a_wall_and_parts_trees_whose_crowns_touch
         trunk = random.random((1500, 3)) * (0.2, 0.2, 4) + (x, 8, 0)
         return np.vstack([trunk, ball((x, 8, 5), 1.55, 12_000)])
 
-    ground, wall = random.random((90_000, 3)) * (16, 16, 0), random.random((30_000, 3)) * (16, 0, 4)
+    ground = random.random((90_000, 3)) * (16, 16, 0)
+    wall = random.random((30_000, 3)) * (16, 0, 4)
     parts = [ground, wall, tree(5), tree(8), ball((12, 4, 0.6), 0.6, 3000)]
-    points, part = np.vstack(parts), np.repeat(range(5), [len(p) for p in parts])
+    points = np.vstack(parts)
+    part = np.repeat(range(5), [len(p) for p in parts])
     points[:, 2] += 0.2 * points[:, 0]
     result = Segmenter(Scan.of_points(points), "generic").run()
     names = np.array(result.classes)[result.semantic]
@@ -115,6 +118,9 @@ def test_a_model_of_format_1_opens_whole(tmp_path):
     for entry in header["classes"]:
         del entry["is_crowded"]
     save_file(load_file(source), tmp_path / "old.safetensors", {"octoseg": json.dumps(header)})
-    old, shipped = load_model(tmp_path / "old.safetensors"), load_model("aerial")
+    old = load_model(tmp_path / "old.safetensors")
+    shipped = load_model("aerial")
     torch.testing.assert_close(old.state_dict(), shipped.state_dict())
-    assert old.spec.classes == tuple(replace(own, is_crowded=False) for own in shipped.spec.classes)
+    assert old.spec.classes == tuple(
+        replace(entry, is_crowded=False) for entry in shipped.spec.classes
+    )

@@ -43,7 +43,8 @@ def brute_distances(points, k, radius):
 
 
 def same_groups(a, b):
-    a, b = np.asarray(a), np.asarray(b)
+    a = np.asarray(a)
+    b = np.asarray(b)
     return (
         len(set(zip(a.tolist(), b.tolist(), strict=True)))
         == len(set(a.tolist()))

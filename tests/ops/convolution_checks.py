@@ -37,7 +37,8 @@ def check(backend, kind, in_width, out_width, count=700, tolerance=1e-5, device=
         (rows_out, out_width),
     ]
     features, weight, residual = inputs = [torch.randn(s, requires_grad=True) for s in shapes]
-    before, after = torch.randn(2, in_width), torch.randn(2, out_width)
+    before = torch.randn(2, in_width)
+    after = torch.randn(2, out_width)
     link = getattr(build_levels(keys.to(device), 2, backend)[0], kind)
 
     def assert_close(found, expected):

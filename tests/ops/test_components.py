@@ -38,7 +38,8 @@ def test_a_small_k_joins_only_the_listed_neighbours(monkeypatch):
 
 def test_numbers_do_not_depend_on_order_or_threads(every_build, set_threads):
     random = np.random.default_rng(3)
-    points, order = random.random((150_000, 3), dtype=np.float32), random.permutation(150_000)
+    points = random.random((150_000, 3), dtype=np.float32)
+    order = random.permutation(150_000)
     set_threads(1)
     alone = ops.radius_components(points, 0.016)  # where one giant component is about to form
     set_threads(4)

@@ -22,11 +22,14 @@ def test_any_number_of_voxels(backend, kind, count):
 
 def test_fused_batch_norm_equals_torch(cpu_build):
     torch.manual_seed(0)
-    ours, theirs = NormReLU(48), torch.nn.BatchNorm1d(48, eps=1e-4).double()
+    ours = NormReLU(48)
+    theirs = torch.nn.BatchNorm1d(48, eps=1e-4).double()
     ours.weight.data.normal_(), ours.bias.data.normal_()
     theirs.load_state_dict(ours.state_dict())
-    features, slope = (torch.randn(1000, 48) * 2 + 30).requires_grad_(), torch.randn(1000, 48)
-    found, expected = ours(features), theirs(features.double()).relu().float()
+    features = (torch.randn(1000, 48) * 2 + 30).requires_grad_()
+    slope = torch.randn(1000, 48)
+    found = ours(features)
+    expected = theirs(features.double()).relu().float()
     outputs = [
         [
             out,
@@ -48,9 +51,12 @@ def test_fused_batch_norm_equals_torch(cpu_build):
 
 def test_a_pinned_norm_trains_like_a_plain_one_in_evaluation():
     torch.manual_seed(0)
-    norm, features = NormReLU(16), torch.randn(300, 16, requires_grad=True)
+    norm = NormReLU(16)
+    features = torch.randn(300, 16, requires_grad=True)
     norm.running_mean.normal_()
-    norm.is_pinned, mean, outcomes = True, norm.running_mean.clone(), []
+    norm.is_pinned = True
+    mean = norm.running_mean.clone()
+    outcomes = []
     for is_training in (True, False):
         out = norm.train(is_training)(features)
         outcomes.append(

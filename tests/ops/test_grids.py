@@ -66,10 +66,11 @@ def test_maps_equal_a_dictionary(every_build, count):
 def test_rays_equal_trying_every_triangle():
     random = np.random.default_rng(0)
     triangles = random.random((300, 1, 3)) + random.normal(0, 0.12, (300, 3, 3))
-    origins, directions = random.random((200, 3)), random.normal(size=(200, 3))
+    origins = random.random((200, 3))
+    directions = random.normal(size=(200, 3))
     porous = random.random(300) < 0.5
     distances, hits = cast_rays(triangles, porous, origins, directions, returns=3)
-    for origin, direction, own_distances, own_hits in zip(
+    for origin, direction, ray_distances, ray_hits in zip(
         origins, directions, distances, hits, strict=True
     ):
         edges = [
@@ -81,8 +82,8 @@ def test_rays_equal_trying_every_triangle():
         ]
         met = [t for t in along.argsort() if min(along[t], u[t], v[t], 1 - u[t] - v[t]) > 0]
         met = [t for at, t in enumerate(met[:3]) if porous[met[:at]].all()]
-        assert own_hits.tolist() == met + [-1] * (3 - len(met))
-        np.testing.assert_allclose(own_distances[: len(met)], along[met], atol=1e-4)
+        assert ray_hits.tolist() == met + [-1] * (3 - len(met))
+        np.testing.assert_allclose(ray_distances[: len(met)], along[met], atol=1e-4)
 
 
 def test_votes_climb_to_their_own_peak_across_a_thin_bridge():

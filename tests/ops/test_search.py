@@ -51,7 +51,8 @@ def test_a_large_cloud_agrees_with_scipy_on_any_number_of_threads(set_threads):
 @pytest.mark.parametrize("depth", [0, 3])
 def test_octree_nodes_nest_and_hold_their_points(name, depth):
     tree = build_octree(torch.from_numpy(CLOUDS[name]), depth)
-    nodes, count = tree.nodes.tolist(), len(CLOUDS[name])
+    nodes = tree.nodes.tolist()
+    count = len(CLOUDS[name])
     leaves = [(begin, end) for at, (begin, end, after, _, _) in enumerate(nodes) if after == at + 1]
     assert [begin for begin, _ in leaves] + [count] == [0] + [end for _, end in leaves]
     for (begin, end, after, parent, level), box in zip(nodes, tree.boxes, strict=True):

@@ -11,7 +11,7 @@ from tests.training.novelties import scan_with_novelties
 
 
 def mean_ious(picker, scan, truth, names, count=3):
-    ids = [own.id for own in truth.instances if truth.classes[own.semantic] in names]
+    ids = [instance.id for instance in truth.instances if truth.classes[instance.semantic] in names]
     rows = [simulate(picker.pick, scan.local_points, truth.instance == n, count) for n in ids[:8]]
     return np.array(rows)[..., 0].mean(axis=0)
 
@@ -29,8 +29,8 @@ def test_a_click_gives_the_object_and_its_class(room, picker):
 
 def test_more_clicks_add_and_cut(room, picker):
     first, second = (
-        np.flatnonzero(room[1].instance == own.id)
-        for own in sorted(room[1].instances, key=lambda own: -own.points)[:2]
+        np.flatnonzero(room[1].instance == instance.id)
+        for instance in sorted(room[1].instances, key=lambda instance: -instance.points)[:2]
     )
     both = picker.pick([first[0], second[0]])
     assert np.isin(first, both).mean() > 0.5 < np.isin(second, both).mean()
@@ -40,11 +40,11 @@ def test_more_clicks_add_and_cut(room, picker):
     assert far not in (cut := picker.pick([first[0]], [far])) and first[0] in cut
 
 
-@pytest.mark.parametrize("model", ["indoor", "generic"])
-def test_it_works_on_a_class_that_the_model_does_not_know(model):
-    scan, truth = scan_with_novelties("indoor", 0)
-    # To `generic`, a cone's foot plate, which is a third of it, is ground.
-    assert mean_ious(Segmenter(scan, model).picker(), scan, truth, ("cone",))[-1] > 0.6
+# To `generic`, a cone's foot plate, which is a third of it, is ground. So its bound is lower.
+@pytest.mark.parametrize(("model", "least_iou"), [("indoor", 0.7), ("generic", 0.6)])
+def test_it_works_on_a_class_that_the_model_does_not_know(model, least_iou):
+    scan, truth = scan_with_novelties("indoor", seed=0)
+    assert mean_ious(Segmenter(scan, model).picker(), scan, truth, ("cone",))[-1] > least_iou
 
 
 def test_a_large_scan_is_prepared_only_around_the_click(suburb, monkeypatch):
@@ -55,9 +55,10 @@ def test_a_large_scan_is_prepared_only_around_the_click(suburb, monkeypatch):
     monkeypatch.setattr(picker_module, "WHOLE_SCAN_VOXELS", 0)
     partial = segmenter.picker()
     for click in (roof, roof + len(points)):
-        expected, found = whole.pick([click]), partial.pick([click])
+        expected = whole.pick([click])
+        found = partial.pick([click])
         assert len(np.intersect1d(expected, found)) > 0.95 * len(np.union1d(expected, found))
-        assert len(partial.part.points) <= len(points)
+        assert len(partial.region.points) <= len(points)
 
 
 def test_clicks_on_nothing_give_nothing_and_wrong_ones_are_refused():
@@ -68,6 +69,6 @@ def test_clicks_on_nothing_give_nothing_and_wrong_ones_are_refused():
 
 
 def test_its_networks_can_be_trained_again(room):
-    judges = clicks.train_judges(Catalogue(), scenes=3, rounds=2)
-    picker = Segmenter(room[0], "indoor").picker(judges=judges)
+    networks = clicks.train_networks(Catalogue(), scenes=3, rounds=2)
+    picker = Segmenter(room[0], "indoor").picker(networks=networks)
     assert mean_ious(picker, *room, ("chair", "sofa", "table"), count=1)[0] > 0.5

@@ -8,9 +8,10 @@ from octoseg import Scan, Segmenter
 from octoseg.errors import Cancelled, SettingsError
 from octoseg.frames.frame import Frame, Units
 from octoseg.metrics.precision import pooled_ap50
+from octoseg.models import class_scores, proposals
+from octoseg.models.base import network_class
 from octoseg.models.choice import choose_model
-from octoseg.pipeline import judging, proposals, selection
-from octoseg.pipeline import segmenter as segmenter_module
+from octoseg.pipeline import stages
 from octoseg.settings import read_settings
 from tests.pipeline.agreement import agreement
 
@@ -56,16 +57,22 @@ def test_a_change_reruns_only_the_later_stages_and_only_for_that_call(
 ):
     before = segmenter.run()
     changed = segmenter.run(**changes)
-    stages = list(changed.seconds)
-    assert [name for name in stages if changed.seconds[name]] == stages[stages.index(first_stage) :]
+    names = list(changed.seconds)
+    assert [name for name in names if changed.seconds[name]] == names[names.index(first_stage) :]
     assert_same(changed, Segmenter(segmenter.scan, "indoor", device="cpu").run(**changes))
     assert_same(segmenter.run(), before)
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_only_changed_proposals_are_judged_again(suburb, monkeypatch, method):
-    counts, real = [], judging.judge
-    monkeypatch.setattr(judging, "judge", lambda *a: counts.append(len(a[3])) or real(*a))
+def test_only_changed_proposals_go_through_the_instance_head_again(suburb, monkeypatch, method):
+    counts = []
+    real = network_class(method).instance_head
+
+    def counting(network, positions, predictions, proposals, **options):
+        counts.append(len(proposals))
+        return real(network, positions, predictions, proposals, **options)
+
+    monkeypatch.setattr(network_class(method), "instance_head", counting)
     segmenter = Segmenter(suburb[0], "aerial", method)
     for radius in (0.5, 0.45, 0.55):
         result = segmenter.run(radius=radius)
@@ -89,7 +96,8 @@ def test_grouping_points_agrees_with_grouping_voxels(segmenter):
 
 
 def test_votes_gather_at_the_middle_of_their_object(segmenter):
-    is_member, backbone_outputs = segmenter.run().instance == 1, segmenter.backbone_outputs()
+    is_member = segmenter.run().instance == 1
+    backbone_outputs = segmenter.backbone_outputs()
     points = segmenter.scan.local_points[is_member]
     votes = points + backbone_outputs.offsets_of(np.flatnonzero(is_member))
     assert votes.std(axis=0).sum() < 0.5 * points.std(axis=0).sum()
@@ -169,7 +177,9 @@ def test_tiles_agree_with_one_pass(suburb, monkeypatch):
         np.vstack([suburb[0].local_points + (75 * step, 0, 0) for step in range(4)])
     )
     segmenter = Segmenter(row, "aerial")
-    whole, passes, predict = segmenter.run(), [], segmenter.model.predict
+    whole = segmenter.run()
+    passes = []
+    predict = segmenter.model.predict
     monkeypatch.setattr(
         segmenter.model, "predict", lambda *a: passes.append(len(a[0])) or predict(*a)
     )
@@ -179,7 +189,9 @@ def test_tiles_agree_with_one_pass(suburb, monkeypatch):
 
 @pytest.mark.parametrize(("failures", "outcome"), [(1, "in tiles"), (3, "ran out of memory")])
 def test_running_out_of_gpu_memory_falls_back(segmenter, monkeypatch, failures, outcome):
-    expected, budgets, real = segmenter.run(), [], segmenter_module.run_backbone
+    expected = segmenter.run()
+    budgets = []
+    real = stages.run_backbone
 
     def run_backbone(model, voxels, budget, *rest):
         budgets.append(budget / 2**30)
@@ -187,7 +199,7 @@ def test_running_out_of_gpu_memory_falls_back(segmenter, monkeypatch, failures, 
             raise torch.OutOfMemoryError
         return real(model, voxels, budget, *rest)
 
-    monkeypatch.setattr(segmenter_module, "run_backbone", run_backbone)
+    monkeypatch.setattr(stages, "run_backbone", run_backbone)
     result = Segmenter(segmenter.scan, "indoor", device="cpu").run()
     assert budgets == [4, 1, 0.25, 4][: failures + 1] and outcome in result.device
     assert_same(result, expected)
@@ -204,7 +216,8 @@ def test_back_ends_agree(suburb, method, backend):
 
 
 def test_masks_cover_the_instances_and_more(segmenter):
-    masks, result = segmenter.masks(), segmenter.run()
+    masks = segmenter.masks()
+    result = segmenter.run()
     assert len(masks) > len(result.instances)
     assert set(masks.points[masks.owners == 0]) == set(np.flatnonzero(result.instance == 1))
 
@@ -217,12 +230,22 @@ def test_masks_cover_the_instances_and_more(segmenter):
         ({"k": 2.5}, "whole number"),
         ({"scaling": "big"}, "pyramid, naive, none"),
         ({"pyramid_thresholds": [5, 3]}, "must rise"),
+        ({"pyramid_thresholds": 5}, "a list of whole numbers from 1 to"),
+        ({"cap_levels": "no"}, "false, true"),
+        ({"radius": True}, "a number"),
+        ({"radius": object()}, "a number"),
         ({"raduis": 1}, "unknown setting 'raduis'"),
     ],
 )
 def test_bad_settings_are_refused_with_what_is_allowed(segmenter, changes, message):
     with pytest.raises(SettingsError, match=message):
         segmenter.run(**changes)
+
+
+def test_numpy_values_become_plain_settings(segmenter):
+    changes = {"radius": np.float32(0.5), "k": np.int64(4), "pyramid_thresholds": np.array([1, 2])}
+    settings = segmenter.defaults.changed(changes)
+    assert repr([settings.radius, settings.k, settings.pyramid_thresholds]) == "[0.5, 4, (1, 2)]"
 
 
 def test_settings_file_as_windows_saves_it(tmp_path):
@@ -238,5 +261,5 @@ def test_settings_file_as_windows_saves_it(tmp_path):
 def test_working_in_batches_changes_nothing(suburb, monkeypatch, method):
     expected = Segmenter(suburb[0], "aerial", method).run()
     monkeypatch.setattr(proposals, "MEMBERS_AT_ONCE", 1500)
-    monkeypatch.setattr(selection, "ROWS_AT_ONCE", 3000)
+    monkeypatch.setattr(class_scores, "ROWS_AT_ONCE", 3000)
     assert agreement(Segmenter(suburb[0], "aerial", method).run(), expected) > 0.999

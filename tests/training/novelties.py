@@ -19,13 +19,15 @@ from octoseg.scenes.world import Part, merged, sound
 
 
 def traffic_cone(rng):
-    width, height = rng.between(0.28, 0.42), rng.between(0.5, 0.95)
+    width = rng.between(0.28, 0.42)
+    height = rng.between(0.5, 0.95)
     plate = box(centred(width * 1.25), centred(width * 1.25), (0, 0.04))
     return joined([plate, slab(0.05, 0.05, (0, height), taper=width / 0.05)])
 
 
 def pylon(rng):
-    foot, height = rng.between(1.8, 3), rng.between(11, 19)
+    foot = rng.between(1.8, 3)
+    height = rng.between(11, 19)
     levels = np.linspace(0, 1, 5)
     rings = [
         [
@@ -52,16 +54,17 @@ NOVELTIES = {"indoor": Novelty("cone", traffic_cone), "aerial": Novelty("pylon",
 
 def scan_with_novelties(kind, seed, count=4):
     """They stand on free ground, and the sensor sees them together with everything else."""
-    rng, (name, make) = Rng(99, seed), NOVELTIES[kind]
+    rng = Rng(99, seed)
+    name, make = NOVELTIES[kind]
     if kind == "indoor":
-        parts, clearance = (
-            furnished_room(rng, Catalogue(), random_kind(rng), (7, 6, 2.7)).parts,
-            0.4,
-        )
+        parts = furnished_room(rng, Catalogue(), random_kind(rng), (7, 6, 2.7)).parts
+        clearance = 0.4
         eyes = rng.uniform((-3, -2.5, 1.3), (3, 2.5, 2), (40, 3))
-        origins, rays = eyes[rng.integers(40, size=250_000)], directions(rng, 250_000)
+        origins = eyes[rng.integers(40, size=250_000)]
+        rays = directions(rng, 250_000)
     else:
-        terrain, clearance = Terrain.random(rng, 0.05, 45), 4.5
+        terrain = Terrain.random(rng, 0.05, 45)
+        clearance = 4.5
         parts = Landscape(rng, Catalogue(), STYLES["suburb"], terrain, 45).parts
         rays = np.array([[0.25, 0.1, -1], [-0.2, -0.15, -1]])[rng.integers(2, size=100_000)]
         origins = rng.uniform((-45, -45, 0), (45, 45, 0), (100_000, 3)) - 80 * rays
@@ -71,7 +74,8 @@ def scan_with_novelties(kind, seed, count=4):
     def look(parts):
         return merged([sound(parts, classes, origins, rays).scene(np.ones((len(rays), 1), bool))])
 
-    empty, added = look(parts), []
+    empty = look(parts)
+    added = []
     is_low = (empty.points[:, 2] < 1.2) | (kind == "aerial")
     taken = empty.points[(empty.semantic != 1) & is_low, :2]
     for spot in rng.permutation(empty.points[empty.semantic == 1])[:300]:

@@ -6,22 +6,23 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 
-from octoseg.models.base import Predictions
-from octoseg.models.softgroup import Verdicts
+from octoseg.methods.dyco3d import paper as dyco3d_paper
+from octoseg.methods.dyco3d.decoding import Decoded
+from octoseg.methods.softgroup import schedules
+from octoseg.methods.softgroup.refinement import Refined, RefinementScores
+from octoseg.models.outputs import Predictions
+from octoseg.models.proposals import Proposals
 from octoseg.models.spec import ClassSpec, ModelSpec
-from octoseg.pipeline.decoding import Decoded
-from octoseg.pipeline.proposals import Proposals
-from octoseg.pipeline.refinement import Refined
 from octoseg.scenes.world import Scene
-from octoseg.training import losses, schedules
 from octoseg.training.batches import batch_of, concatenated
 from octoseg.training.examples import Example
+from octoseg.training.losses import backbone_losses
 from octoseg.training.optimizer import _orthogonal
 
 SPEC = ModelSpec(
     "test", (ClassSpec("floor", False), ClassSpec("chair"), ClassSpec("table")), 1.0, ("constant",)
 )
-PAPER = schedules.SOFTGROUP_PAPER["s3dis"]
+PAPER = schedules.PAPER["s3dis"]
 
 
 @pytest.fixture
@@ -51,18 +52,17 @@ def test_scenes_keep_their_own_instances_and_keys_in_a_batch(batch):
 
 def test_voxel_losses_are_the_papers(batch):
     torch.manual_seed(0)
-    out, weights = (
-        Predictions(torch.zeros(16, 1), torch.randn(16, 3), torch.zeros(16, 3)),
-        torch.tensor([1, 2, 5.0]),
-    )
-    found = losses.voxel_losses(out, batch, weights, SPEC, PAPER)
+    out = Predictions(torch.zeros(16, 1), torch.randn(16, 3), torch.zeros(16, 3))
+    weights = torch.tensor([1, 2, 5.0])
+    found = backbone_losses(out, batch, weights, SPEC, PAPER)
     truth = torch.tensor([1] * 4 + [2] * 8 + [0, 0, -100, -100])
     assert found["semantic"] == pytest.approx(
         float(cross_entropy(out.logits, truth, weights)), rel=1e-5
     )
     assert found["offset"] == pytest.approx((4 + 16) / 12)
-    backwards = losses.voxel_losses(
-        replace(out, offsets=-batch.offsets), batch, weights, replace(SPEC, method="dyco3d"), PAPER
+    assert "direction" not in found
+    backwards = backbone_losses(
+        replace(out, offsets=-batch.offsets), batch, weights, SPEC, dyco3d_paper.SCHEDULE
     )
     assert backwards["direction"] == pytest.approx(2)
 
@@ -71,11 +71,10 @@ def test_voxel_losses_are_the_papers(batch):
 def test_refinement_losses_worked_by_hand(batch, matches_loosely):
     proposals = proposals_of(range(5), range(4, 6), range(14, 16))  # good, a fragment, unknown
     class_logits = torch.tensor([[0.5, 0.25, 0.25], [0.1, 0.3, 0.6], [1, 1, 1]]).log()
-    verdicts = Verdicts(class_logits, torch.full((3, 3), 0.5), torch.ones(9, 3))
+    scores = RefinementScores(class_logits, torch.full((3, 3), 0.5), torch.ones(9, 3))
     schedule = replace(PAPER, matches_loosely=matches_loosely)
-    found = losses.proposal_losses(
-        Refined(proposals, torch.arange(9), verdicts), batch, SPEC, schedule
-    )
+    refined = Refined(proposals, cell_of_member=torch.arange(9), scores=scores)
+    found = refined.losses(predictions=None, batch=batch, spec=SPEC, schedule=schedule)
     assert found["class"] == pytest.approx(
         -(math.log(0.5) + math.log(0.3 if matches_loosely else 0.6)) / 2
     )
@@ -93,17 +92,19 @@ def test_decoder_losses_worked_by_hand(batch):
         torch.ones(8),
     )
     out = Predictions(torch.zeros(16, 1), torch.eye(3)[[1] * 16], torch.zeros(16, 3))
-    found = losses.decoder_losses(decoded, out, batch, SPEC)
+    found = decoded.losses(out, batch, SPEC, dyco3d_paper.SCHEDULE)
     assert found["mask"] == pytest.approx(math.log(2))
-    assert found["rng"] == pytest.approx(1 - 2 * 2 / (1.5 + 4), abs=1e-5)
+    assert found["dice"] == pytest.approx(1 - 2 * 2 / (1.5 + 4), abs=1e-5)
 
 
 def test_the_papers_schedules():
     assert PAPER.phase(0) == (1, False, False) and PAPER.phase(0.5) == (1, True, True)
     assert PAPER.phase(0.7501).rate_share == pytest.approx(0.5)
-    stpls3d = schedules.SOFTGROUP_PAPER["stpls3d"]
+    stpls3d = schedules.PAPER["stpls3d"]
     assert stpls3d.phase(39.5 / 128) == (1, True, False) and stpls3d.passes == 512
-    assert [schedules.DYCO3D_PAPER.phase(step / 30_000).judges for step in (5999, 6001)] == [
+    assert [
+        dyco3d_paper.SCHEDULE.phase(step / 30_000).trains_instance_head for step in (5999, 6001)
+    ] == [
         False,
         True,
     ]

@@ -8,23 +8,23 @@ import octoseg
 from octoseg.cli import main
 from octoseg.errors import ModelError
 from octoseg.models.files import load_model
-from octoseg.training import supply
-from octoseg.training.examples import UNKNOWN_INSTANCE
+from octoseg.models.targets import UNKNOWN_INSTANCE
+from octoseg.training import dataset
 from octoseg.training.recipe import Recipe
-from octoseg.training.teaching import exercises, teacher
+from octoseg.training.teaching import preparation, teacher
+from octoseg.training.teaching.class_mapping import map_classes
+from octoseg.training.teaching.head_expansion import with_expanded_heads
+from octoseg.training.teaching.interpolation import nearest_interpolation
 from octoseg.training.teaching.labelled_scan import LabelledScan
-from octoseg.training.teaching.restraint import restrained
-from octoseg.training.teaching.syllabus import draw_up
-from octoseg.training.teaching.widening import widened
-from octoseg.training.team import join_team
+from octoseg.training.teaching.targets import training_example
 from tests.training.novelties import scan_with_novelties
 
 
 @pytest.fixture(autouse=True)
 def short_runs(monkeypatch):
-    monkeypatch.setattr(supply, "STEP_VOXELS", 0)
-    monkeypatch.setattr(teacher, "SCORED_SCENES", 1)
-    monkeypatch.setattr(teacher, "TEACHING", replace(teacher.TEACHING, pool=3))
+    monkeypatch.setattr(dataset, "STEP_VOXELS", 0)
+    monkeypatch.setattr(preparation, "SCORED_SCENES", 1)
+    monkeypatch.setattr(preparation, "TEACHING", replace(preparation.TEACHING, pool=3))
 
 
 @pytest.fixture
@@ -35,13 +35,13 @@ def project(suburb, tmp_path):
 
 
 def ids_of(labels, name):
-    return [own.id for own in labels.instances if labels.classes[own.semantic] == name]
+    return [entry.id for entry in labels.instances if labels.classes[entry.semantic] == name]
 
 
-def study(*sources, model="aerial", method=None):
-    with join_team("cpu", "auto") as team:
-        readings = teacher.read_sources(sources, base := load_model(model, method), team)
-    return readings, draw_up(readings, base.spec)
+def mapped(*sources, model="aerial", method=None):
+    base = load_model(model, method)
+    samples = preparation.pseudo_label(sources, base)
+    return samples, map_classes(samples, base.spec)
 
 
 def test_relabelled_buildings_take_the_class_over(project, tmp_path, capsys):
@@ -60,16 +60,14 @@ def test_a_class_renamed_as_a_whole_needs_nothing_reviewed(project):
     with pytest.raises(ModelError, match="nothing to learn"):
         octoseg.teach([project], "aerial", project.path.with_suffix(".safetensors"))
     project.rename_class("building", "house")
-    assert study(project)[1].renames == {"building": "house"}
+    assert mapped(project)[1].renames == {"building": "house"}
 
 
 def test_a_few_objects_among_their_like_make_a_new_class(project):
     project.set_class(ids_of(project.labels, "tree")[:4], "lime")
-    syllabus = study(project)[1]
-    assert not syllabus.renames and syllabus.spec.class_names[-1] == "lime"
-    assert (
-        syllabus.disputed("tree") == ("tree", "lime") and syllabus.spec.classes[-1].mean_voxels > 9
-    )
+    mapping = mapped(project)[1]
+    assert not mapping.renames and mapping.spec.class_names[-1] == "lime"
+    assert mapping.disputed("tree") == ("tree", "lime") and mapping.spec.classes[-1].mean_voxels > 9
 
 
 def test_untouched_labels_are_not_truth_and_held_back_ones_are_not_taught(suburb):
@@ -78,14 +76,14 @@ def test_untouched_labels_are_not_truth_and_held_back_ones_are_not_taught(suburb
     wrong = np.where(reviewed, truth.semantic, truth.classes.index("pole")).astype(np.int32)
     taught = []
     for semantic in (truth.semantic, wrong):
-        readings, syllabus = study(
+        samples, mapping = mapped(
             LabelledScan(scan, replace(truth, semantic=semantic, reviewed=reviewed))
         )
-        examples = [exercises.exercise(reading, syllabus) for reading in readings]
-        taught.append([own.allowed[own.scene.semantic] for own in examples])
+        examples = [training_example(sample, mapping) for sample in samples]
+        taught.append([example.allowed[example.scene.semantic] for example in examples])
     np.testing.assert_equal(*taught)
-    held = np.concatenate([reading.piece.is_held_back for reading in readings])
-    ids = np.concatenate([own.scene.instance for own in examples])
+    held = np.concatenate([sample.crop.is_held_back for sample in samples])
+    ids = np.concatenate([example.scene.instance for example in examples])
     assert (
         held.any()
         and not np.vstack(taught[0])[held].any()
@@ -94,43 +92,49 @@ def test_untouched_labels_are_not_truth_and_held_back_ones_are_not_taught(suburb
 
 
 @pytest.mark.parametrize("method", ["softgroup", "dyco3d"])
-def test_a_widened_model_says_the_same_until_it_is_taught(project, method):
+def test_a_model_with_expanded_heads_says_the_same_until_it_is_taught(project, method):
     project.set_class(ids_of(project.labels, "tree")[:4], "lime")
-    base, syllabus = load_model("aerial", method), study(project, method=method)[1]
-    wide = widened(base, syllabus, teacher.MUTE)
-    before, after = (octoseg.Segmenter(project.scan, own).run(min_size=6) for own in (base, wide))
+    base = load_model("aerial", method)
+    mapping = mapped(project, method=method)[1]
+    expanded = with_expanded_heads(base, mapping, handicap=teacher.NEVER_CHOSEN)
+    before, after = (
+        octoseg.Segmenter(project.scan, model).run(min_size=6) for model in (base, expanded)
+    )
     np.testing.assert_array_equal(before.instance, after.instance)
     np.testing.assert_array_equal(before.semantic, after.semantic)
 
 
 def test_a_class_that_was_taken_for_no_object_starts_as_a_copy_of_none(project):
     project.add_instance(np.flatnonzero(project.labels.semantic == 1)[:300], "pond")
-    base, syllabus = load_model("aerial"), study(project)[1]
-    *old, new, _ = widened(base, syllabus, 0).class_head.weight
+    base = load_model("aerial")
+    mapping = mapped(project)[1]
+    *old, new, _ = with_expanded_heads(base, mapping, handicap=0).class_head.weight
     assert len(old) == len(base.spec.object_classes)
-    assert not any(torch.allclose(new, own) for own in old)
+    assert not any(torch.allclose(new, row) for row in old)
 
 
 def test_a_teaching_is_taken_back_as_far_as_the_labels_allow(project):
     project.approve(ids_of(project.labels, "building"))
-    readings, syllabus = study(project)
-    taught = [exercises.exercise(own, syllabus, only_truth=True) for own in readings[:2]]
+    samples, mapping = mapped(project)
+    taught = [training_example(sample, mapping, only_truth=True) for sample in samples[:2]]
     good, drifted, spoilt = (load_model("aerial") for _ in range(3))
     drifted.stem.data *= 1.01
     spoilt.semantic_head[-1].bias.data[0] += 1000  # all is ground
-    halfway = restrained(good, drifted, taught, "native")
+    halfway = nearest_interpolation(old=good, new=drifted, examples=taught, backend="native")
     torch.testing.assert_close(halfway.stem, good.stem * 1.005)
-    assert restrained(spoilt, good, taught, "native") is good
+    assert nearest_interpolation(old=spoilt, new=good, examples=taught, backend="native") is good
 
 
 def test_a_new_kind_of_object_is_learnt_and_the_old_model_is_untouched(tmp_path):
     scan, truth = scan_with_novelties("indoor", 0)
     is_cone = truth.semantic == truth.classes.index("cone")
-    lesson = LabelledScan(scan, replace(truth, reviewed=is_cone.astype(np.uint8)))
+    labelled = LabelledScan(scan, replace(truth, reviewed=is_cone.astype(np.uint8)))
     weights = load_model("indoor").stem.clone()
-    taught = teacher.teach_by(Recipe((), "indoor", steps=60), [lesson], tmp_path / "a.safetensors")
+    taught = teacher.teach_by(
+        Recipe((), "indoor", steps=60), [labelled], tmp_path / "a.safetensors"
+    )
     before, after = taught.scores["mIoU, held back"]
     assert taught.new_classes == ("cone",) and before == 0 and after > 0.5
     before, after = taught.scores["mIoU, generated"]
-    assert after > before - 0.15  # after so few steps, some clutter still passes for a cone
+    assert after > before - 0.1
     assert torch.equal(load_model("indoor").stem, weights)

@@ -9,17 +9,18 @@ import torch
 import octoseg
 from octoseg.cli import main
 from octoseg.errors import Cancelled, ModelError
+from octoseg.models import published
 from octoseg.models.files import load_model
 from octoseg.scenes.generators import generate
-from octoseg.training import supply, trainer
-from octoseg.training.presets import PRESETS
+from octoseg.training import dataset as dataset_module
+from octoseg.training import trainer
 from octoseg.training.recipe import Recipe
 from tests.scan.datasets import MAKERS
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(supply, "STEP_VOXELS", 0)
+    monkeypatch.setattr(dataset_module, "STEP_VOXELS", 0)
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +53,8 @@ def test_a_resumed_run_ends_exactly_like_an_unbroken_one(
 
     monkeypatch.setattr(trainer, "MIN_REPORT_STEPS", 3)
     set_threads(1)
-    recipe, output = Recipe(("aerial", tile), "aerial", method, steps=6), tmp_path / "b.safetensors"
+    recipe = Recipe(("aerial", tile), "aerial", method, steps=6)
+    output = tmp_path / "b.safetensors"
     unbroken = trainer.train(recipe, tmp_path / "a.safetensors", "cpu")
     with pytest.raises(Cancelled):
         trainer.train(recipe, output, "cpu", on_step=interrupt)
@@ -112,7 +114,8 @@ def test_a_scan_without_labels_is_refused(tmp_path):
     ("dataset", "method"), [*((name, "softgroup") for name in MAKERS), ("scannet", "dyco3d")]
 )
 def test_a_data_set_trains_the_papers_network_and_is_scored(tmp_path, capsys, dataset, method):
-    root, model = str(MAKERS[dataset](tmp_path / "data")), str(tmp_path / "m.safetensors")
+    root = str(MAKERS[dataset](tmp_path / "data"))
+    model = str(tmp_path / "m.safetensors")
     for command in (
         ["train", root, "-o", model, "--steps", "2", "--method", method],
         ["evaluate", model, root, "--json"],
@@ -120,7 +123,8 @@ def test_a_data_set_trains_the_papers_network_and_is_scored(tmp_path, capsys, da
         capsys.readouterr()
         with pytest.raises(SystemExit, match=r"^0$"):
             main(command)
-    spec, paper = load_model(model).spec, PRESETS[dataset]
+    spec = load_model(model).spec
+    paper = published.SPECS[dataset]
     assert (spec.classes, spec.levels, spec.blocks, spec.features) == (
         paper.classes,
         7,

@@ -10,7 +10,9 @@ import typer
 
 from octoseg.cli.common import DeviceOption, JsonOption, MethodOption, VariantOption, progress_bar
 from octoseg.errors import OctosegError, ScanError
+from octoseg.pipeline.run_spec import RunSpec
 from octoseg.progress import Progress
+from octoseg.registry import WEIGHTLESS, shipped_models
 
 if TYPE_CHECKING:
     from octoseg.metrics.evaluation import Prediction
@@ -63,20 +65,23 @@ def evaluate(
     """Score labels against the truth."""
     from octoseg.metrics import evaluation
     from octoseg.metrics.truth import TruthOptions
-    from octoseg.models.catalogue import SHIPPED
 
     options = TruthOptions(
-        instance_field, semantic_field, _parse_classes(classes), instance_class, tuple(void or ())
+        instance_field=instance_field,
+        semantic_field=semantic_field,
+        classes=_parse_classes(classes),
+        all_instances_are=instance_class,
+        void=tuple(void or ()),
     )
     is_model = predicted.suffix.lower() in MODEL_SUFFIXES or (
-        str(predicted) in SHIPPED and not predicted.exists()
+        str(predicted) in shipped_models() and not predicted.exists()
     )
     with progress_bar("Scoring") as progress:
-        pairs = (
-            _run(str(predicted), truth, method, variant, device, progress)
-            if is_model
-            else _read(predicted, truth, progress)
-        )
+        if is_model:
+            spec = RunSpec(model=str(predicted), method=method, variant=variant, device=device)
+            pairs = _run(spec, truth, progress)
+        else:
+            pairs = _read(predicted, truth, progress)
         scores = evaluation.evaluate(pairs, options, min_size)
     typer.echo(json.dumps(scores, indent=2) if as_json else _table(scores))
 
@@ -89,7 +94,8 @@ def _read(
     from octoseg.metrics.evaluation import Prediction
     from octoseg.metrics.truth import read_labels
 
-    paths, truths = scans_in(predicted), scans_in(truth)
+    paths = scans_in(predicted)
+    truths = scans_in(truth)
     by_name = {
         name: path for path in truths for name in (Path(output_name(path)).stem, output_name(path))
     }
@@ -101,27 +107,20 @@ def _read(
         yield Prediction(read_labels(read(path))), read(twin)
 
 
-def _run(
-    model: str,
-    truth: Path,
-    method: str | None,
-    variant: str | None,
-    device: str,
-    progress: Progress,
-) -> Iterator[tuple["Prediction", "Scan"]]:
+def _run(spec: RunSpec, truth: Path, progress: Progress) -> Iterator[tuple["Prediction", "Scan"]]:
     """On a data set, its validation split is scored as in the papers, with overlapping masks."""
     from octoseg.metrics.evaluation import Prediction
-    from octoseg.models.catalogue import GENERIC
-    from octoseg.models.files import load_model
     from octoseg.pipeline.segmenter import Segmenter
     from octoseg.training.sources import validation_paths, validation_scans
 
-    loaded = model if model == GENERIC else load_model(model, method, variant)
+    loaded = None
     paths = validation_paths([str(truth)])
     for index, path in enumerate(paths):
         progress(path.name, index / len(paths))
         for scan in validation_scans([path]):
-            segmenter = Segmenter(scan, loaded, device=device)
+            segmenter = Segmenter.from_spec(scan, spec, loaded=loaded)
+            if spec.model not in WEIGHTLESS:  # one of those is made for its scan
+                loaded = segmenter.model
             yield Prediction.of(segmenter.run(), segmenter.masks() if scan.dataset else None), scan
 
 

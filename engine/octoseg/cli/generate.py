@@ -2,18 +2,23 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from octoseg.cli.common import progress_bar
+from octoseg.registry import DOMAINS
 
 MAX_POINTS = 200_000_000
 
 
 def generate(
-    kind: Annotated[
-        Literal["indoor", "aerial"], typer.Argument(help="Rooms, or a suburb from the air.")
+    domain: Annotated[
+        str,
+        typer.Argument(
+            metavar="|".join(DOMAINS),
+            help="; ".join(f"{name}: a {entry.demo_title}" for name, entry in DOMAINS.items()),
+        ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A LAS, LAZ or PLY file.")],
     points: Annotated[
@@ -24,10 +29,14 @@ def generate(
     """Make a synthetic scan with its true labels."""
     from octoseg.formats.files import check_destination, write
 
+    if domain not in DOMAINS:
+        raise typer.BadParameter(f"{domain!r} is not one of {', '.join(DOMAINS)}")
     check_destination(output)
     with progress_bar(output.name) as progress:
         from octoseg.scenes import generators
 
-        scan, labels = generators.generate(kind, points, seed, partial(progress, "scanning"))
+        scan, labels = generators.generate(
+            domain, points=points, seed=seed, tick=partial(progress, "scanning")
+        )
         write(scan, labels, output, tick=partial(progress, "writing"))
     typer.echo(f"{output}: {len(scan):,} points, {labels.instance.max():,} instances")

@@ -9,6 +9,7 @@ import typer
 
 from octoseg.cli.common import BackendOption, DeviceOption, MethodOption, progress_bar, tell
 from octoseg.progress import no_progress
+from octoseg.registry import DOMAINS
 from octoseg.training.recipe import Recipe
 
 
@@ -16,8 +17,8 @@ def train(
     data: Annotated[
         list[str],
         typer.Argument(
-            help="`indoor` or `aerial` for generated scenes; projects; labelled scans; folders; "
-            "data sets."
+            help=f"{' or '.join(DOMAINS)} for generated scenes; projects; labelled scans; "
+            "folders; data sets."
         ),
     ],
     output: Annotated[
@@ -33,7 +34,7 @@ def train(
     preset: Annotated[
         str | None,
         typer.Option(
-            metavar="indoor|aerial|scannet|s3dis|stpls3d",
+            metavar="|".join([*DOMAINS, "scannet", "s3dis", "stpls3d"]),
             help="The network and schedule. By default the data choose.",
         ),
     ] = None,
@@ -76,18 +77,18 @@ def train(
     from octoseg.training.teaching import teacher
 
     recipe = Recipe(
-        tuple(data),
-        start_from,
-        method,
-        preset,
-        minutes,
-        steps,
-        seed,
-        rate,
-        decoder_width,
-        furniture,
-        tuple(validate or ()),
-        workers,
+        data=tuple(data),
+        start_from=start_from,
+        method=method,
+        preset=preset,
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        rate=rate,
+        decoder_width=decoder_width,
+        furniture=furniture,
+        validation=tuple(validate or ()),
+        workers=workers,
     )
     is_first = os.environ.get("RANK", "0") == "0"  # under torchrun, only the first process speaks
     with progress_bar(output.name) if is_first else nullcontext(no_progress) as progress:
@@ -96,17 +97,21 @@ def train(
         def show(state: TrainingState) -> None:
             progress(f"step {state.step:,}", state.done)
             if is_first and state.report:
-                tell("  ".join(f"{name} {round(own, 3)}" for name, own in state.report.items()))
+                tell("  ".join(f"{name} {round(value, 3)}" for name, value in state.report.items()))
 
         lines = []
         if teacher.is_teaching(recipe):
-            taught = teacher.teach_by(recipe, data, output, device, backend, show)
-            state, lines = taught.state, taught.summary()
+            taught = teacher.teach_by(
+                recipe, data, output, device=device, backend=backend, on_step=show
+            )
+            state = taught.state
+            lines = taught.summary()
             lines += [
-                f"{title}: {a:.3f} before, {b:.3f} after" for title, (a, b) in taught.scores.items()
+                f"{title}: {old:.3f} before, {new:.3f} after"
+                for title, (old, new) in taught.scores.items()
             ]
         else:
-            state = trainer.train(recipe, output, device, backend, show)
+            state = trainer.train(recipe, output, device=device, backend=backend, on_step=show)
     if is_first:
         folder = trainer.working_folder(output)
         typer.echo("\n".join([*lines, f"{output}: {state.step:,} steps; the curve is in {folder}"]))

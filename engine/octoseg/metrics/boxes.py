@@ -26,20 +26,23 @@ class BoxMatches:
     def between(
         cls, predicted: Instances, true: Instances, points: Floats, min_size: int = 1
     ) -> "BoxMatches":
-        (low, high), (true_low, true_high) = _boxes(predicted, points), _boxes(true, points)
+        low, high = _boxes(predicted, points)
+        true_low, true_high = _boxes(true, points)
         # Boxes whose centres are further apart than this cannot reach `LEAST_IOU`.
         reach = (high - low).max(axis=1) * (1 / LEAST_IOU - 1) / 2
         near = KDTree((true_low + true_high) / 2).query_ball_point((low + high) / 2, reach, np.inf)
-        own = np.repeat(np.arange(len(near)), list(map(len, near)))
+        guess = np.repeat(np.arange(len(near)), list(map(len, near)))
         other = np.fromiter(chain.from_iterable(near), int)
-        sides = np.minimum(high[own], true_high[other]) - np.maximum(low[own], true_low[other])
-        shared = sides.clip(0).prod(axis=1) * (predicted.classes[own] == true.classes[other])
-        volumes = (high - low).prod(axis=1)[own] + (true_high - true_low).prod(axis=1)[other]
+        sides = np.minimum(high[guess], true_high[other]) - np.maximum(low[guess], true_low[other])
+        shared = sides.clip(0).prod(axis=1) * (predicted.classes[guess] == true.classes[other])
+        volumes = (high - low).prod(axis=1)[guess] + (true_high - true_low).prod(axis=1)[other]
         pair_ious = shared / np.maximum(volumes - shared, 1e-30)
         order = np.lexsort((other, -pair_ious))
-        best = order[np.unique(own[order], return_index=True)[1]]
-        truths, ious = np.zeros(len(predicted), dtype=int), np.zeros(len(predicted))
-        truths[own[best]], ious[own[best]] = other[best], pair_ious[best]
+        best = order[np.unique(guess[order], return_index=True)[1]]
+        truths = np.zeros(len(predicted), dtype=int)
+        ious = np.zeros(len(predicted))
+        truths[guess[best]] = other[best]
+        ious[guess[best]] = pair_ious[best]
         true_classes = np.where(true.sizes < min_size, 0, true.classes)
         return cls(predicted.classes, predicted.confidences, truths, ious, true_classes)
 
@@ -55,7 +58,8 @@ def box_average_precision(scenes: Sequence[BoxMatches], label: int, threshold: f
         for index in np.flatnonzero(scene.classes == label)
         if scene.ious[index] <= threshold or scene.true_classes[scene.truths[index]]
     ]
-    claimed, is_hit = set(), []
+    claimed = set()
+    is_hit = []
     for _, iou, truth in sorted(boxes, key=lambda box: -box[0]):
         is_hit.append(iou > threshold and truth not in claimed)
         if is_hit[-1]:

@@ -13,5 +13,6 @@ def confusion(predicted: Ints, true: Ints, class_count: int) -> Ints:
 
 def class_ious(counts: Ints) -> Floats:
     """From a `confusion`. NaN for a class that the truth lacks."""
-    true, hits = counts.sum(axis=1), counts.diagonal()
+    true = counts.sum(axis=1)
+    hits = counts.diagonal()
     return np.where(true > 0, hits / np.maximum(true + counts.sum(axis=0) - hits, 1), np.nan)

@@ -18,9 +18,13 @@ def coverage_summary(
 
 
 def _of_class(scenes: Sequence[Overlaps], label: int, min_size: int) -> list[float]:
-    coverages, correct, predicted, true = [], 0, 0, 0
+    coverages = []
+    correct = 0
+    predicted = 0
+    true = 0
     for scene in scenes:
-        is_true, is_predicted = scene.true_classes == label, scene.predicted_classes == label
+        is_true = scene.true_classes == label
+        is_predicted = scene.predicted_classes == label
         is_fragment = scene.true_sizes < min_size  # neither it nor what finds it is scored
         is_true &= ~is_fragment
         is_predicted[scene.predictions[(scene.ious >= 0.5) & is_fragment[scene.truths]]] = False
@@ -32,7 +36,8 @@ def _of_class(scenes: Sequence[Overlaps], label: int, min_size: int) -> list[flo
         correct += int(
             (_best(scene.ious, scene.predictions, len(is_predicted))[is_predicted] >= 0.5).sum()
         )
-        predicted, true = predicted + int(is_predicted.sum()), true + int(is_true.sum())
+        predicted = predicted + int(is_predicted.sum())
+        true = true + int(is_true.sum())
     return (
         [*np.mean(coverages, axis=0), correct / max(predicted, 1), correct / true] if true else []
     )

@@ -43,7 +43,9 @@ def evaluate(
     Classes are matched by name. Instance scores cover the classes in which the truth has instances.
     """
     groups: list[ClassGroup] = [()]
-    overlaps, flat_overlaps, boxes = [], [], []
+    overlaps = []
+    flat_overlaps = []
+    boxes = []
     counts = np.zeros((MAX_GROUPS, MAX_GROUPS), dtype=np.int64)
     for (predicted, masks), scan in pairs:
         if len(predicted.instance) != len(scan):
@@ -56,10 +58,8 @@ def evaluate(
         if len(groups) > MAX_GROUPS:
             raise ScanError(f"{scan.path}: has more than {MAX_GROUPS - 1} classes")
         renumbered = _renumbering(predicted, groups)
-        predicted_classes, true_classes = (
-            renumbered[predicted.semantic],
-            _renumbering(true, groups)[true.semantic],
-        )
+        predicted_classes = renumbered[predicted.semantic]
+        true_classes = _renumbering(true, groups)[true.semantic]
         counts += confusion(
             predicted_classes[~true.is_void], true_classes[~true.is_void], MAX_GROUPS
         )
@@ -109,10 +109,10 @@ def evaluate(
 def _renumbering(labels: FileLabels, groups: Sequence[ClassGroup]) -> Ints:
     """Each of a file's classes as an index into `groups`, or 0 where none of them holds it."""
     holders = [
-        groups.index(own)
-        if own in groups
-        else next((i for i, g in enumerate(groups) if set(own) <= set(g)), 0)
-        for own in labels.groups
+        groups.index(group)
+        if group in groups
+        else next((i for i, g in enumerate(groups) if set(group) <= set(g)), 0)
+        for group in labels.groups
     ]
     return np.array(holders)
 

@@ -82,7 +82,8 @@ def pooled_ap50(pairs: Iterable[tuple[Labels, Labels]], min_size: int = 100) -> 
 
     Classes are matched by name. Where the two share no name, they are ignored.
     """
-    scenes, numbers = [], {UNLABELLED: 0}
+    scenes = []
+    numbers = {UNLABELLED: 0}
     for predicted, true in pairs:
         is_named_alike = bool(set(predicted.classes[1:]) & set(true.classes))
         sides = []
@@ -90,8 +91,8 @@ def pooled_ap50(pairs: Iterable[tuple[Labels, Labels]], min_size: int = 100) -> 
             table = np.array(
                 [numbers.setdefault(name, len(numbers)) * is_named_alike for name in labels.classes]
             )
-            own = Instances.of_labels(labels.instance, labels.semantic, labels.confidence)
-            sides.append(replace(own, classes=table[own.classes]))
+            instances = Instances.of_labels(labels.instance, labels.semantic, labels.confidence)
+            sides.append(replace(instances, classes=table[instances.classes]))
         scenes.append(
             Overlaps.between(sides[0], sides[1], np.zeros(len(true.instance), dtype=bool))
         )

@@ -48,7 +48,8 @@ def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabel
     if options.all_instances_are:
         if instance is None:
             raise ScanError(f"{scan.path}: has no instance field; name it with --instance-field")
-        codes, classes = (instance > 0).astype(np.int64), {1: (options.all_instances_are,)}
+        codes = (instance > 0).astype(np.int64)
+        classes = {1: (options.all_instances_are,)}
     elif codes is None or (options.semantic_field or "").lower().endswith("classification"):
         codes = _whole_numbers(scan, options.semantic_field, "classification")
         if codes is None:
@@ -128,9 +129,10 @@ def imported_labels(
     )
     semantic = numbers[np.searchsorted(present, codes)]
     if instance.any():  # an instance has one class: its commonest, or "object" if that is none
-        own = Instances.of_labels(instance, semantic)
-        semantic[own.points] = np.where(own.classes > 0, own.classes, len(classes))[own.owners]
-        classes += ["object"] * int((own.classes == 0).any())
+        found = Instances.of_labels(instance, semantic)
+        found_classes = np.where(found.classes > 0, found.classes, len(classes))
+        semantic[found.points] = found_classes[found.owners]
+        classes += ["object"] * int((found.classes == 0).any())
     return (
         Labels(instance, semantic, np.ones(len(scan), np.float32), tuple(classes))
         if semantic.any()

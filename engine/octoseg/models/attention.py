@@ -17,7 +17,8 @@ class Norm(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.weight, self.bias = nn.Parameter(torch.ones(width)), nn.Parameter(torch.zeros(width))
+        self.weight = nn.Parameter(torch.ones(width))
+        self.bias = nn.Parameter(torch.zeros(width))
 
     def forward(self, tokens: Tensor) -> Tensor:
         deviation, mean = torch.std_mean(tokens, dim=1, keepdim=True)
@@ -27,8 +28,10 @@ class Norm(nn.Module):
 class Layer(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.attention_norm, self.feed_norm = Norm(width), Norm(width)
-        self.project, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.attention_norm = Norm(width)
+        self.feed_norm = Norm(width)
+        self.project = nn.Linear(width, 3 * width)
+        self.merge = nn.Linear(width, width)
         self.feed = nn.Sequential(
             nn.Linear(width, width // 2),
             nn.ReLU(),
@@ -58,17 +61,21 @@ class Transformer(nn.Module):
 
     def __init__(self, outer_width: int, width: int) -> None:
         super().__init__()
-        self.embed, self.place = nn.Linear(outer_width, width), nn.Linear(3, width)
+        self.embed = nn.Linear(outer_width, width)
+        self.place = nn.Linear(3, width)
         self.layers = nn.ModuleList([Layer(width), Layer(width)])
-        self.norm, self.leave = Norm(width), nn.Linear(width, outer_width)
+        self.norm = Norm(width)
+        self.leave = nn.Linear(width, outer_width)
         nn.init.zeros_(self.leave.weight)
         nn.init.zeros_(self.leave.bias)
 
     def forward(self, features: Tensor, keys: Tensor) -> Tensor:
         if len(keys) == 0:
             return features
-        windows, cells = Cells.of_keys(keys >> 3 * WINDOW_LEVELS), decode(keys).float()
-        window, longest = windows.cell_of_item.long(), int(windows.sizes.max())
+        windows = Cells.of_keys(keys >> 3 * WINDOW_LEVELS)
+        cells = decode(keys).float()
+        window = windows.cell_of_item.long()
+        longest = int(windows.sizes.max())
         seats = window * longest + windows.order.argsort() - windows.starts[window]
         is_taken = torch.arange(longest, device=keys.device) < windows.sizes[:, None]
         tokens = self.embed(features.float()) + self.place(cells - windows.means(cells)[window])

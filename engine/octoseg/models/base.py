@@ -1,27 +1,26 @@
-"""What the pipeline asks of any model, and the backbone that the networks share."""
+"""What a method implements: a `Model` to be run, or a `Network` to be trained too.
 
-from dataclasses import dataclass
+The pipeline and the trainer know a method only through these classes.
+"""
+
+from pkgutil import resolve_name
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
 
+from octoseg.errors import ModelError
 from octoseg.models.features import feature_width
+from octoseg.models.layers import head
+from octoseg.models.outputs import HeadOutputs, Predictions, Unrefined
+from octoseg.models.proposals import Proposals
+from octoseg.models.schedule import Schedule
 from octoseg.models.spec import ModelSpec
 from octoseg.models.unet import UNet, convolution_weight
 from octoseg.ops.batch_norm import NormReLU
 from octoseg.ops.convolution import build_levels
 from octoseg.progress import Tick, no_tick
-
-PROPOSAL_LEVELS = 5  # a proposal's cells take the low 5 levels of a key; its number takes the rest
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """The backbone's output, a row a voxel."""
-
-    features: Tensor  # (voxels, channels)
-    logits: Tensor  # (voxels, classes)
-    offsets: Tensor  # (voxels, 3), metres to the centre of the voxel's object
+from octoseg.registry import METHODS
 
 
 class Model(nn.Module):
@@ -39,18 +38,53 @@ class Model(nn.Module):
         """For voxels with distinct, sorted Morton `keys` and the input features of the spec."""
         raise NotImplementedError
 
+    def voting_scores(self, scores: Tensor) -> Tensor:
+        """From (classes, voxels) probabilities. A voxel votes where this passes the threshold."""
+        return scores
+
+    def instance_head(
+        self,
+        positions: Tensor,
+        predictions: Predictions,
+        proposals: Proposals,
+        *,
+        backend: str = "native",
+        tick: Tick = no_tick,
+        scene_of_voxel: Tensor | None = None,
+    ) -> HeadOutputs:
+        """`scene_of_voxel` keeps the scenes of a training batch apart."""
+        return Unrefined(proposals)
+
 
 class Network(Model):
+    """The backbone that the trained methods share. A subclass is built from a spec alone."""
+
+    head_step_interval: ClassVar[int] = 1  # our schedules train the instance head this often
+    # The instance head's layers with a row for each object class: those that choose the class,
+    # and the rest. Teaching adds rows to them.
+    class_layers: ClassVar[tuple[str, ...]] = ()
+    per_class_layers: ClassVar[tuple[str, ...]] = ()
+
     def __init__(self, spec: ModelSpec, semantic_layers: int = 1, attention_width: int = 0) -> None:
         super().__init__(spec)
         width = spec.channels
-        self.stem = convolution_weight(27, feature_width(spec.features), width)
+        self.stem = convolution_weight(
+            taps=27, in_width=feature_width(spec.features), out_width=width
+        )
         self.unet = UNet(width, spec.levels, spec.blocks, attention_width)
         self.semantic_head = head(
-            width, [NormReLU(width) for _ in range(semantic_layers)], len(spec.classes)
+            width, [NormReLU(width) for _ in range(semantic_layers)], outputs=len(spec.classes)
         )
-        self.offset_head = head(width, [NormReLU(width)], 3)
-        self.tiny_unet = UNet(width, 2, spec.blocks)
+        self.offset_head = head(width, [NormReLU(width)], outputs=3)
+
+    @classmethod
+    def paper_spec(cls, published: ModelSpec) -> ModelSpec:
+        """A public data set's preset, with what this method's paper does differently."""
+        return published
+
+    @classmethod
+    def paper_schedule(cls, dataset: str, *, is_from_scratch: bool) -> Schedule:
+        raise ModelError(f"this method has no published schedule for {dataset}")
 
     def predict(
         self, keys: Tensor, features: Tensor, backend: str = "native", tick: Tick = no_tick
@@ -60,6 +94,9 @@ class Network(Model):
         offsets = self.offset_head(features) * self.spec.offset_unit
         return Predictions(features, self.semantic_head(features), offsets)
 
+    def adapt_weights(self, source: "Network") -> None:
+        """Called once the tensors of `source` that fit by name and shape have been loaded."""
+
     def freeze_backbone(self) -> None:
         """Keep the weights and statistics of what `predict` runs, until `train` is called."""
         self.stem.requires_grad_(False)
@@ -67,23 +104,10 @@ class Network(Model):
             module.eval().requires_grad_(False)
 
 
-def head(
-    width: int, activations: list[nn.Module], outputs: int, bias: bool = True
-) -> nn.Sequential:
-    """A hidden layer for each activation, then an output layer."""
-    layers: list[nn.Module] = []
-    for activation in activations:
-        hidden = nn.Linear(width, width, bias)
-        nn.init.xavier_uniform_(hidden.weight)
-        if bias:
-            nn.init.zeros_(hidden.bias)
-        layers += [hidden, activation]
-    return nn.Sequential(*layers, output_layer(width, outputs))
+def network_class(method: str) -> type[Network]:
+    return resolve_name(METHODS[method].model_class)
 
 
-def output_layer(width: int, outputs: int) -> nn.Linear:
-    layer = nn.Linear(width, outputs)
-    # The paper's deviation of 0.01. A normal draw would import torch's compiler to load a model.
-    nn.init.uniform_(layer.weight, -0.017, 0.017)
-    nn.init.zeros_(layer.bias)
-    return layer
+def build_network(spec: ModelSpec) -> Network:
+    """With random weights."""
+    return network_class(spec.method)(spec)

@@ -9,10 +9,11 @@ from torch import Tensor
 
 from octoseg.errors import AmbiguousModelError, ModelError
 from octoseg.models import published
-from octoseg.models.softgroup import SoftGroup
+from octoseg.models.base import Network, build_network
 from octoseg.models.spec import ModelSpec
 
-CLASS_LAYER, FIRST_LAYER = "semantic_linear.3.weight", "input_conv.0.weight"
+CLASS_LAYER = "semantic_linear.3.weight"
+FIRST_LAYER = "input_conv.0.weight"
 _OLD_NAMES = {
     "intra_ins_unet": "tiny_unet",
     "intra_ins_outputlayer": "tiny_unet_outputlayer",
@@ -37,12 +38,10 @@ _OURS_TO_THEIRS = [
 ]
 
 
-def load_checkpoint(path: Path, variant: str | None = None) -> SoftGroup:
+def load_checkpoint(path: Path, variant: str | None = None) -> Network:
     """The data set is told from the tensors' shapes. `variant` is needed for S3DIS alone."""
     tensors = read_tensors(path)
-    by_class_count = {
-        len(spec.classes): spec for spec in (published.SCANNET, published.S3DIS, published.STPLS3D)
-    }
+    by_class_count = {len(spec.classes): spec for spec in published.SPECS.values()}
     shape = tuple(_tensor(path, tensors, CLASS_LAYER).shape)
     if not shape or shape[0] not in by_class_count:
         raise ModelError(
@@ -58,7 +57,7 @@ def load_checkpoint(path: Path, variant: str | None = None) -> SoftGroup:
             )
         spec = published.S3DIS_VARIANTS[variant]
     with torch.device("meta"):
-        network = SoftGroup(spec)
+        network = build_network(spec)
     wanted = network.state_dict()
     network.load_state_dict(converted(path, tensors, wanted, spec), assign=True)
     if extra := set(tensors) - set(map(their_name, wanted)):
@@ -100,7 +99,8 @@ def converted(
     )
     ours = {}
     for name, like in wanted.items():
-        tensor, shape = _tensor(path, tensors, their_name(name)), list(like.shape)
+        tensor = _tensor(path, tensors, their_name(name))
+        shape = list(like.shape)
         if like.ndim == 3:
             sides = [round(shape[0] ** (1 / 3))] * 3 + shape[1:]
             shape = [sides[axes.index(axis)] for axis in range(5)]

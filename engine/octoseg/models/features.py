@@ -53,10 +53,12 @@ def _heights(scan: Voxelized) -> Tensor:
 
     Local minima follow a hillside, where one ground level for the scan would not.
     """
-    height, heights = scan.positions[:, 2], scan.positions.new_empty(len(scan.cells), 3)
+    height = scan.positions[:, 2]
+    heights = scan.positions.new_empty(len(scan.cells), 3)
     # Cubes of 2x2x2 voxels first: they are runs of the sorted keys, and leave fewer to sort.
     cubes = Cells.of_sorted_keys(scan.cells.keys, 1)
-    keys, column = cubes.keys & ~Z_BITS, cubes.cell_of_item
+    keys = cubes.keys & ~Z_BITS
+    column = cubes.cell_of_item
     lowest = fit_boxes(scan.positions, cubes.starts)[:, 2].contiguous()
     del cubes
     for index, levels_up in enumerate((0, 2, 2)):
@@ -65,7 +67,8 @@ def _heights(scan: Voxelized) -> Tensor:
         lowest = lowest.new_full((len(columns) + 1,), torch.inf).scatter_reduce_(
             0, owner.long(), lowest[: len(owner)], "amin"
         )  # the spare last entry answers for the -1 of an empty neighbour
-        keys, column = columns.keys, owner.index_select(0, column)
+        keys = columns.keys
+        column = owner.index_select(0, column)
         around = reduce(torch.minimum, (lowest[tap] for tap in neighbour_map(keys)[1::3]))
         torch.sub(height, around.index_select(0, column), out=heights[:, index])
     return heights.div_(scan.size).log1p_().div_(2)

@@ -9,18 +9,16 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from octoseg.errors import ModelError
-from octoseg.models.base import Network
+from octoseg.models.base import Network, build_network
 from octoseg.models.catalogue import SUFFIX, model_path
 from octoseg.models.checkpoints import load_checkpoint
-from octoseg.models.dyco3d import DyCo3D
-from octoseg.models.softgroup import SoftGroup
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.safe_write import replacing
 
 FORMAT_VERSION = 2  # 1 had no `is_crowded`, whose default reads it as it was
-NETWORKS: dict[str, type[Network]] = {"softgroup": SoftGroup, "dyco3d": DyCo3D}
 HALF_PRECISION_FROM = 2048  # values; it halves the file, and small tensors are the sensitive ones
-MAX_LEVELS, MAX_BLOCKS = 8, 16
+MAX_LEVELS = 8
+MAX_BLOCKS = 16
 
 
 def save_model(network: Network, path: Path, compact: bool = True) -> None:
@@ -54,7 +52,7 @@ def _read(path: Path) -> Network:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         # Built without memory, so that a header cannot ask for more than the file holds.
         with torch.device("meta"):
-            network = NETWORKS[spec.method](spec)
+            network = build_network(spec)
         network.load_state_dict(tensors, assign=True)
     except (SafetensorError, OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
         cause = " ".join(str(error).split())[:300]

@@ -26,6 +26,7 @@ SCANNET = ModelSpec(
     ),
     voxel_size=0.02,
     features=("color", "position"),
+    method="softgroup",
     channels=32,
     levels=7,
     blocks=2,
@@ -61,6 +62,7 @@ STPLS3D = replace(
         "cap_levels": False,
     },
 )
+SPECS = {spec.name: spec for spec in (SCANNET, S3DIS, STPLS3D)}
 # Plain SoftGroup's S3DIS weights have the same shapes, but take a quarter of the points at a time.
 S3DIS_VARIANTS = {
     "softgroup++": S3DIS,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from octoseg.labels.labels import UNLABELLED
+from octoseg.registry import DEFAULT_METHOD
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,13 @@ class ModelSpec:
     classes: tuple[ClassSpec, ...]
     voxel_size: float  # metres
     features: tuple[str, ...]  # names in `octoseg.models.features`
-    method: str = "softgroup"
+    method: str = DEFAULT_METHOD
     channels: int = 16
     levels: int = 6
     blocks: int = 1  # residual blocks a level, each way
     offset_unit: float = 1.0  # metres per unit of the offset head's output
-    attention_width: int = 64  # DyCo3D's transformer
-    decoder_width: int = 8  # DyCo3D's mask features and hidden layers
+    attention_width: int = 64  # of a transformer, if the method has one
+    decoder_width: int = 8  # of a generated decoder, if the method has one
 
     # How a scan is prepared. The published networks need other values than ours.
     origin: str = "median"  # or "mean", or "file" for the file's own coordinates

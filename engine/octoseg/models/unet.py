@@ -43,7 +43,8 @@ class Block(nn.Module):
         residual = features
         if self.shortcut is not None:
             residual = features @ self.shortcut[0].to(features.dtype)
-        first, second = self.first, self.second
+        first = self.first
+        second = self.second
         if self.training:
             return second(first(features, link), link, residual)
         # The middle norm costs nothing at the end of the first convolution.

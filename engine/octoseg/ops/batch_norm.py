@@ -51,7 +51,9 @@ def _column_sums(kernel: str, features: Tensor, *arguments: Tensor) -> Tensor:
 class _TrainingStep(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, features: Tensor, weight: Tensor, bias: Tensor, module: Any) -> Tensor:
-        count, mean, variance = len(features), module.running_mean, module.running_var
+        count = len(features)
+        mean = module.running_mean
+        variance = module.running_var
         ctx.is_pinned = module.is_pinned
         if not module.is_pinned:
             shifted_mean, shifted_square = _column_sums("moments", features) / count
@@ -67,7 +69,8 @@ class _TrainingStep(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         features, norm, mean, inverse_deviation = ctx.saved_tensors
-        (count, width), gradient = features.shape, gradient.contiguous()
+        count, width = features.shape
+        gradient = gradient.contiguous()
         to_bias, centred_sum = _column_sums("gradient_moments", features, norm, mean, gradient)
         to_weight = centred_sum * inverse_deviation
         slope = to_weight * inverse_deviation

@@ -32,9 +32,14 @@ def fused_components(points: Tensor, radius: float) -> Tensor:
     launch(
         "join_leaves",
         len(blocks),
-        *(points, leaves.starts, fit_boxes(points, leaves.starts)),
-        *(blocks.starts, neighbour_map(blocks.keys), len(blocks)),
-        *(squared(radius), parents),
+        points,
+        leaves.starts,
+        fit_boxes(points, leaves.starts),
+        blocks.starts,
+        neighbour_map(blocks.keys),
+        len(blocks),
+        squared(radius),
+        parents,
     )
     return leaves.spread(_number_sets(parents))
 
@@ -48,7 +53,8 @@ def knn_components(
         return empty_indices(points, 0)
     k = min(k, count)
     tree = build_octree(points, depth)
-    places, parents = count_up(points, count), count_up(points, count)
+    places = count_up(points, count)
+    parents = count_up(points, count)
     step = max(NEIGHBOURS_AT_ONCE * (16 if points.is_cuda else 1) // k, 1)
     for begin in range(0, count, step):
         tick(begin / count)
@@ -63,7 +69,8 @@ def brute_components(points: Tensor, radius: float, tick: Tick = no_tick) -> Ten
     if count == 0:
         return empty_indices(points, 0)
     order = sort_by_position(points)[1]
-    points, parents = gather_points(points, order), count_up(points, count)
+    points = gather_points(points, order)
+    parents = count_up(points, count)
     step = max(PAIRS_AT_ONCE * (1024 if points.is_cuda else 1) // count, 256)
     for begin in range(0, count, step):
         tick((begin / count) ** 2)

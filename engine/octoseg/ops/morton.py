@@ -68,7 +68,8 @@ class Runs:
 
 def find_runs(keys: Tensor, levels_up: int = 0) -> Runs:
     """Split sorted keys by their ancestor `levels_up` levels above."""
-    count, shift = len(keys), 3 * levels_up
+    count = len(keys)
+    shift = 3 * levels_up
     runs_so_far = empty_indices(keys, count)
     launch("mark_runs", count, keys, shift, runs_so_far)
     runs_so_far.cumsum_(0)

@@ -30,7 +30,8 @@ def coarsen(keys: Tensor) -> Coarsening:
 
 
 def inherit_map(coarsening: Coarsening, coarse_map: Tensor) -> Tensor:
-    coarse_count, count = len(coarsening.keys), coarsening.parents.shape[1]
+    coarse_count = len(coarsening.keys)
+    count = coarsening.parents.shape[1]
     table = empty_indices(coarse_map, 27, count)
     launch(
         "inherit_neighbours",

@@ -27,7 +27,13 @@ def cast_rays(
     launch(
         "cast_rays",
         len(starts),
-        *(starts, headings, corners, len(corners), torch.from_numpy(porous), returns),
-        *(distances, hits),
+        starts,
+        headings,
+        corners,
+        len(corners),
+        torch.from_numpy(porous),
+        returns,
+        distances,
+        hits,
     )
     return distances.numpy(), hits.numpy()

@@ -33,13 +33,23 @@ def _query(
     tree: Octree, first: int, rows: Tensor, names: Tensor, k: int, radius: float
 ) -> tuple[Tensor, Tensor]:
     count = len(rows)
-    neighbours, distances = empty_indices(rows, count, k), tree.points.new_empty(count, k)
+    neighbours = empty_indices(rows, count, k)
+    distances = tree.points.new_empty(count, k)
     launch(
         "nearest_neighbours",
         -(-count // lanes(rows.device)),
-        *(tree.points, tree.nodes, tree.boxes, tree.first_nodes),
-        *(first, count, k, squared(radius)),
-        *(rows, names, neighbours, distances),
+        tree.points,
+        tree.nodes,
+        tree.boxes,
+        tree.first_nodes,
+        first,
+        count,
+        k,
+        squared(radius),
+        rows,
+        names,
+        neighbours,
+        distances,
     )
     return neighbours, distances
 

@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
 
+from octoseg.models.outputs import HeadOutputs
+from octoseg.pipeline.elements import Elements
 from octoseg.progress import Progress, Tick
 from octoseg.settings import Settings
 
 T = TypeVar("T")
-Cache = dict[str, tuple[Any, Any, float]]  # a stage's name to its last key, output and seconds
 
 # In order, each with its rough share of a run, for the progress bar.
 STAGES = {
@@ -23,35 +25,53 @@ STAGES = {
 }
 
 
-class Run:
+class Entry(NamedTuple):
+    key: tuple[Any, ...] | None  # None if the output was not kept
+    output: Any
+    seconds: float
+
+
+@dataclass
+class StageCache:
+    entries: dict[str, Entry] = field(default_factory=dict)  # each stage's last
+    # This outlives its entry, since most proposals survive a change of the grouping.
+    last_refined: tuple[Elements, HeadOutputs] | None = None
+
+    def earlier_head_outputs(self, elements: Elements) -> HeadOutputs | None:
+        last = self.last_refined
+        return last[1] if last and last[0] is elements else None
+
+
+class StageRunner:
     """One pass through the stages. A stage's key is its own settings and those of all before it."""
 
     def __init__(
-        self, cache: Cache, settings: Settings, progress: Progress, wait: Callable[[], None]
+        self, cache: StageCache, settings: Settings, progress: Progress, wait: Callable[[], None]
     ) -> None:
+        self.cache = cache
+        self.settings = settings
         self.seconds: dict[str, float] = {}
-        self._cache, self.settings, self._progress, self._wait = cache, settings, progress, wait
+        self._progress = progress
+        self._wait = wait
         self._key: tuple[Any, ...] = ()
 
-    def stage(self, name: str, compute: Callable[[Tick], T], keep: bool = True) -> T:
+    def __call__(self, name: str, compute: Callable[[Tick], T], keep: bool = True) -> T:
+        entries = self.cache.entries
         self._key += self.settings.of_stage(name)
         done_before = sum(STAGES[earlier] for earlier in self.seconds)
         self.seconds[name] = 0.0
-        if name in self._cache and self._cache[name][0] == self._key:
-            cached: T = self._cache[name][1]
-            return cached
-        self._cache.pop(name, None)  # free the old output before making the new one
+        if name in entries and entries[name].key == self._key:
+            return entries[name].output
+        entries.pop(name, None)  # free the old output before making the new one
         self._progress(name, done_before)
         start = time.perf_counter()
         output = compute(lambda done: self._progress(name, done_before + done * STAGES[name]))
         self._wait()  # for the device, so that the time goes to the right stage
-        self.seconds[name] = time.perf_counter() - start
-        self._cache[name] = (
-            (self._key, output, self.seconds[name]) if keep else (None, None, self.seconds[name])
-        )
+        seconds = time.perf_counter() - start
+        self.seconds[name] = seconds
+        entries[name] = Entry(self._key, output, seconds) if keep else Entry(None, None, seconds)
         return output
 
     def keep_only(self, name: str, output: Any) -> None:
         """In place of a stage's output, the part of it that is still needed."""
-        key, _, seconds = self._cache[name]
-        self._cache[name] = key, output, seconds
+        self.cache.entries[name] = self.cache.entries[name]._replace(output=output)

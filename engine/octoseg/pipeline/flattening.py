@@ -2,24 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from octoseg.pipeline.masks import Masks, sum_by
-from octoseg.pipeline.selection import class_scores
-
-
-class Likeliest(NamedTuple):
-    """Each voxel's likeliest class, which it keeps if no instance claims it."""
-
-    semantic: Tensor  # (voxels,) int16, into `ModelSpec.class_names`
-    probability: Tensor  # (voxels,)
+from octoseg.models.class_scores import Likeliest
+from octoseg.models.masks import Masks, sum_by
 
 
 @dataclass(frozen=True)
-class Flat:
+class PanopticLabels:
     owner: Tensor  # (voxels,) int32: a row of the tables below, the last of which is for "none"
     ids: Tensor  # int32, from 1 by falling confidence
     classes: Tensor  # int32, into `ModelSpec.class_names`
@@ -37,17 +29,7 @@ class Flat:
             yield torch.where(is_claimed, table.index_select(0, self.owner), otherwise)
 
 
-def likeliest_classes(logits: Tensor) -> Likeliest:
-    likeliest = Likeliest(
-        logits.new_empty(len(logits), dtype=torch.int16), logits.new_empty(len(logits))
-    )
-    for rows, scores in class_scores(logits):
-        probability, semantic = scores.max(dim=0)
-        likeliest.semantic[rows], likeliest.probability[rows] = semantic + 1, probability
-    return likeliest
-
-
-def flatten(masks: Masks, voxel_count: int, roughly: bool = False) -> Flat:
+def flatten(masks: Masks, voxel_count: int, roughly: bool = False) -> PanopticLabels:
     """`roughly` gives each voxel to its first mask, without dropping the masks that lose much."""
     owner = masks.mask_of_pair.new_full((voxel_count,), len(masks))
     if roughly:
@@ -63,7 +45,7 @@ def flatten(masks: Masks, voxel_count: int, roughly: bool = False) -> Flat:
         torch.cat([values, values.new_full((1,), -1)])
         for values in (masks.classes.int() + 1, masks.confidences)
     )
-    return Flat(owner.int(), ids, classes, confidences)
+    return PanopticLabels(owner.int(), ids, classes, confidences)
 
 
 def _claim_voxels(masks: Masks, owner: Tensor) -> None:
@@ -72,7 +54,10 @@ def _claim_voxels(masks: Masks, owner: Tensor) -> None:
     A mask that is first in line at all its free voxels need not wait for the others, so a few
     rounds settle the whole scene.
     """
-    mask, voxel, nobody, sizes = masks.mask_of_pair, masks.voxel_of_pair, len(masks), masks.sizes
+    mask = masks.mask_of_pair
+    voxel = masks.voxel_of_pair
+    nobody = len(masks)
+    sizes = masks.sizes
     first_in_line = torch.empty_like(owner)
     while len(mask):
         first_in_line.index_fill_(0, voxel, nobody).scatter_reduce_(0, voxel, mask, "amin")
@@ -83,4 +68,5 @@ def _claim_voxels(masks: Masks, owner: Tensor) -> None:
         is_free = owner.index_select(0, voxel) == nobody
         is_alive = 2 * sum_by(mask, is_free, nobody) >= sizes
         remaining = (is_free & is_alive.index_select(0, mask)).nonzero()[:, 0]
-        mask, voxel = mask.index_select(0, remaining), voxel.index_select(0, remaining)
+        mask = mask.index_select(0, remaining)
+        voxel = voxel.index_select(0, remaining)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from octoseg.models.proposals import Proposals
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import Cells
 from octoseg.ops.components import brute_components, fused_components, knn_components
 from octoseg.ops.peaks import nearest_peaks
-from octoseg.pipeline.proposals import Proposals
 from octoseg.pipeline.selection import ClassVotes
 from octoseg.progress import Tick, no_tick, part_of
 from octoseg.settings import Settings
@@ -21,20 +21,24 @@ def group(
     classes: Sequence[ClassVotes], spec: ModelSpec, settings: Settings, tick: Tick = no_tick
 ) -> Proposals:
     nothing = classes[0].voxels[:0]
-    members, labels, owners = [nothing], [nothing.long()], [nothing.long()]
-    offset, total = 0, max(sum(len(entry.voxels) for entry in classes), 1)
+    members = [nothing]
+    labels = [nothing.long()]
+    owners = [nothing.long()]
+    offset = 0
+    total = max(sum(len(entry.voxels) for entry in classes), 1)
     for entry in classes:
-        count, class_spec = len(entry.voxels), spec.classes[entry.class_index]
+        count = len(entry.voxels)
+        class_spec = spec.classes[entry.class_index]
         min_size = max(settings.min_size, settings.min_share * class_spec.mean_voxels)
-        own_tick = part_of(tick, offset / total, (offset + count) / total)
-        own_tick(0)
+        class_tick = part_of(tick, offset / total, (offset + count) / total)
+        class_tick(0)
         if count < min_size:
             continue
         radius = entry.radius(spec, settings)
         votes = entry.votes
         if class_spec.is_crowded:
             votes = nearest_peaks(votes, max(PEAK_CELL * radius, spec.voxel_size / 2))
-        component = _components(votes, radius, settings, own_tick).long()
+        component = _components(votes, radius, settings, class_tick).long()
         if entry.vote_of_voxel is not None:
             component = component[entry.vote_of_voxel]
         # A component is known by its first voxel, which every search mode agrees on.

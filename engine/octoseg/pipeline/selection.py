@@ -6,12 +6,17 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from octoseg.models.base import Model
+from octoseg.models.class_scores import class_scores
+from octoseg.models.outputs import Predictions
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import gather_points, voxelize
+from octoseg.pipeline.elements import Elements
+from octoseg.pipeline.result import ClassScaling
+from octoseg.pipeline.voxels import Framed
 from octoseg.settings import Settings
 
 MIN_CELLS_ACROSS = 12
-ROWS_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True)
@@ -25,8 +30,18 @@ class ClassVotes:
 
     def radius(self, spec: ModelSpec, settings: Settings) -> float:
         """Coarse cells and a class's own scatter each widen it; the wider serves both."""
-        own = spec.classes[self.class_index].radius_scale
-        return settings.radius * (max(self.level, own) if own >= 1 else self.level * own)
+        scale = spec.classes[self.class_index].radius_scale
+        return settings.radius * (max(self.level, scale) if scale >= 1 else self.level * scale)
+
+    def summary(self, spec: ModelSpec, settings: Settings) -> ClassScaling:
+        return ClassScaling(
+            semantic=self.class_index + 1,
+            voxels=len(self.voxels),
+            level=self.level,
+            is_capped=self.is_capped,
+            cells=len(self.votes),
+            radius=self.radius(spec, settings),
+        )
 
 
 def pyramid_level(count: int, thresholds: tuple[int, ...]) -> int:
@@ -38,44 +53,52 @@ def highest_level(mean_voxels: float, cell_in_voxels: float) -> int:
     return max(int(mean_voxels**0.5 / cell_in_voxels / MIN_CELLS_ACROSS), 1)
 
 
-def class_scores(logits: Tensor) -> Iterator[tuple[slice, Tensor]]:
-    """In parts, the probabilities with the classes down the columns, which is quick."""
-    step = max(len(logits), 1) if logits.is_cuda else ROWS_AT_ONCE
-    for begin in range(0, max(len(logits), 1), step):
-        rows = slice(begin, begin + step)
-        yield rows, logits[rows].T.contiguous().float().softmax(dim=0)
+def select_elements(
+    model: Model, by_voxel: Elements, framed: Framed, settings: Settings
+) -> tuple[Elements, list[ClassVotes]]:
+    """What is to be grouped, and its votes."""
+    elements = by_voxel
+    if not settings.late_devoxelization:
+        elements = by_voxel.as_points(framed.points.to(model.device))
+    return elements, select(model, elements.voxels.positions, elements.predictions, settings)
 
 
 def select(
-    positions: Tensor, logits: Tensor, offsets: Tensor, spec: ModelSpec, settings: Settings
+    model: Model, positions: Tensor, predictions: Predictions, settings: Settings
 ) -> list[ClassVotes]:
-    """An entry a grouped class. A voxel votes in each likely one; in DyCo3D, in its best."""
+    """An entry a grouped class. A voxel may vote in several."""
+    spec = model.spec
+    offsets = predictions.offsets
     parts = [
         _above(scores, settings.score_threshold, first)
-        for first, scores in _voting_scores(logits, spec)
+        for first, scores in _voting_scores(model, predictions.logits)
     ]
-    selected = [torch.cat(own) for own in zip(*parts, strict=True)]
+    selected = [torch.cat(of_class) for of_class in zip(*parts, strict=True)]
     levels = [pyramid_level(len(voxels), settings.pyramid_thresholds) for voxels in selected]
     if settings.scaling == "naive":
         level = settings.naive_level or max([2, *levels])
-        scores = torch.cat([own for _, own in _voting_scores(logits, spec)], dim=1)
+        scores = torch.cat([part for _, part in _voting_scores(model, predictions.logits)], dim=1)
         return _select_naively(positions, scores, positions + offsets, level, spec, settings)
+    if settings.scaling == "none":
+        levels = [1] * len(levels)
 
     classes = []
     for class_index, voxels, asked in zip(spec.grouped_classes, selected, levels, strict=True):
-        level, places, inverse = asked, gather_points(positions, voxels), None
-        own_votes = gather_points(offsets, voxels).add_(places)
-        if settings.scaling == "none":
-            level = asked = 1
-        else:
-            if settings.cap_levels:
-                mean_voxels = spec.classes[class_index].mean_voxels
-                level = min(asked, highest_level(mean_voxels, settings.base_size / spec.voxel_size))
-            size = level * settings.base_size
-            if size > spec.voxel_size or not settings.late_devoxelization:
-                grid = voxelize(places, size)
-                own_votes, inverse = grid.means(own_votes), grid.cell_of_item
-        classes.append(ClassVotes(class_index, level, voxels, own_votes, inverse, level < asked))
+        places = gather_points(positions, voxels)
+        votes = gather_points(offsets, voxels).add_(places)
+        level = asked
+        if settings.cap_levels:
+            mean_voxels = spec.classes[class_index].mean_voxels
+            level = min(asked, highest_level(mean_voxels, settings.base_size / spec.voxel_size))
+        size = level * settings.base_size
+        is_coarser = size > spec.voxel_size or not settings.late_devoxelization
+        inverse = None
+        if settings.scaling == "pyramid" and is_coarser:
+            grid = voxelize(places, size)
+            votes = grid.means(votes)
+            inverse = grid.cell_of_item
+        entry = ClassVotes(class_index, level, voxels, votes, inverse, is_capped=level < asked)
+        classes.append(entry)
     return classes
 
 
@@ -100,11 +123,9 @@ def _select_naively(
     return classes
 
 
-def _voting_scores(logits: Tensor, spec: ModelSpec) -> Iterator[tuple[int, Tensor]]:
+def _voting_scores(model: Model, logits: Tensor) -> Iterator[tuple[int, Tensor]]:
     for rows, scores in class_scores(logits):
-        if spec.method == "dyco3d":
-            scores = (scores == scores.amax(dim=0)).float()
-        yield rows.start, scores[spec.grouped_classes]
+        yield rows.start, model.voting_scores(scores)[model.spec.grouped_classes]
 
 
 def _above(scores: Tensor, threshold: float, first: int) -> tuple[Tensor, ...]:

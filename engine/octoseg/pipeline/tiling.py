@@ -5,14 +5,17 @@ Only the backbone is tiled. Grouping sees all the votes at once, so no object is
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 
-from octoseg.models.base import Model, Predictions
+from octoseg.models.base import Model
+from octoseg.models.outputs import Predictions
+from octoseg.models.proposals import rows_of
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.morton import decode, find_runs
-from octoseg.pipeline.proposals import rows_of
+from octoseg.pipeline.elements import Elements
 from octoseg.pipeline.voxels import Voxels
 from octoseg.progress import Tick, part_of
 
@@ -27,8 +30,17 @@ def bytes_a_voxel(spec: ModelSpec) -> int:
 
 def run_backbone(
     model: Model, voxels: Voxels, budget_bytes: float, backend: str, tick: Tick
+) -> Elements:
+    """The voxels with their predictions, and without their input features."""
+    predictions = _predict(model, voxels, budget_bytes, backend, tick)
+    return Elements(model.spec, replace(voxels, features=voxels.features[:0].clone()), predictions)
+
+
+def _predict(
+    model: Model, voxels: Voxels, budget_bytes: float, backend: str, tick: Tick
 ) -> Predictions:
-    spec, count = model.spec, len(voxels)
+    spec = model.spec
+    count = len(voxels)
     limit = budget_bytes / bytes_a_voxel(spec)
     if count <= limit:
         return model.predict(voxels.keys, voxels.features.float(), backend, tick)
@@ -40,37 +52,43 @@ def run_backbone(
         voxels.positions.new_empty(count, 3),
     )
     blocks = find_runs(voxels.keys, BLOCK_LEVELS)
-    sizes, done = blocks.starts.diff().long(), 0
+    sizes = blocks.starts.diff().long()
+    done = 0
     everything = torch.arange(len(blocks), device=sizes.device)
-    for seen, is_own in _tiles(decode(blocks.keys), sizes, everything, everything >= 0, limit / 2):
+    for seen, is_core in _tiles(decode(blocks.keys), sizes, everything, everything >= 0, limit / 2):
         rows, block = rows_of(sizes, seen)
-        inside = is_own[block].nonzero()[:, 0]
-        own, own_tick = rows[inside], part_of(tick, done / count, (done + len(inside)) / count)
-        keys, features = (v.index_select(0, rows) for v in (voxels.keys, voxels.features))
-        out = model.predict(keys, features.float(), backend, own_tick)
-        for target, values in zip(vars(whole).values(), vars(out).values(), strict=True):
-            target.index_copy_(0, own, values.to(target.dtype).index_select(0, inside))
-        done += len(own)
-        del out, values
+        inside = is_core[block].nonzero()[:, 0]
+        core = rows[inside]
+        tile_tick = part_of(tick, done / count, (done + len(inside)) / count)
+        keys, features = (values.index_select(0, rows) for values in (voxels.keys, voxels.features))
+        predictions = model.predict(keys, features.float(), backend, tile_tick)
+        for target, values in zip(vars(whole).values(), vars(predictions).values(), strict=True):
+            target.index_copy_(0, core, values.to(target.dtype).index_select(0, inside))
+        done += len(core)
+        del predictions, values
     return whole
 
 
 def _tiles(
-    places: Tensor, sizes: Tensor, seen: Tensor, is_own: Tensor, limit: float
+    places: Tensor, sizes: Tensor, seen: Tensor, is_core: Tensor, limit: float
 ) -> Iterator[tuple[Tensor, Tensor]]:
-    """Cut the longest side, in step with the voxels, until a tile fits or is mostly margin."""
-    own = seen[is_own]
-    low, high = torch.aminmax(places[own], dim=0)
-    axis, parts = int((high - low).argmax()), math.ceil(int(sizes[seen].sum()) / limit * 1.15)
+    """Cut the longest side, in step with the voxels, until a tile fits or is mostly margin.
+
+    Yields the blocks that each tile sees, and which of them are its core and not its margin.
+    """
+    core = seen[is_core]
+    low, high = torch.aminmax(places[core], dim=0)
+    axis = int((high - low).argmax())
+    parts = math.ceil(int(sizes[seen].sum()) / limit * 1.15)
     if sizes[seen].sum() <= limit or high[axis] - low[axis] < MARGIN:
-        yield seen, is_own
+        yield seen, is_core
         return
-    along, order = places[own, axis].sort()
-    before = sizes[own][order].cumsum(0)
+    along, order = places[core, axis].sort()
+    before = sizes[core][order].cumsum(0)
     middle = along[torch.searchsorted(before, before[-1] * (parts // 2) // parts)]
     past_middle = places[seen, axis] - middle.clamp(max=high[axis] - 1)
     for is_near, is_side in (
         (past_middle <= MARGIN, past_middle <= 0),
         (past_middle > -MARGIN, past_middle > 0),
     ):
-        yield from _tiles(places, sizes, seen[is_near], (is_own & is_side)[is_near], limit)
+        yield from _tiles(places, sizes, seen[is_near], (is_core & is_side)[is_near], limit)

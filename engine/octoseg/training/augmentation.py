@@ -11,9 +11,9 @@ from octoseg.scenes.world import Scene
 ENOUGH_POINTS = 2000
 
 
-def augmented(rng: Rng, scene: Scene, voxel_size: float, reshapes: bool = False) -> Scene:
-    if reshapes and rng.chance(0.5):
-        scene = _reshaped(rng, scene, voxel_size)
+def augmented(rng: Rng, scene: Scene, voxel_size: float, deforms_objects: bool = False) -> Scene:
+    if deforms_objects and rng.chance(0.5):
+        scene = _deformed(rng, scene, voxel_size)
     if rng.chance(0.45):  # sparser
         unevenness = np.exp(waves(rng, scene.points, 40 * voxel_size, rng.between(0, 0.5))[:, 0])
         scene = _keep(scene, rng.random(len(scene)) < rng.log_between(0.15, 0.8) * unevenness)
@@ -44,20 +44,23 @@ def augmented(rng: Rng, scene: Scene, voxel_size: float, reshapes: bool = False)
     return scene
 
 
-def _reshaped(rng: Rng, scene: Scene, voxel_size: float) -> Scene:
+def _deformed(rng: Rng, scene: Scene, voxel_size: float) -> Scene:
     """Each object bent and stretched in a way of its own, and dented, as no generator builds it."""
     members = np.flatnonzero(scene.instance > 0)
     if len(members) == 0:
         return scene
     _, owner, sizes = np.unique(scene.instance[members], return_inverse=True, return_counts=True)
-    own, feet = scene.points[members], np.full(len(sizes), np.inf, np.float32)
-    np.minimum.at(feet, owner, own[:, 2])
-    anchors = np.column_stack([*(np.bincount(owner, along) / sizes for along in own.T[:2]), feet])
+    originals = scene.points[members]
+    feet = np.full(len(sizes), np.inf, np.float32)
+    np.minimum.at(feet, owner, originals[:, 2])
+    anchors = np.column_stack(
+        [*(np.bincount(owner, along) / sizes for along in originals.T[:2]), feet]
+    )
     changes = rng.normal(0, (0.05, 0.05, 0.02), (len(sizes), 3, 3))
     changes[:, 2, 2] = rng.normal(0, 0.07, len(sizes))
-    steps = np.einsum("ni,nij->nj", own - anchors[owner], changes[owner])
+    steps = np.einsum("ni,nij->nj", originals - anchors[owner], changes[owner])
     for wavelength, most in ((rng.between(4, 8), 0.3), (rng.between(10, 25), 0.7)):
-        apart = own + rng.uniform(0, 500 * voxel_size, (len(sizes), 3))[owner]
+        apart = originals + rng.uniform(0, 500 * voxel_size, (len(sizes), 3))[owner]
         steps += waves(rng, apart, wavelength * voxel_size, rng.between(0, most) * voxel_size)
     points = scene.points.copy()
     points[members] += steps.clip(-3 * voxel_size, 3 * voxel_size)

@@ -6,12 +6,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 SCORES = ("mIoU", "AP50")
-LOSSES = ("semantic", "offset", "direction", "class", "mask", "iou", "rng")
+CLOCKS = ("step", "minutes")
 
 
 def save_curve(curve: Sequence[dict[str, float]], folder: Path) -> None:
+    columns = dict.fromkeys(name for row in curve for name in row)
+    losses = [name for name in columns if name not in (*CLOCKS, *SCORES)]
     with (folder / "curve.csv").open("w", newline="") as stream:
-        writer = csv.DictWriter(stream, ["step", "minutes", *LOSSES, *SCORES])
+        writer = csv.DictWriter(stream, [*CLOCKS, *losses, *SCORES])
         writer.writeheader()
         writer.writerows({name: round(value, 4) for name, value in row.items()} for row in curve)
     if find_spec("matplotlib") is None:  # as on a bare GPU server
@@ -20,7 +22,7 @@ def save_curve(curve: Sequence[dict[str, float]], folder: Path) -> None:
 
     figure = Figure(figsize=(10, 4), layout="constrained")
     for axes, title, names in zip(
-        figure.subplots(1, 2), ("Training losses", "Validation"), (LOSSES, SCORES), strict=True
+        figure.subplots(1, 2), ("Training losses", "Validation"), (losses, SCORES), strict=True
     ):
         for name in names:
             rows = [row for row in curve if name in row]

@@ -1,6 +1,7 @@
 """Labelled points to learn from, out of generated scenes and labelled scans."""
 
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -11,12 +12,12 @@ from octoseg.formats import asprs
 from octoseg.labels.labels import stored_labels
 from octoseg.metrics.buildings import building_instances
 from octoseg.models.spec import ModelSpec
+from octoseg.models.targets import UNKNOWN_INSTANCE
 from octoseg.ops.cells import voxelize
 from octoseg.pipeline.voxels import REACH, frame
 from octoseg.scan.scan import Scan
 from octoseg.scenes.world import Scene
 
-UNKNOWN_INSTANCE = -1
 MAX_VOXELS = 60_000  # an example's; larger scans are cut up
 
 
@@ -26,19 +27,38 @@ class Example:
     allowed: NDArray[np.bool_]  # (labels, classes): which classes are right; none means "ignore"
 
 
+class TrainingPoints(NamedTuple):
+    """A scan's points and then its mesh's filling, as a model sees them but not rotated."""
+
+    points: NDArray[np.float32]
+    colors: NDArray[Any] | None
+    owner: NDArray[np.integer[Any]]  # the point of the scan whose labels each has
+    is_used: NDArray[np.bool_]
+
+
+def training_points(scan: Scan, spec: ModelSpec) -> TrainingPoints:
+    framed = frame(scan, replace(spec, rotation=0))
+    points = framed.points.numpy()
+    is_used = (np.abs(points) < REACH * spec.voxel_size / 2).all(axis=1)
+    return TrainingPoints(
+        points=points,
+        colors=None if framed.colors is None else framed.colors.numpy(),
+        owner=np.concatenate([np.arange(len(scan), dtype=np.int32), scan.filling.vertices]),
+        is_used=is_used if framed.is_used is None else is_used & framed.is_used.numpy(),
+    )
+
+
 def allowed_classes(labels: list[tuple[str, ...]], spec: ModelSpec) -> NDArray[np.bool_]:
     return np.array([[entry.name in names for entry in spec.classes] for names in labels])
 
 
 def examples_of_scan(scan: Scan, spec: ModelSpec, cut: bool = True) -> list[Example]:
-    """From Octoseg's own labels, or else from the ASPRS classes. With `cut`, in small pieces."""
+    """From Octoseg's own labels, or else from the ASPRS classes. With `cut`, in small crops."""
     labels: list[tuple[str, ...]]
     if stored := stored_labels(scan):
-        semantic, instance, labels = (
-            stored.semantic,
-            stored.instance,
-            [(name,) for name in scan.classes],
-        )
+        semantic = stored.semantic
+        instance = stored.instance
+        labels = [(name,) for name in scan.classes]
         if stored.reviewed is not None:  # the rest is only a model's opinion
             semantic = semantic * stored.reviewed
         if unknown := sorted(
@@ -48,10 +68,8 @@ def examples_of_scan(scan: Scan, spec: ModelSpec, cut: bool = True) -> list[Exam
                 f"{scan.path}: the {spec.name} model has no class {', '.join(unknown)}"
             )
     else:
-        (semantic, instance), labels = (
-            _from_asprs(scan),
-            [asprs.CLASS_NAMES.get(code, ()) for code in range(256)],
-        )
+        semantic, instance = _from_asprs(scan)
+        labels = [asprs.CLASS_NAMES.get(code, ()) for code in range(256)]
     allowed = allowed_classes(labels, spec)
     is_label = np.asarray(allowed.any(axis=1))
     if not is_label[semantic].any():
@@ -60,18 +78,10 @@ def examples_of_scan(scan: Scan, spec: ModelSpec, cut: bool = True) -> list[Exam
     instance = np.where(
         is_label[semantic], instance, 0 if scan.dataset else UNKNOWN_INSTANCE
     ).astype(np.int32)
-    framed = frame(scan, replace(spec, rotation=0))
-    owner = np.concatenate([np.arange(len(scan)), scan.filling.vertices])
-    scene = Scene(
-        framed.points.numpy(),
-        semantic[owner],
-        instance[owner],
-        None if framed.colors is None else framed.colors.numpy(),
-    )
-    is_used = (np.abs(scene.points) < REACH * spec.voxel_size / 2).all(axis=1)
-    scene = scene.subset(is_used if framed.is_used is None else is_used & framed.is_used.numpy())
-    pieces = _cut_up(scene, spec.voxel_size) if cut else [scene]
-    return [Example(piece, allowed) for piece in pieces if is_label[piece.semantic].any()]
+    points, colors, owner, is_used = training_points(scan, spec)
+    scene = Scene(points, semantic[owner], instance[owner], colors).subset(is_used)
+    crops = _cut_up(scene, spec.voxel_size) if cut else [scene]
+    return [Example(crop, allowed) for crop in crops if is_label[crop.semantic].any()]
 
 
 def _from_asprs(scan: Scan) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -89,4 +99,4 @@ def _cut_up(scene: Scene, voxel_size: float) -> list[Scene]:
         return [scene.displaced(-np.median(scene.points, axis=0))]
     along = scene.points[:, np.ptp(scene.points[:, :2], axis=0).argmax()]
     halves = np.array_split(along.argsort(kind="stable"), 2)
-    return [piece for half in halves for piece in _cut_up(scene.subset(np.sort(half)), voxel_size)]
+    return [crop for half in halves for crop in _cut_up(scene.subset(np.sort(half)), voxel_size)]

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-CLASS_HEADS = ("semantic_head", "class_head")
+from octoseg.models.base import Network
 
 
 class Muon(torch.optim.Optimizer):
@@ -37,28 +37,31 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     """
     gram = matrix.T @ matrix
     scale = gram.norm().clamp(min=1e-24)
-    gram, identity = gram / scale, torch.eye(len(gram), device=gram.device)
+    gram = gram / scale
+    identity = torch.eye(len(gram), device=gram.device)
     transform = identity * scale.rsqrt()
     for _ in range(4):
         factor = torch.addmm(3.4445 * identity - 4.775 * gram, gram, gram, alpha=2.0315)
-        transform, gram = transform @ factor, factor @ gram @ factor
+        transform = transform @ factor
+        gram = factor @ gram @ factor
     return matrix @ transform
 
 
 def make_optimizers(
-    network: nn.Module, rate: float, plain_adam: bool, head_boost: float = 1
+    network: Network, *, rate: float, plain_adam: bool, head_boost: float = 1
 ) -> list[torch.optim.Optimizer]:
     if plain_adam:
         return [torch.optim.Adam(network.parameters(), rate, fused=True)]
     convolutions = [weight for weight in network.parameters() if weight.ndim == 3]
     others = {name: weight for name, weight in network.named_parameters() if weight.ndim != 3}
-    boosted = [name for name in others if head_boost != 1 and name.startswith(CLASS_HEADS)]
+    class_layers = ("semantic_head", *network.class_layers)
+    boosted = [name for name in others if head_boost != 1 and name.startswith(class_layers)]
     heads = [others.pop(name) for name in boosted]
-    groups = ((list(others.values()), rate / 2), (heads, rate / 2 * head_boost))
-    return [
-        Muon(convolutions, rate, weight_decay=0.03),
-        *(torch.optim.AdamW(*own, weight_decay=0, fused=True) for own in groups if own[0]),
-    ]
+    optimizers: list[torch.optim.Optimizer] = [Muon(convolutions, lr=rate, weight_decay=0.03)]
+    for weights, lr in ((list(others.values()), rate / 2), (heads, rate / 2 * head_boost)):
+        if weights:
+            optimizers.append(torch.optim.AdamW(weights, lr=lr, weight_decay=0, fused=True))
+    return optimizers
 
 
 def set_rate(optimizers: list[torch.optim.Optimizer], share: float) -> None:

@@ -9,7 +9,8 @@ from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Points, turn
 from octoseg.scenes.world import Scene
 
-CROP_VOXELS, CROP_STEP = 512, 32
+CROP_VOXELS = 512
+CROP_STEP = 32
 COLOR_SHIFT = 0.1 * 127.5
 
 
@@ -45,7 +46,8 @@ def _elastic(rng: Rng, points: Points, spacing: int, strength: int) -> Points:
 
 def _crop(rng: Rng, points: Points, max_points: int) -> np.ndarray:
     """A window that shrinks until it holds few enough. Around a point, so never empty."""
-    kept, reach = np.arange(len(points)), np.full(3, CROP_VOXELS / 2)
+    kept = np.arange(len(points))
+    reach = np.full(3, CROP_VOXELS / 2)
     while len(kept) > max_points and reach[0] > 0:
         kept = np.flatnonzero(
             (np.abs(points - points[rng.integers(len(points))]) < reach).all(axis=1)

@@ -1,4 +1,4 @@
-"""Standing the user's objects in generated scenes, so that a few are seen in many surroundings."""
+"""Copy-paste augmentation: a few of the user's objects are seen in many generated scenes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,12 +19,13 @@ class Cutout(NamedTuple):
     class_index: int
 
     @classmethod
-    def of(cls, points: Points, is_own: NDArray[np.bool_], class_index: int) -> "Cutout":
-        own = points[is_own]
-        middle, reach = own[:, :2].mean(axis=0), np.ptp(own[:, :2], axis=0).max()
+    def of(cls, points: Points, is_member: NDArray[np.bool_], class_index: int) -> "Cutout":
+        members = points[is_member]
+        middle = members[:, :2].mean(axis=0)
+        reach = np.ptp(members[:, :2], axis=0).max()
         is_around = (np.abs(points[:, :2] - middle) <= reach).all(axis=1)
-        foot = min(np.quantile(points[is_around, 2], 0.1), own[:, 2].min())
-        return cls(own - (*middle, foot), class_index)
+        foot = min(np.quantile(points[is_around, 2], 0.1), members[:, 2].min())
+        return cls(members - (*middle, foot), class_index)
 
 
 def pasted(rng: Rng, scene: Scene, cutouts: Sequence[Cutout], first_code: int) -> Scene:
@@ -36,20 +37,21 @@ def pasted(rng: Rng, scene: Scene, cutouts: Sequence[Cutout], first_code: int) -
         )
         points = cutout.points * stretch @ turn(rng.angle())
         points = points[rng.random(len(points)) < rng.between(0.35, 1.5)]
-        if len(points) and (placed := _stand(rng, scene, points)):
-            rest, standing = placed
-            ones = np.ones(len(standing), np.int32)
+        if len(points) and (placed := _place(rng, scene, points)):
+            rest, added = placed
+            ones = np.ones(len(added), np.int32)
             scene = Scene(
-                np.concatenate([rest.points, standing]),
+                np.concatenate([rest.points, added]),
                 np.concatenate([rest.semantic, ones * (first_code + cutout.class_index)]),
                 np.concatenate([rest.instance, ones * (scene.instance.max() + 1)]),
             )
     return scene
 
 
-def _stand(rng: Rng, scene: Scene, points: Points) -> tuple[Scene, Points] | None:
+def _place(rng: Rng, scene: Scene, points: Points) -> tuple[Scene, Points] | None:
     """On free ground, most of which it then hides."""
-    ground, radius = np.flatnonzero(scene.semantic == GROUND), np.hypot(*points[:, :2].T).max()
+    ground = np.flatnonzero(scene.semantic == GROUND)
+    radius = np.hypot(*points[:, :2].T).max()
     x, y, z = np.ascontiguousarray(scene.points.T)
     for spot in scene.points[rng.choice(ground, TRIES)] if len(ground) else ():
         away = np.hypot(x - spot[0], y - spot[1])

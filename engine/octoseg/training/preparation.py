@@ -1,4 +1,4 @@
-"""From a recipe to a network, its supply of batches and its validation examples."""
+"""From a recipe to a network, its batches and its validation examples."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -9,84 +9,87 @@ import torch
 from torch import Tensor
 
 from octoseg.errors import ModelError
-from octoseg.models.base import Network
-from octoseg.models.files import NETWORKS
+from octoseg.models.base import Network, build_network
+from octoseg.models.schedule import Schedule
 from octoseg.models.spec import ModelSpec
 from octoseg.scenes.catalogue import Catalogue, read_catalogue
-from octoseg.scenes.generators import GENERATORS
+from octoseg.scenes.generators import generator_of
 from octoseg.training import sources
 from octoseg.training.batches import batch_of
+from octoseg.training.dataset import BatchDataset
 from octoseg.training.examples import Example, examples_of_scan
+from octoseg.training.process_group import ProcessGroup
 from octoseg.training.recipe import DEFAULT_MINUTES, Recipe
-from octoseg.training.schedules import Schedule
 from octoseg.training.starting_point import choose_start, load_first_weights
-from octoseg.training.supply import Supply
-from octoseg.training.team import Team
 
 MAX_UNSEEN_SCENES = 24
 STEPS_A_MINUTE = 200  # roughly, on one core
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Preparation:
     recipe: Recipe  # with its length and rate filled in
     schedule: Schedule
     network: Network
-    supply: Supply
+    dataset: BatchDataset
     validation: list[Example]
     class_weights: Tensor
 
 
-def prepare(recipe: Recipe, name: str, team: Team) -> Preparation:
-    generators = [entry for entry in recipe.data if entry in GENERATORS]
-    entries = [entry for entry in recipe.data if entry not in GENERATORS]
+def prepare(recipe: Recipe, name: str, group: ProcessGroup) -> Preparation:
+    domains = recipe.domains
+    entries = [entry for entry in recipe.data if entry not in domains]
     held_back = sources.validation_paths(recipe.validation)
     # Naming the validation scans overrides a data set's own split.
-    paths = [p for p in sources.training_paths(entries, bool(held_back)) if p not in held_back]
-    if not paths and not generators:
+    paths = sources.training_paths(entries, ignore_split=bool(held_back))
+    paths = [path for path in paths if path not in held_back]
+    if not paths and not domains:
         raise ModelError("nothing is left to train on")
     spec, schedule, base = choose_start(recipe, map(sources.read_labelled, paths))
-    for generator in generators:
-        names = {entry.name for entry in GENERATORS[generator].CLASSES}
+    for domain in domains:
+        names = {entry.name for entry in generator_of(domain).classes}
         if "color" in spec.features or not names <= set(spec.class_names):
             raise ModelError(
-                f"the {spec.name} model cannot learn from the {generator} generator's scenes"
+                f"the {spec.name} model cannot learn from the {domain} generator's scenes"
             )
 
-    cut = not schedule.is_paper
-    examples = [
-        e for scan in sources.training_scans(paths) for e in examples_of_scan(scan, spec, cut)
-    ]
-    if not examples and not generators:
+    examples = []
+    for scan in sources.training_scans(paths):
+        examples += examples_of_scan(scan, spec, cut=not schedule.is_paper)
+    if not examples and not domains:
         raise ModelError(f"{entries[0]}: no tile has enough points and instances to train on")
-    held_back = held_back or sources.validation_paths(entries, paths)
-    validation = [
-        e
-        for scan in sources.validation_scans(held_back)
-        for e in examples_of_scan(scan, spec, False)
-    ]
-    recipe = _completed(recipe, schedule, len(examples), team.size)
-    supply = Supply(
-        spec,
-        schedule,
-        generators,
-        examples,
-        catalogue_of(recipe),
-        recipe.seed,
-        team.rank,
-        max(recipe.workers, 1),
+    validation = []
+    for scan in sources.validation_scans(held_back or sources.validation_paths(entries, paths)):
+        validation += examples_of_scan(scan, spec, cut=False)
+    recipe = _completed(recipe, schedule, examples=len(examples), processes=group.size)
+    dataset = BatchDataset(
+        spec=spec,
+        schedule=schedule,
+        domains=domains,
+        scans=examples,
+        catalogue=catalogue_of(recipe),
+        seed=recipe.seed,
+        rank=group.rank,
+        workers=max(recipe.workers, 1),
     )
     # A short run should not spend its time on validation.
     steps = recipe.steps or (recipe.minutes or 0) * STEPS_A_MINUTE
-    unseen = supply.unseen(min(2 + int(steps / 100), MAX_UNSEEN_SCENES))
+    unseen = dataset.unseen(min(2 + int(steps / 100), MAX_UNSEEN_SCENES))
 
     class_weights = torch.tensor(schedule.class_weights or [1.0] * len(spec.classes))
     if not schedule.is_paper:
         spec, class_weights = with_statistics(unseen or examples[:: len(examples) // 50 + 1], spec)
     torch.manual_seed(recipe.seed)
-    network = NETWORKS[spec.method](replace(spec, name=name, recipe=history_of(recipe, base)))
+    network = build_network(replace(spec, name=name, recipe=history_of(recipe, base)))
     load_first_weights(network, recipe, base)
-    return Preparation(recipe, schedule, network, supply, validation or unseen, class_weights)
+    return Preparation(
+        recipe=recipe,
+        schedule=schedule,
+        network=network,
+        dataset=dataset,
+        validation=validation or unseen,
+        class_weights=class_weights,
+    )
 
 
 def _completed(recipe: Recipe, schedule: Schedule, examples: int, processes: int) -> Recipe:

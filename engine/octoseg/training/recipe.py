@@ -2,20 +2,28 @@
 
 from dataclasses import dataclass
 
-DEFAULT_MINUTES, TEACHING_MINUTES = 60.0, 3.0
+from octoseg.registry import DOMAINS
+
+DEFAULT_MINUTES = 60.0
+TEACHING_MINUTES = 3.0
 
 
 @dataclass(frozen=True)
 class Recipe:
-    data: tuple[str, ...]  # generator names, labelled scans, folders of them and data sets
+    data: tuple[str, ...]  # domains' names, labelled scans, folders of them and data sets
     start_from: str | None = None  # a model's name or file
-    method: str | None = None  # by default that of `start_from`, or SoftGroup++
+    method: str | None = None  # by default that of `start_from`, or the default method
     preset: str | None = None  # a network and its schedule; by default the data choose
     minutes: float | None = None
     steps: int | None = None  # replaces the time budget, and makes the run repeatable
     seed: int = 0
     rate: float | None = None  # by default the schedule's
-    decoder_width: int | None = None  # of a new DyCo3D
+    decoder_width: int | None = None  # of a new network that generates its decoders
     furniture: str | None = None  # a folder of Sweet Home 3D libraries
     validation: tuple[str, ...] = ()  # labelled scans; by default, what the data hold back
     workers: int = 0  # processes that prepare batches
+
+    @property
+    def domains(self) -> list[str]:
+        """Those whose generators it trains on."""
+        return [entry for entry in self.data if entry in DOMAINS]

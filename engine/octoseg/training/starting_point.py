@@ -4,132 +4,111 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
-import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from octoseg.errors import ModelError
 from octoseg.labels.labels import stored_labels
-from octoseg.models.base import Network
-from octoseg.models.catalogue import SUFFIX, TRAINED, check_method, model_path
+from octoseg.models import published
+from octoseg.models.base import Network, network_class
+from octoseg.models.catalogue import SUFFIX, model_path
 from octoseg.models.checkpoints import converted, read_tensors
 from octoseg.models.choice import choose_model
 from octoseg.models.files import load_model
+from octoseg.models.schedule import Schedule
 from octoseg.models.spec import ClassSpec, ModelSpec
-from octoseg.ops.batch_norm import NormReLU
+from octoseg.registry import DEFAULT_DOMAIN, DEFAULT_METHOD, DOMAINS, check_method
 from octoseg.scan.scan import Scan
-from octoseg.scenes.generators import GENERATORS
-from octoseg.training import schedules
-from octoseg.training.presets import DYCO3D_CHANGES, PRESETS
+from octoseg.scenes.generators import preset_of
 from octoseg.training.recipe import Recipe
-from octoseg.training.schedules import Schedule
+from octoseg.training.schedules import FINE_TUNING, FROM_SCRATCH
 
 
-def choose_start(
-    recipe: Recipe, scans: Iterable[Scan]
-) -> tuple[ModelSpec, Schedule, Network | None]:
-    """The spec, the schedule, and the model to go on from. Reads no more scans than it needs."""
+class StartingPoint(NamedTuple):
+    spec: ModelSpec
+    schedule: Schedule
+    base: Network | None  # the model to go on from
+
+
+def choose_start(recipe: Recipe, scans: Iterable[Scan]) -> StartingPoint:
+    """Reads no more scans than it needs."""
     check_method(recipe.method)
     scans = iter(scans)
     first = next(scans, None)
     preset = recipe.preset or (first.dataset if first else None)
-    if preset is not None and preset not in PRESETS:
-        raise ModelError(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
-    is_paper = preset in schedules.SOFTGROUP_PAPER
+    presets = [*DOMAINS, *published.SPECS]
+    if preset is not None and preset not in presets:
+        raise ModelError(f"unknown preset {preset!r}; choose from {', '.join(presets)}")
     base = None
-    if recipe.start_from and not (is_paper and _is_checkpoint(recipe.start_from)):
-        base = load_model(
-            recipe.start_from, recipe.method if recipe.start_from in TRAINED else None
-        )
+    if recipe.start_from and not (preset in published.SPECS and _is_checkpoint(recipe.start_from)):
+        base = load_base(recipe)
+    method = recipe.method or (base.spec.method if base else DEFAULT_METHOD)
 
-    if base is not None and preset is None:
+    schedule = FINE_TUNING if base else FROM_SCRATCH
+    if preset in published.SPECS:
+        network = network_class(method)
+        spec = network.paper_spec(published.SPECS[preset])
+        schedule = network.paper_schedule(preset, is_from_scratch=not recipe.start_from)
+    elif base is not None and preset is None:
         spec = base.spec
-    elif preset is not None and (is_paper or first is None):
-        spec = PRESETS[preset]
-    elif generator := next((entry for entry in recipe.data if entry in GENERATORS), None):
-        spec = PRESETS[preset or generator]
+    elif recipe.domains:
+        spec = preset_of(preset or recipe.domains[0])
     else:
         assert first is not None
-        suited = choose_model(first)[0]
-        spec = _with_own_classes(
-            PRESETS[preset or (suited if suited in TRAINED else "indoor")], chain([first], scans)
-        )
+        suited, _ = choose_model(first)
+        domain = preset or (suited if suited in DOMAINS else DEFAULT_DOMAIN)
+        spec = _with_classes_of(chain([first], scans), preset_of(domain))
+    spec = replace(spec, method=method, decoder_width=recipe.decoder_width or spec.decoder_width)
+    return StartingPoint(spec, schedule, base)
 
-    method = recipe.method or (base.spec.method if base else "softgroup")
-    if method != spec.method:
-        spec = replace(
-            spec, method=method, **(DYCO3D_CHANGES.get(preset or "", {}) if is_paper else {})
-        )
-    spec = replace(spec, decoder_width=recipe.decoder_width or spec.decoder_width)
-    if not is_paper:
-        return spec, schedules.FINE_TUNING if base else schedules.FROM_SCRATCH, base
-    if method == "dyco3d":
-        return spec, schedules.DYCO3D_PAPER, base
-    if preset == "scannet" and not recipe.start_from:
-        return spec, schedules.SCANNET_FROM_SCRATCH, base
-    return spec, schedules.SOFTGROUP_PAPER[str(preset)], base
+
+def load_base(recipe: Recipe) -> Network:
+    """A shipped model comes in the recipe's method; a file has its own."""
+    assert recipe.start_from is not None
+    method = recipe.method if recipe.start_from in DOMAINS else None
+    return load_model(recipe.start_from, method=method)
 
 
 def load_first_weights(network: Network, recipe: Recipe, base: Network | None) -> None:
     """Whatever fits by name and shape, of which the U-Net must."""
     if recipe.start_from is None:
         return
-    own = network.state_dict()
+    wanted = network.state_dict()
     core = {
         name: tensor
-        for name, tensor in own.items()
+        for name, tensor in wanted.items()
         if name.startswith(("stem", "unet.")) and "transformers" not in name
     }
     given: dict[str, Tensor]
     if base is None:  # another program's checkpoint, such as HAIS, with other heads than ours
-        path = model_path(recipe.start_from, None)
+        path = model_path(recipe.start_from, method=None)
         tensors = read_tensors(path)
-        given = converted(path, tensors, core, network.spec)
+        given = converted(path, tensors, wanted=core, spec=network.spec)
         for head in ("semantic_head", "offset_head"):
+            of_head = {name: tensor for name, tensor in wanted.items() if name.startswith(head)}
             with suppress(ModelError):
-                given |= converted(
-                    path,
-                    tensors,
-                    {n: t for n, t in own.items() if n.startswith(head)},
-                    network.spec,
-                )
+                given |= converted(path, tensors, wanted=of_head, spec=network.spec)
     else:
         given = {
             name: tensor
             for name, tensor in base.state_dict().items()
-            if name in own and tensor.shape == own[name].shape
+            if name in wanted and tensor.shape == wanted[name].shape
         }
     if missing := set(core) - set(given):
         raise ModelError(
             f"{recipe.start_from}: its {min(missing)} does not fit the {network.spec.name} network"
         )
     network.load_state_dict(given, strict=False)
-    if (
-        base
-        and len(base.semantic_head) < len(network.semantic_head)
-        and base.spec.class_names == network.spec.class_names
-    ):
-        _pass_through(network.semantic_head, base.semantic_head[-1])
-
-
-@torch.no_grad()
-def _pass_through(head: nn.Sequential, output: nn.Module) -> None:
-    """Make DyCo3D's second hidden layer change nothing at first, so the classes stay right."""
-    _, first_norm, hidden, norm, last = head
-    assert isinstance(first_norm, NormReLU)
-    typical = (torch.randn(4096, 1) * first_norm.weight + first_norm.bias).relu()
-    mean, deviation = typical.mean(dim=0), typical.std(dim=0)
-    hidden.load_state_dict({"weight": torch.eye(len(mean)), "bias": torch.zeros(len(mean))})
-    values = {"weight": deviation, "bias": mean, "running_mean": mean, "running_var": deviation**2}
-    norm.load_state_dict(norm.state_dict() | values)
-    last.load_state_dict(output.state_dict())
+    if base is not None:
+        network.adapt_weights(base)
 
 
 def _is_checkpoint(model: str) -> bool:
-    return model_path(model, None).suffix.lower() != SUFFIX
+    return model_path(model, method=None).suffix.lower() != SUFFIX
 
 
-def _with_own_classes(preset: ModelSpec, scans: Iterable[Scan]) -> ModelSpec:
+def _with_classes_of(scans: Iterable[Scan], preset: ModelSpec) -> ModelSpec:
     """The classes that the scans list, if all of them carry Octoseg's labels."""
     is_object: dict[str, bool] = {}
     for scan in scans:

@@ -68,11 +68,9 @@ class TrainingState:
             raise ModelError(
                 f"{path}: is from an unfinished run with other options; repeat them, or delete it"
             )
-        self.step, self.seconds, self.curve = (
-            progress["step"],
-            progress["seconds"],
-            progress["curve"],
-        )
+        self.step = progress["step"]
+        self.seconds = progress["seconds"]
+        self.curve = progress["curve"]
         states = [{**optimizer.state_dict(), "state": {}} for optimizer in self.optimizers]
         for key in [key for key in tensors if key.startswith("optimizer.")]:
             _, number, index, name = key.split(".")

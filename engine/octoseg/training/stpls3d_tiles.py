@@ -27,7 +27,8 @@ MIN_INSTANCES = 10
 
 def training_tiles(scan: Scan) -> Iterator[Scan]:
     is_rare = np.isin(scan.fields["semantic"], [scan.classes.index(name) for name in RARE])
-    rare, rng = {name: values[is_rare] for name, values in scan.fields.items()}, Rng(len(scan))
+    rare = {name: values[is_rare] for name, values in scan.fields.items()}
+    rng = Rng(len(scan))
     versions = [scan]
     for _ in range(COPIES if is_rare.any() else 0):
         x, y = turn(rng.angle())[:2, :2] @ [rare["x"], rare["y"]]

@@ -15,15 +15,15 @@ from octoseg.errors import ModelError
 from octoseg.models.base import Network
 from octoseg.models.catalogue import SUFFIX
 from octoseg.models.files import save_model
+from octoseg.models.targets import Batch
 from octoseg.safe_write import make_folder
-from octoseg.training.batches import Batch
 from octoseg.training.curve import save_curve
-from octoseg.training.forward import batch_losses
+from octoseg.training.losses import batch_losses
 from octoseg.training.optimizer import make_optimizers, set_rate
 from octoseg.training.preparation import Preparation, prepare
+from octoseg.training.process_group import ProcessGroup, join_process_group
 from octoseg.training.recipe import Recipe
 from octoseg.training.state import TrainingState
-from octoseg.training.team import Team, join_team
 from octoseg.training.validation import validate
 
 AVERAGE_OVER = 200  # steps
@@ -44,8 +44,8 @@ def train(
 ) -> TrainingState:
     """Train a model into `output`, going on from where an interrupted run of the recipe stopped."""
     check_output(output)
-    with join_team(device, backend) as team:
-        return fit(prepare(recipe, output.stem, team), output, team, on_step)
+    with join_process_group(device, backend) as group:
+        return fit(prepare(recipe, output.stem, group), output, group, on_step)
 
 
 def check_output(output: Path) -> None:
@@ -54,15 +54,22 @@ def check_output(output: Path) -> None:
 
 
 def fit(
-    prepared: Preparation, output: Path, team: Team, on_step: Callable[[TrainingState], None]
+    prepared: Preparation,
+    output: Path,
+    group: ProcessGroup,
+    on_step: Callable[[TrainingState], None],
 ) -> TrainingState:
     folder = working_folder(output)
-    checkpoint, latest = folder / f"checkpoint{SUFFIX}", folder / f"latest{SUFFIX}"
+    checkpoint = folder / f"checkpoint{SUFFIX}"
+    latest = folder / f"latest{SUFFIX}"
     make_folder(folder)
-    network = prepared.network.to(team.placement.device).train()
+    network = prepared.network.to(group.placement.device).train()
     average = copy.deepcopy(network).eval()
     optimizers = make_optimizers(
-        network, prepared.recipe.rate or 0, prepared.schedule.is_paper, prepared.schedule.head_boost
+        network,
+        rate=prepared.recipe.rate or 0,
+        plain_adam=prepared.schedule.is_paper,
+        head_boost=prepared.schedule.head_boost,
     )
     state = TrainingState(
         prepared.recipe, nn.ModuleDict({"current": network, "average": average}), optimizers
@@ -71,37 +78,39 @@ def fit(
         state.load(checkpoint)
 
     recent: dict[str, list[Tensor]] = defaultdict(list)
-    reported_step, reported_done, start = (
-        state.step,
-        state.done,
-        time.monotonic() - state.seconds,
-    )
+    reported_step = state.step
+    reported_done = state.done
+    start = time.monotonic() - state.seconds
     batches = iter(
         DataLoader(
-            prepared.supply, None, sampler=count(state.step), num_workers=prepared.recipe.workers
+            prepared.dataset,
+            batch_size=None,
+            sampler=count(state.step),
+            num_workers=prepared.recipe.workers,
         )
     )
     while state.done < 1:
-        for name, loss in _take_step(state, prepared, next(batches), team).items():
+        for name, loss in _take_step(state, prepared, next(batches), group).items():
             recent[name].append(loss.detach())
         _update_average(average, network, state.step)
-        state.seconds = team.agree_on(time.monotonic() - start)
+        state.seconds = group.agree_on(time.monotonic() - start)
         is_due = (
             state.done - reported_done >= 1 / REPORTS
             and state.step - reported_step >= MIN_REPORT_STEPS
         )
         if is_due or state.done >= 1:
-            if team.rank == 0:
+            if group.rank == 0:
                 row = {name: float(torch.stack(losses).mean()) for name, losses in recent.items()}
-                row |= validate(average, prepared.validation, team.placement.backend)
+                row |= validate(average, prepared.validation, group.placement.backend)
                 state.curve.append({"step": state.step, "minutes": state.seconds / 60, **row})
                 state.save(checkpoint)
                 save_model(average, latest)
                 save_curve(state.curve, folder)
-            reported_step, reported_done = state.step, state.done
+            reported_step = state.step
+            reported_done = state.done
             recent.clear()
         on_step(state)
-    if team.rank == 0:
+    if group.rank == 0:
         save_model(average, output)
         checkpoint.unlink()
         latest.unlink(missing_ok=True)
@@ -109,32 +118,33 @@ def fit(
 
 
 def _take_step(
-    state: TrainingState, prepared: Preparation, batch: Batch, team: Team
+    state: TrainingState, prepared: Preparation, batch: Batch, group: ProcessGroup
 ) -> dict[str, Tensor]:
-    network, schedule, device = prepared.network, prepared.schedule, team.placement.device
-    torch.manual_seed(hash((state.recipe.seed, team.rank, state.step)))
-    rate_share, judges, is_frozen = schedule.phase(state.done)
+    network = prepared.network
+    schedule = prepared.schedule
+    device = group.placement.device
+    torch.manual_seed(hash((state.recipe.seed, group.rank, state.step)))
+    rate_share, trains_instance_head, is_frozen = schedule.phase(state.done)
     if is_frozen:
         network.freeze_backbone()
     if not schedule.is_paper:
         rate_share *= min((state.step + 1) / schedule.warm_up_steps, 1)
-        # Every other step is enough for SoftGroup's refinement, and saves a tenth of the time.
-        judges &= state.step % 2 == 0 or network.spec.method == "dyco3d"
+        trains_instance_head &= state.step % network.head_step_interval == 0
     losses = batch_losses(
         network,
         batch.to(device),
-        prepared.class_weights.to(device),
-        schedule,
-        judges,
-        team.placement.backend,
+        class_weights=prepared.class_weights.to(device),
+        schedule=schedule,
+        trains_instance_head=trains_instance_head,
+        backend=group.placement.backend,
     )
     network.zero_grad()
     total = torch.stack(list(losses.values())).sum()
     if total.requires_grad:  # not with a frozen backbone that proposed nothing
         total.backward()
-    team.average_gradients(network)
+    group.average_gradients(network)
     if not schedule.is_paper:
-        nn.utils.clip_grad_norm_(network.parameters(), 3.0, foreach=True)
+        nn.utils.clip_grad_norm_(network.parameters(), max_norm=3.0, foreach=True)
     set_rate(state.optimizers, rate_share)
     for optimizer in state.optimizers:
         optimizer.step()
@@ -146,8 +156,8 @@ def _take_step(
 @torch.no_grad()
 def _update_average(average: Network, network: Network, steps: int) -> None:
     share = 1 / min(1 + steps / 20, AVERAGE_OVER)
-    for mean, value in zip(
-        *([*n.parameters(), *n.buffers()] for n in (average, network)), strict=True
-    ):
+    means = [*average.parameters(), *average.buffers()]
+    values = [*network.parameters(), *network.buffers()]
+    for mean, value in zip(means, values, strict=True):
         if mean.is_floating_point():
             mean.lerp_(value, share)

@@ -9,11 +9,12 @@ from octoseg.metrics.classes import class_ious, confusion
 from octoseg.metrics.overlaps import Overlaps
 from octoseg.metrics.precision import average_precision
 from octoseg.models.base import Network
+from octoseg.models.targets import UNKNOWN_INSTANCE
 from octoseg.pipeline.segmenter import Segmenter
 from octoseg.scan.colors import CHANNELS
 from octoseg.scan.scan import Scan
 from octoseg.scenes.world import Scene
-from octoseg.training.examples import UNKNOWN_INSTANCE, Example
+from octoseg.training.examples import Example
 
 
 def scan_of(scene: Scene) -> Scan:
@@ -28,14 +29,12 @@ def validate(
     if not examples:
         return {}
     count = len(network.spec.class_names)
-    counts, overlaps = np.zeros((count, count), dtype=np.int64), []
+    counts = np.zeros((count, count), dtype=np.int64)
+    overlaps = []
     for example in examples:
         scene = example.scene
         result = Segmenter(
-            scan_of(scene),
-            network,
-            device=network.device.type,
-            backend=backend,
+            scan_of(scene), network, device=network.device.type, backend=backend
         ).run()
         allowed = np.pad(example.allowed, [(0, 0), (1, 0)])
         is_right = allowed[scene.semantic, result.semantic]

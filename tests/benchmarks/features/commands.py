@@ -24,7 +24,8 @@ def cloudcompare_seconds(path):
 
 
 def measure(paths, scratch):
-    run, out = partial(seconds_of, sys.executable, "main.py"), scratch / "out.laz"
+    run = partial(seconds_of, sys.executable, "main.py")
+    out = scratch / "out.laz"
     yield "`--help`", run("--help")
     for suffix in (".ply", ".xyz"):
         yield f"`info`, {suffix}", run("info", paths[suffix])

@@ -11,12 +11,13 @@ from octoseg.labels.labels import labelled
 from octoseg.labels.matching import compare
 from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.truth import TruthOptions
-from octoseg.models.catalogue import METHODS
+from octoseg.registry import METHODS
 from octoseg.training.recipe import Recipe
 from octoseg.training.teaching.teacher import teach_by
 from tests.benchmarks.timing import once, patiently
 
-EARLY, LATE = ("frame", "voxelize"), ("flatten", "devoxelize")
+EARLY = ("frame", "voxelize")
+LATE = ("flatten", "devoxelize")
 
 
 def measure(paths, scratch):
@@ -25,7 +26,8 @@ def measure(paths, scratch):
     yield "*laspy, .laz*", patiently(lambda: len(laspy.read(paths[".laz"]).xyz))[0]
     scan = octoseg.read(paths[".laz"])
 
-    for method, title in reversed(METHODS.items()):
+    for method in reversed(METHODS):
+        title = METHODS[method].title
         segmenter, result = patiently(partial(_full_run, scan, method))[1]
         yield f"**{title}**", sum(result.seconds.values())
         for stages in (EARLY, ("backbone",), ("select", "group"), ("refine",), LATE):
@@ -35,7 +37,8 @@ def measure(paths, scratch):
     seconds, other = patiently(lambda: segmenter.run(radius=next(radii)))
     yield "Regroup, refined", seconds
     yield "Compare", patiently(lambda: compare(result, other))[0]
-    truth, prediction = labelled(scan, other), Prediction.of(result)
+    truth = labelled(scan, other)
+    prediction = Prediction.of(result)
     yield "Evaluate", patiently(lambda: evaluate([(prediction, truth)], TruthOptions()))[0]
 
     for suffix in (".laz", ".las", ".ply"):
@@ -56,7 +59,8 @@ def _project(scan, result, scratch):
     yield "An edit of 10,000 points", patiently(shed)[0]
     project.close()
     yield "Open the project", patiently(lambda: octoseg.Project.open(project.path).close())[0]
-    clock, recipe = [], Recipe((), "aerial", steps=9)
+    clock = []
+    recipe = Recipe((), "aerial", steps=9)
     teach_by(
         recipe, [project.path], scratch / "m.safetensors", on_step=lambda s: clock.append(s.seconds)
     )

@@ -53,7 +53,7 @@ def finish(sums: Tensor, residual: Tensor | None, after: Tensor | None) -> Tenso
     return activate(sums if residual is None else sums + residual, after)
 
 
-def widened(tensor: Tensor, axes: int = 1) -> Tensor:
+def pad_channels(tensor: Tensor, axes: int = 1) -> Tensor:
     """Contiguous, with the last `axes` padded with zeros to a multiple of `CHANNEL_STEP`."""
     padding = [
         side for size in tensor.shape[: -axes - 1 : -1] for side in (0, -size % CHANNEL_STEP)

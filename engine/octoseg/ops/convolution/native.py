@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from octoseg.ops.convolution.interface import CHANNEL_STEP, activate, widened
+from octoseg.ops.convolution.interface import CHANNEL_STEP, activate, pad_channels
 from octoseg.ops.launch import launch
 
 
@@ -14,28 +14,42 @@ def convolve(
     residual: Tensor | None,
     after: Tensor | None,
 ) -> Tensor:
-    (taps, count), (_, in_width, out_width) = table.shape, weight.shape
+    taps, count = table.shape
+    _, in_width, out_width = weight.shape
     if before is not None:
         features = norm_relu(features, before)
-    weight = widened(weight)
+    weight = pad_channels(weight)
     out = features.new_empty(count, weight.shape[2])
     launch(
         "convolve",
         count,
-        *(features.contiguous(), in_width, table, taps, weight, weight.shape[2]),
-        *(None if extra is None else widened(extra) for extra in (residual, after)),
+        features.contiguous(),
+        in_width,
+        table,
+        taps,
+        weight,
+        weight.shape[2],
+        *(None if extra is None else pad_channels(extra) for extra in (residual, after)),
         out,
     )
     return out[:, :out_width]
 
 
 def weight_gradient(features: Tensor, gradient: Tensor, table: Tensor) -> Tensor:
-    (taps, count), in_width, slopes = table.shape, features.shape[1], widened(gradient)
+    taps, count = table.shape
+    in_width = features.shape[1]
+    slopes = pad_channels(gradient)
     sums = features.new_zeros(taps, in_width, slopes.shape[1])
     launch(
         "weight_gradient",
         count,
-        *(features.contiguous(), in_width, table, taps, slopes, slopes.shape[1], sums),
+        features.contiguous(),
+        in_width,
+        table,
+        taps,
+        slopes,
+        slopes.shape[1],
+        sums,
     )
     return sums[:, :, : gradient.shape[1]]
 

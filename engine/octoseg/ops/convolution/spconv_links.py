@@ -52,7 +52,8 @@ class SpconvLink:
 
 
 def spconv_levels(keys: Tensor, count: int) -> list[Level]:
-    cells, coarsest = decode(keys), 2**count
+    cells = decode(keys)
+    coarsest = 2**count
     # spconv drops the voxels at an odd edge, so every level's extent is made even.
     shape = [
         (side // coarsest + 1) * coarsest

@@ -61,7 +61,8 @@ class _Convolution(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        (features, weight), link = ctx.saved_tensors, ctx.link
+        features, weight = ctx.saved_tensors
+        link = ctx.link
         to_features = to_weight = None
         if ctx.needs_input_grad[0]:
             mirrored = link.reverse is None
@@ -78,10 +79,12 @@ def table_levels(kernels: Kernels, keys: Tensor, count: int, half: bool = False)
     for _ in range(count - 1):
         steps.append((keys, coarsen(keys)))
         keys = steps[-1][1].keys
-    table, link = neighbour_map(keys), partial(TableLink, kernels, half)
+    table = neighbour_map(keys)
+    link = partial(TableLink, kernels, half)
     levels = [Level(keys.detach, link(table))]
     for keys, step in reversed(steps):
         table = inherit_map(step, table)
-        down, up = link(step.children, step.parents), link(step.parents, step.children)
+        down = link(step.children, step.parents)
+        up = link(step.parents, step.children)
         levels.insert(0, Level(keys.detach, link(table), down, up))
     return levels

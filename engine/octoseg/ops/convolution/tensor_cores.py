@@ -9,7 +9,7 @@ import triton
 from torch import Tensor
 
 from octoseg.ops.convolution import triton_kernels
-from octoseg.ops.convolution.interface import activate, finish, widened
+from octoseg.ops.convolution.interface import activate, finish, pad_channels
 
 MAX_SHARES = 64  # programs that split the rows of one tile of a weight's gradient
 OPTIONS = {"num_warps": 4, "num_stages": 3, "enable_fp_fusion": True}
@@ -37,12 +37,15 @@ def convolve(
         features, unit = _in_half(activate(features, before))
         sums = convolve(features, weight, table, None, None, None).float().mul_(unit)
         return finish(sums, residual, after)
-    (taps, count), asked_width = table.shape, weight.shape[2]
-    features, weight = widened(features), widened(weight.half(), axes=2)
+    taps, count = table.shape
+    asked_width = weight.shape[2]
+    features = pad_channels(features)
+    weight = pad_channels(weight.half(), axes=2)
     _, in_width, out_width = weight.shape
-    out, shape = features.new_empty(count, out_width), tiles(in_width, out_width)
+    out = features.new_empty(count, out_width)
+    shape = tiles(in_width, out_width)
     residual = None if residual is None else residual.half()
-    extras = (None if extra is None else widened(extra) for extra in (before, residual, after))
+    extras = (None if extra is None else pad_channels(extra) for extra in (before, residual, after))
     if count:
         grid = triton.cdiv(count, shape["tile_rows"]), triton.cdiv(out_width, shape["tile_out"])
         with torch.cuda.device_of(features):
@@ -63,11 +66,14 @@ def convolve(
 
 
 def weight_gradient(features: Tensor, gradient: Tensor, table: Tensor) -> Tensor:
-    (taps, count), asked = table.shape, (features.shape[1], gradient.shape[1])
-    features, feature_unit = _in_half(widened(features))
-    gradient, gradient_unit = _in_half(widened(gradient))
-    in_width, out_width = features.shape[1], gradient.shape[1]
-    shape, shares = tiles(in_width, out_width), min(triton.cdiv(count, 1024), MAX_SHARES)
+    taps, count = table.shape
+    asked = (features.shape[1], gradient.shape[1])
+    features, feature_unit = _in_half(pad_channels(features))
+    gradient, gradient_unit = _in_half(pad_channels(gradient))
+    in_width = features.shape[1]
+    out_width = gradient.shape[1]
+    shape = tiles(in_width, out_width)
+    shares = min(triton.cdiv(count, 1024), MAX_SHARES)
     partials = features.new_empty(shares, taps, in_width, out_width, dtype=torch.float32)
     if count:
         grid = (
@@ -91,7 +97,8 @@ def _in_half(values: Tensor) -> tuple[Tensor, Tensor | float]:
 def compile_variants(capability: int) -> Iterator[tuple[str, bytes]]:
     """The name and cubin of each kernel that a U-Net launches, for a capability such as 90."""
     for in_width, out_width in product((16, 32), (16, 32, 64, 128)):
-        shape, suffix = tiles(in_width, out_width), f"{in_width}x{out_width}"
+        shape = tiles(in_width, out_width)
+        suffix = f"{in_width}x{out_width}"
         for extras in [(), ("before",), ("before", "after"), ("before", "residual")]:
             absent = dict.fromkeys(
                 name for name in ("before", "residual", "after") if name not in extras

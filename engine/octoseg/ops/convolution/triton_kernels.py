@@ -80,7 +80,8 @@ def weight_gradient(
     tile_out: tl.constexpr,
 ) -> None:
     """Writes (shares, taps, in, out). Partial sums, not atomics, so that training repeats."""
-    tap, share = tl.program_id(1), tl.program_id(2)
+    tap = tl.program_id(1)
+    share = tl.program_id(2)
     chunks = in_width // tile_in
     channels = tl.program_id(0) % chunks * tile_in + tl.arange(0, tile_in)
     columns = tl.program_id(0) // chunks * tile_out + tl.arange(0, tile_out)

@@ -48,7 +48,8 @@ def training_scene(rng: Rng, catalogue: Catalogue) -> Scene:
 def survey(rng: Rng, points: int) -> Iterator[tuple[Scene, float]]:
     """A floor of fully scanned rooms, each with the share of the work that is done after it."""
     shares = sizing.shares(points, POINTS_A_ROOM)
-    columns, size = math.ceil(math.sqrt(len(shares))), (7.0, 5.5, 2.7)
+    columns = math.ceil(math.sqrt(len(shares)))
+    size = (7.0, 5.5, 2.7)
     for index, share in enumerate(shares):
         room = furnished_room(rng, Catalogue(), random_kind(rng) if index else "living room", size)
         scene = sizing.exactly(

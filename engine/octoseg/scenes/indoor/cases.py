@@ -18,7 +18,8 @@ def table(rng: Rng, width: float, depth: float, height: float, roundness: float 
         if roundness
         else box(centred(width), centred(depth), top)
     ]
-    is_low, inset = height < 0.58, 1 - 0.3 * roundness
+    is_low = height < 0.58
+    inset = 1 - 0.3 * roundness
     support = rng.weighted(
         {legs: 5, sled: 1.5, panels: 1.5, pedestal: 3 if width < 1.5 * depth else 0}
     )
@@ -63,7 +64,8 @@ def desk(rng: Rng, width: float, depth: float) -> Mesh:
             for x in centred(width)
         ]
     if width > 1.3 and rng.chance(0.25):
-        wing_length, wing_depth = rng.between(0.6, 1.4), rng.between(0.45, 0.7)
+        wing_length = rng.between(0.6, 1.4)
+        wing_depth = rng.between(0.45, 0.7)
         x = rng.pick([-1, 1]) * (width - wing_depth) / 2
         wing = table(rng, wing_length, wing_depth, height)
         parts.append(moved(wing, x, -(depth + wing_length) / 2, angle=math.pi / 2))
@@ -102,7 +104,8 @@ def counter(rng: Rng, width: float, depth: float, height: float) -> Mesh:
     if width < 1.2 or rng.chance(0.6):
         return mesh
     left = rng.between(0.1, width - 0.8) - width / 2
-    sink, rim = (left, left + rng.between(0.4, 0.7)), (height - 0.18, height)
+    sink = (left, left + rng.between(0.4, 0.7))
+    rim = (height - 0.18, height)
     worktop = [
         box(span, centred(depth), rim) for span in ((-width / 2, sink[0]), (sink[1], width / 2))
     ]
@@ -112,7 +115,8 @@ def counter(rng: Rng, width: float, depth: float, height: float) -> Mesh:
 
 def shelves(rng: Rng, width: float, depth: float, height: float) -> Mesh:
     """Open shelves. What stands between them counts as part of them, as people label it."""
-    board, front = rng.between(0.018, 0.04), -depth / 2
+    board = rng.between(0.018, 0.04)
+    front = -depth / 2
     columns = _divided(rng, -width / 2, width / 2, 0.35, 1.1)
     rows = _divided(rng, rng.between(0.03, 0.15), height, 0.27, 0.48)
     parts = [box(centred(width), centred(depth), (z - board, z)) for z in rows]

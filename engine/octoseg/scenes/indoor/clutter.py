@@ -24,11 +24,9 @@ from octoseg.scenes.shapes import (
 def small_thing(rng: Rng, catalogue: Catalogue) -> Mesh:
     if (mesh := catalogue.draw(rng, "small", 0.25)) is not None:
         return mesh
-    width, depth, height = (
-        rng.log_between(0.08, 0.45),
-        rng.log_between(0.08, 0.35),
-        rng.log_between(0.03, 0.4),
-    )
+    width = rng.log_between(0.08, 0.45)
+    depth = rng.log_between(0.08, 0.35)
+    height = rng.log_between(0.03, 0.4)
     kind = rng.weighted({"box": 4, "pot": 2, "heap": 3, "lamp": 0.7, "plant": 0.6, "screen": 0.7})
     if kind == "box":
         return box(centred(width), centred(depth), (0, height))
@@ -44,11 +42,9 @@ def small_thing(rng: Rng, catalogue: Catalogue) -> Mesh:
 def floor_thing(rng: Rng, catalogue: Catalogue) -> Mesh:
     if (mesh := catalogue.draw(rng, "large", 0.3)) is not None:
         return mesh
-    width, depth, height = (
-        rng.between(0.22, 0.6),
-        rng.between(0.18, 0.45),
-        rng.between(0.2, 0.65),
-    )
+    width = rng.between(0.22, 0.6)
+    depth = rng.between(0.18, 0.45)
+    height = rng.between(0.2, 0.65)
     kind = rng.weighted(
         {"boxes": 2.5, "bin": 3, "heap": 3, "lamp": 1.2, "plant": 1.2, "board": 0.6}
     )
@@ -115,7 +111,8 @@ def fitting(rng: Rng, catalogue: Catalogue) -> Mesh:
         return joined(
             [slab(0.55, 0.45, (0.68, 0.86), 0.5, taper=0.6), rod((0, 0.1, 0), (0, 0.1, 0.7), 0.08)]
         )
-    length, rim = rng.between(1.4, 1.8), rng.between(0.4, 0.58)
+    length = rng.between(1.4, 1.8)
+    rim = rng.between(0.4, 0.58)
     sides = [box(centred(length), centred(0.08, y), (0, rim)) for y in (-0.33, 0.33)]
     ends = [box(centred(0.1, x), centred(0.7), (0, rim)) for x in centred(length - 0.1)]
     return joined([*sides, *ends, box(centred(length), centred(0.7), (0, 0.1))])

@@ -47,8 +47,11 @@ class Furnisher:
         if desk is None or extent(desk)[1, 2] < 0.65:
             desk = cases.desk(rng, rng.log_between(0.9, 3.2), rng.between(0.5, 0.9))
         left = extent(desk)[0, 0]
-        right, back, top = extent(desk)[1, 0], extent(desk)[1, 1], min(extent(desk)[1, 2], 0.78)
-        parts, chair = [Part("table", desk)], self._chair(rng.chance(0.7))
+        right = extent(desk)[1, 0]
+        back = extent(desk)[1, 1]
+        top = min(extent(desk)[1, 2], 0.78)
+        parts = [Part("table", desk)]
+        chair = self._chair(rng.chance(0.7))
         for x in _spread(right - left, rng.between(1.1, 1.7)):
             if rng.chance(0.85):
                 parts.append(self._seat(chair, x + rng.around(0.15), -back, math.pi))
@@ -65,15 +68,11 @@ class Furnisher:
 
     def desk_rows(self) -> list[Part]:
         rng = self.rng
-        width, depth, aisle = (
-            rng.between(0.6, 1.8),
-            rng.between(0.45, 0.7),
-            rng.between(0.25, 0.7),
-        )
-        desk, chair = (
-            cases.table(rng, width, depth, rng.between(0.68, 0.77)),
-            self._chair(rng.chance(0.2)),
-        )
+        width = rng.between(0.6, 1.8)
+        depth = rng.between(0.45, 0.7)
+        aisle = rng.between(0.25, 0.7)
+        desk = cases.table(rng, width, depth, rng.between(0.68, 0.77))
+        chair = self._chair(rng.chance(0.2))
         parts = []
         for row, column in np.ndindex(rng.count(1, 3), rng.count(1, 3)):
             seats = [self._seat(chair, x, -depth / 2, math.pi) for x in _spread(width, 0.65)]
@@ -140,13 +139,15 @@ class Furnisher:
         height = rng.pick([rng.between(0.4, 0.7), rng.between(0.7, 1.4), rng.between(1.5, 2.25)])
         width = rng.log_between(0.4, 2.4)
         if rng.chance(0.08):  # built in, along a whole wall
-            width, height = rng.between(2.2, 4.8), rng.between(1.9, 3)
+            width = rng.between(2.2, 4.8)
+            height = rng.between(1.9, 3)
         if rng.chance(0.4):
             cabinet = cases.shelves(rng, width, rng.between(0.24, 0.45), height)
         else:
             cabinet = cases.closed_cabinet(rng, width, rng.between(0.33, 0.68), height)
         cabinet = _either(self._draw("cabinet", 0.25), cabinet)
-        parts, top = [Part("cabinet", cabinet)], extent(cabinet)[1, 2]
+        parts = [Part("cabinet", cabinet)]
+        top = extent(cabinet)[1, 2]
         if top > 1.3 and rng.chance(0.2):  # in an alcove, so that only its front shows
             (left, front, _), (right, back, _) = extent(cabinet)
             reveal = front + rng.between(-0.08, 0.15), back
@@ -169,11 +170,9 @@ class Furnisher:
 
     def kitchen_run(self) -> list[Part]:
         rng = self.rng
-        length, depth, height = (
-            rng.between(1.2, 3.6),
-            rng.between(0.56, 0.66),
-            rng.between(0.84, 0.95),
-        )
+        length = rng.between(1.2, 3.6)
+        depth = rng.between(0.56, 0.66)
+        height = rng.between(0.84, 0.95)
         counter = [cases.counter(rng, length, depth, height)]
         if rng.chance(0.35):  # round a corner, or out into the room
             reach = rng.between(0.6, 1.8)
@@ -183,7 +182,8 @@ class Furnisher:
             )
         parts = [Part("cabinet", shapes.joined(counter))]
         if rng.chance(0.7):
-            reach, span = rng.between(0.3, 0.4), length * rng.pick([1, rng.between(0.5, 1)])
+            reach = rng.between(0.3, 0.4)
+            span = length * rng.pick([1, rng.between(0.5, 1)])
             upper = cases.closed_cabinet(rng, span, reach, rng.between(0.55, 0.95))
             parts.append(
                 Part(
@@ -201,11 +201,9 @@ class Furnisher:
 
     def island(self) -> list[Part]:
         rng = self.rng
-        length, depth, height = (
-            rng.between(1.1, 2.6),
-            rng.between(0.6, 1),
-            rng.between(0.86, 0.95),
-        )
+        length = rng.between(1.1, 2.6)
+        depth = rng.between(0.6, 1)
+        height = rng.between(0.86, 0.95)
         meshes = [cases.counter(rng, length, depth, height)]
         if rng.chance(0.5):
             bar = rng.pick([height, rng.between(1, 1.15)])
@@ -253,7 +251,8 @@ class Furnisher:
 
     def _low_table(self) -> Mesh:
         rng = self.rng
-        width, height = rng.between(0.55, 1.4), rng.between(0.28, 0.52)
+        width = rng.between(0.55, 1.4)
+        height = rng.between(0.28, 0.52)
         if rng.chance(0.12):  # a drum or a block
             return shapes.slab(
                 width * 0.8,
@@ -301,10 +300,8 @@ class Furnisher:
     def _surrounded(self, table: Mesh, chair: Mesh) -> list[Part]:
         rng = self.rng
         right, back, _ = extent(table)[1]
-        pitch, share = (
-            shapes.width_of(chair) + rng.between(0.06, 0.35),
-            rng.between(0.6, 1.1),
-        )
+        pitch = shapes.width_of(chair) + rng.between(0.06, 0.35)
+        share = rng.between(0.6, 1.1)
         if right > 1.3 * back and rng.chance(0.2):
             bench = seating.bench(rng, 2 * right * rng.between(0.7, 1))
             chairs = [

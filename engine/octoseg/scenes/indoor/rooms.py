@@ -118,7 +118,8 @@ def _place(rng: Rng, room: Room, furnisher: Furnisher, group: str) -> bool:
     (x0, y0, _), (x1, y1, top) = world.extent(parts)
     if top > room.height:
         return False
-    half_width, half_depth = (x1 - x0) / 2, (y1 - y0) / 2
+    half_width = (x1 - x0) / 2
+    half_depth = (y1 - y0) / 2
     against_wall = rng.chance(AGAINST_WALL.get(group, 0.96))
     for _ in range(25):
         side = rng.count(0, 3)
@@ -131,15 +132,16 @@ def _place(rng: Rng, room: Room, furnisher: Furnisher, group: str) -> bool:
                 - half_depth
                 - rng.pick([0, rng.log_between(0.02, 0.25)])
             )
-            x, y = (
-                along * math.cos(angle) - out * math.sin(angle),
-                along * math.sin(angle) + out * math.cos(angle),
-            )
+            x = along * math.cos(angle) - out * math.sin(angle)
+            y = along * math.sin(angle) + out * math.cos(angle)
         else:
-            x, y = rng.around(room.width / 2 - 0.3), rng.around(room.depth / 2 - 0.3)
+            x = rng.around(room.width / 2 - 0.3)
+            y = rng.around(room.depth / 2 - 0.3)
             angle += rng.pick([0, 0, rng.around(0.15), rng.around(0.8)])
-        cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
-        reach_x, reach_y = half_width * cos + half_depth * sin, half_width * sin + half_depth * cos
+        cos = abs(math.cos(angle))
+        sin = abs(math.sin(angle))
+        reach_x = half_width * cos + half_depth * sin
+        reach_y = half_width * sin + half_depth * cos
         if room.is_free(x - reach_x, y - reach_y, x + reach_x, y + reach_y):
             placed = world.moved(
                 world.moved(parts, -x0 - half_width, -y0 - half_depth), x, y, angle=angle

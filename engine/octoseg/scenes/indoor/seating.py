@@ -22,7 +22,8 @@ from octoseg.scenes.shapes import (
 
 
 def chair(rng: Rng, is_office: bool = False) -> Mesh:
-    width, depth = rng.between(0.38, 0.56), rng.between(0.38, 0.55)
+    width = rng.between(0.38, 0.56)
+    depth = rng.between(0.38, 0.55)
     height = rng.between(0.4, 0.53) if is_office or rng.chance(0.88) else rng.between(0.6, 0.78)
     seat = (height - rng.between(0.02, 0.1), height)
     if rng.chance(0.5):
@@ -68,8 +69,10 @@ def _back(rng: Rng, width: float, rise: float) -> Mesh:
 
 
 def _arms(rng: Rng, width: float, depth: float, seat: float) -> Mesh:
-    top, breadth = seat + rng.between(0.15, 0.26), rng.between(0.03, 0.09)
-    front, is_closed = -depth * rng.between(0.15, 0.5), rng.chance(0.25)
+    top = seat + rng.between(0.15, 0.26)
+    breadth = rng.between(0.03, 0.09)
+    front = -depth * rng.between(0.15, 0.5)
+    is_closed = rng.chance(0.25)
     x = width / 2 + breadth / 2
     arm = [
         box(centred(breadth, x), (front, depth * 0.45), (seat if is_closed else top - 0.035, top)),
@@ -79,7 +82,8 @@ def _arms(rng: Rng, width: float, depth: float, seat: float) -> Mesh:
 
 
 def bench(rng: Rng, width: float) -> Mesh:
-    depth, height = rng.between(0.32, 0.55), rng.between(0.4, 0.5)
+    depth = rng.between(0.32, 0.55)
+    height = rng.between(0.4, 0.5)
     seat = (height - rng.between(0.03, 0.12), height)
     parts = [
         box(centred(width), centred(depth), seat),
@@ -95,8 +99,11 @@ def armchair(rng: Rng) -> Mesh:
     if rng.chance(0.7):
         return _upholstered(rng, rng.between(0.65, 1.0), rng.between(0.65, 0.95), has_corner=False)
     # A tub: one wall that wraps around the seat.
-    radius, top, seat = rng.between(0.3, 0.45), rng.between(0.66, 0.95), rng.between(0.38, 0.47)
-    foot, drop = rng.pick([0.02, rng.between(0.1, 0.33)]), rng.between(0, top - 0.55)
+    radius = rng.between(0.3, 0.45)
+    top = rng.between(0.66, 0.95)
+    seat = rng.between(0.38, 0.47)
+    foot = rng.pick([0.02, rng.between(0.1, 0.33)])
+    drop = rng.between(0, top - 0.55)
     angles = np.linspace(-0.6, math.pi + 0.6, 12)
     rim = top - drop * np.linspace(-1, 1, 12) ** 2
     inner = radius - rng.between(0.03, 0.13)
@@ -121,11 +128,14 @@ def sofa(rng: Rng) -> Mesh:
 
 
 def _upholstered(rng: Rng, width: float, depth: float, has_corner: bool) -> Mesh:
-    seat, top = rng.between(0.36, 0.5), rng.between(0.66, 1.02)
+    seat = rng.between(0.36, 0.5)
+    top = rng.between(0.66, 1.02)
     foot = rng.pick([0.01, 0.04, rng.between(0.06, 0.24)])
     arm = min(rng.between(0.06, 0.3), width * 0.2) if rng.chance(0.85) else 0.0
-    arm_top, thickness = min(seat + rng.between(0.08, 0.32), top), rng.between(0.1, 0.28)
-    softness, lean = rng.between(0.15, 0.55), rng.between(0.05, 0.35)
+    arm_top = min(seat + rng.between(0.08, 0.32), top)
+    thickness = rng.between(0.1, 0.28)
+    softness = rng.between(0.15, 0.55)
+    lean = rng.between(0.05, 0.35)
 
     def run(length: float, arm_sides: tuple[int, ...]) -> Mesh:
         parts = [
@@ -172,7 +182,8 @@ def _upholstered(rng: Rng, width: float, depth: float, has_corner: bool) -> Mesh
 
 def bed(rng: Rng) -> Mesh:
     width = rng.pick([0.9, 1.0, 1.2, 1.4, 1.6, 1.8, 2.0]) + rng.around(0.06)
-    length, top = rng.between(1.9, 2.2), rng.between(0.35, 0.8)
+    length = rng.between(1.9, 2.2)
+    top = rng.between(0.35, 0.8)
     top += 0.25 * rng.chance(0.08)  # raised, for storage
     foot = rng.pick([0.01, rng.between(0.08, top - 0.25)])
     rim = rng.pick([0, rng.between(0, 0.16)])
@@ -207,7 +218,9 @@ def _cover(rng: Rng, width: float, along: Span, top: float) -> Mesh:
     x, y = np.meshgrid(np.linspace(*centred(width), 12), np.linspace(*along, 14))
     x, y = (np.pad(axis, 1, mode="edge") for axis in (x, y))
     z = np.full(x.shape, top + 0.03)
-    x[:, 0], x[:, -1], y[0] = x[:, 0] - 0.06, x[:, -1] + 0.06, y[0] - 0.06
+    x[:, 0] -= 0.06
+    x[:, -1] += 0.06
+    y[0] -= 0.06
     z[:, [0, -1]] = z[0] = top - hang
     return crumpled(
         rng,

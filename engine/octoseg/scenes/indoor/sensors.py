@@ -29,10 +29,8 @@ def walk_through(rng: Rng, room: Room, rays: int, stops: int = 60) -> Scene:
 def depth_camera(rng: Rng, room: Room) -> Scene:
     """Frames from a hand-held camera that mostly looks down at the furniture, fused."""
     frames = int(rng.log_between(40, 300))
-    heading, pitch = (
-        rng.uniform(0, 2 * math.pi, frames),
-        rng.normal(-rng.between(0.35, 0.7), 0.22, frames),
-    )
+    heading = rng.uniform(0, 2 * math.pi, frames)
+    pitch = rng.normal(-rng.between(0.35, 0.7), 0.22, frames)
     rays_a_frame = int(_rays_for(room) / frames * min(frames / 80, 1))
     heading = np.repeat(heading, rays_a_frame) + rng.uniform(-0.55, 0.55, frames * rays_a_frame)
     pitch = np.repeat(pitch, rays_a_frame) + rng.uniform(-0.42, 0.42, frames * rays_a_frame)
@@ -120,7 +118,8 @@ def _without_legs(rng: Rng, scene: Scene) -> Scene:
 
 
 def _unit_vectors(heading: Points, pitch: Points) -> Points:
-    heading, pitch = heading.astype(np.float32), pitch.astype(np.float32)
+    heading = heading.astype(np.float32)
+    pitch = pitch.astype(np.float32)
     return np.stack(
         [np.cos(heading) * np.cos(pitch), np.sin(heading) * np.cos(pitch), np.sin(pitch)], axis=1
     )
@@ -137,6 +136,7 @@ def _look(room: Room, eyes: Points, rays: Points, reach: float) -> Scene:
     origins = np.repeat(eyes.astype(np.float32), -(-len(rays) // len(eyes)), axis=0)[: len(rays)]
     # Rays that follow each other closely are cast about twice as fast.
     order = voxelize(torch.from_numpy(origins * 100 + rays), 1 / 32).order.numpy()
-    origins, rays = origins.take(order, axis=0), rays.take(order, axis=0)
+    origins = origins.take(order, axis=0)
+    rays = rays.take(order, axis=0)
     echoes = sound(room.parts, CLASSES, origins, rays)
     return echoes.scene(echoes.distances < reach)

@@ -65,9 +65,12 @@ def empty_room(rng: Rng, width: float, depth: float, height: float) -> Room:
 
 
 def _build_wall(rng: Rng, room: Room, side: int) -> None:
-    length, height, thickness = room.wall_length(side), room.height, (0, rng.between(0.1, 0.35))
+    length = room.wall_length(side)
+    height = room.height
+    thickness = (0, rng.between(0.1, 0.35))
     parts: list[Part] = []
-    solid_from, x = -length / 2 - 0.3, -length / 2 + rng.between(0.1, 1.2)
+    solid_from = -length / 2 - 0.3
+    x = -length / 2 + rng.between(0.1, 1.2)
     while x < length / 2 - 1:
         kind = rng.weighted(
             {"door": 1.2 if side < 2 else 0.3, "window": 1.3, "hanging": 1.6, "bare": 1.5}
@@ -125,7 +128,8 @@ def _door(rng: Rng, span: Span, head: float, thickness: float) -> list[Part]:
 
 
 def _window(rng: Rng, span: Span, rise: Span, thickness: float) -> list[Part]:
-    glass, bar = rng.between(0.03, thickness), rng.between(0.04, 0.1)
+    glass = rng.between(0.03, thickness)
+    bar = rng.between(0.04, 0.1)
     frame = centred(0.06, glass)
     pieces = [box(centred(bar, x), frame, rise) for x in np.linspace(*span, rng.count(2, 4))]
     pieces += [box(span, frame, centred(bar, z)) for z in np.linspace(*rise, rng.count(2, 3))]
@@ -136,10 +140,8 @@ def _window(rng: Rng, span: Span, rise: Span, thickness: float) -> list[Part]:
         )
     parts = [Part("window", joined(pieces))]
     if rng.chance(0.35):
-        width, hem = (
-            (span[1] - span[0]) * rng.between(0.2, 0.6),
-            rng.pick([0.04, max(rise[0] - 0.15, 0.04)]),
-        )
+        width = (span[1] - span[0]) * rng.between(0.2, 0.6)
+        hem = rng.pick([0.04, max(rise[0] - 0.15, 0.04)])
         for x in (span[0] + width / 2 - 0.15, span[1] - width / 2 + 0.15):
             parts.append(
                 Part("clutter", moved(clutter.curtain(rng, width, hem, rise[1] + 0.1), x, -0.13))
@@ -155,10 +157,8 @@ def _window(rng: Rng, span: Span, rise: Span, thickness: float) -> list[Part]:
 
 
 def _hanging(rng: Rng, span: Span) -> list[Part]:
-    kind, low = (
-        rng.weighted({"picture": 5, "shelf": 1.5, "coats": 1, "unit": 0.6}),
-        rng.between(0.9, 1.55),
-    )
+    kind = rng.weighted({"picture": 5, "shelf": 1.5, "coats": 1, "unit": 0.6})
+    low = rng.between(0.9, 1.55)
     if kind == "picture":
         reach = rng.log_between(0.015, 0.12)
         picture = box(span, (-reach, 0), (low, low + rng.between(0.3, 1.1)))
@@ -183,7 +183,8 @@ def _hanging(rng: Rng, span: Span) -> list[Part]:
 
 def _add_masonry(rng: Rng, room: Room) -> None:
     """A chimney breast, a cut-out or slanted corner, a stub wall or a column."""
-    side, rise = rng.count(0, 3), (0, room.height)
+    side = rng.count(0, 3)
+    rise = (0, room.height)
     length = room.wall_length(side)
     kind = rng.weighted({"breast": 3, "corner": 3, "slant": 1.6, "stub": 1.5, "column": 0.7})
     if kind == "breast":
@@ -205,15 +206,18 @@ def _add_masonry(rng: Rng, room: Room) -> None:
         top = rng.pick([room.height, room.height, rng.between(0.9, 1.3)])
         mesh = box(centred(0.13, rng.around(length / 3)), (-rng.between(0.5, 1.5), 0), (0, top))
     else:
-        x, y = rng.around(length / 3), -rng.between(0.8, 1.6)
+        x = rng.around(length / 3)
+        y = -rng.between(0.8, 1.6)
         mesh = rod((x, y, 0), (x, y, room.height), rng.between(0.1, 0.3))
     room.take(room.at_wall([Part("wall", mesh)], side))
 
 
 def _dress_ceiling(rng: Rng, room: Room) -> None:
-    top, across = room.height, centred(room.depth)
+    top = room.height
+    across = centred(room.depth)
     if rng.chance(0.25):
-        drop, breadth = rng.between(0.1, 0.4), rng.log_between(0.12, 0.9)
+        drop = rng.between(0.1, 0.4)
+        breadth = rng.log_between(0.12, 0.9)
         for _ in range(rng.count(1, 3)):
             beam = box(centred(breadth, rng.around(room.width / 2)), across, (top - drop, top))
             room.parts.append(Part("ceiling", beam))

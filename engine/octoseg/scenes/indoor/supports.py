@@ -13,7 +13,8 @@ def _mirrored(mesh: Mesh) -> Mesh:
 def legs(rng: Rng, width: float, depth: float, height: float) -> Mesh:
     radius = rng.between(0.01, 0.028 if width < 0.7 else 0.05)
     inset = radius + rng.pick([0, rng.between(0, 0.15)]) * min(width, depth)
-    x, y = width / 2 - inset, depth / 2 - inset
+    x = width / 2 - inset
+    y = depth / 2 - inset
     splay = rng.pick([0, rng.between(0, 0.16)]) * height
     side = [rod((x + splay, end * (y + splay), 0), (x, end * y, height), radius) for end in (-1, 1)]
     if rng.chance(0.25):
@@ -22,11 +23,9 @@ def legs(rng: Rng, width: float, depth: float, height: float) -> Mesh:
 
 
 def sled(rng: Rng, width: float, depth: float, height: float) -> Mesh:
-    x, y, radius = (
-        width / 2 - rng.between(0.02, 0.12) * width,
-        depth / 2 - 0.03,
-        rng.between(0.012, 0.035),
-    )
+    x = width / 2 - rng.between(0.02, 0.12) * width
+    y = depth / 2 - 0.03
+    radius = rng.between(0.012, 0.035)
     posts = rng.pick([[-y], [-y, y], [0.0]])
     side = [rod((x, -y, radius), (x, y, radius), radius)]
     return _mirrored(joined(side + [rod((x, at, 0), (x, at, height), radius) for at in posts]))
@@ -37,7 +36,8 @@ def pedestal(rng: Rng, width: float, depth: float, height: float) -> Mesh:
     parts = [rod((0, 0, 0.05), (0, 0, height), rng.between(0.025, 0.05 if width < 0.7 else 0.14))]
     if rng.chance(0.3):
         return joined([*parts, slab(reach * 1.5, reach * 1.5, (0, 0.04))])
-    spokes, start = rng.count(3, 5), rng.angle()
+    spokes = rng.count(3, 5)
+    start = rng.angle()
     for angle in (start + 2 * math.pi * spoke / spokes for spoke in range(spokes)):
         parts.append(
             rod(

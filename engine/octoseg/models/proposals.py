@@ -8,15 +8,13 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
-from octoseg.models.base import PROPOSAL_LEVELS
-from octoseg.models.spec import ModelSpec
+from octoseg.models.masks import sum_by
 from octoseg.ops.cells import Cells, fit_boxes, gather_points
 from octoseg.ops.morton import encode
-from octoseg.pipeline.masks import Masks, sum_by
 from octoseg.progress import Tick, part_of
-from octoseg.settings import Settings
 
 MEMBERS_AT_ONCE = 2**19
+PROPOSAL_LEVELS = 5  # a proposal's cells take the low 5 levels of a key; its number takes the rest
 
 
 @dataclass(frozen=True)
@@ -71,15 +69,10 @@ class Proposals:
         grid = self.grid(positions, side, voxel_size, jitter)
         return grid, grid.means(features.index_select(0, self.voxels).float())
 
-    def masks(self, spec: ModelSpec, settings: Settings, floor: float) -> Masks:
-        """The groups just as they are, largest first. None is under any floor."""
-        sizes = self.starts.diff()
-        confidences = sizes / (sizes + settings.min_size)
-        return Masks.ranked(self.classes, confidences, self.proposal_of_member, self.voxels.long())
-
     def grid(self, positions: Tensor, side: int, voxel_size: float, jitter: bool) -> Cells:
         """The members' cells, with each proposal shrunk into its own cube of `side` cells."""
-        points, owner = gather_points(positions, self.voxels), self.proposal_of_member
+        points = gather_points(positions, self.voxels)
+        owner = self.proposal_of_member
         low, high = fit_boxes(points, self.starts).split(3, dim=1)
         longest = (high - low).amax(dim=1, keepdim=True)
         # The paper's margin of 0.01 would swallow the whole scale of a proposal kilometres long.
@@ -106,7 +99,7 @@ def rows_of(sizes: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
     """In a table of consecutive groups with these sizes: the rows of the `chosen` groups, in turn,
     and for each row its place in `chosen`.
     """
-    own_sizes = sizes[chosen].long()
-    place = torch.repeat_interleave(own_sizes)
-    shifts = sizes.cumsum(0)[chosen] - own_sizes.cumsum(0)
+    chosen_sizes = sizes[chosen].long()
+    place = torch.repeat_interleave(chosen_sizes)
+    shifts = sizes.cumsum(0)[chosen] - chosen_sizes.cumsum(0)
     return torch.arange(len(place), device=place.device) + shifts.index_select(0, place), place

@@ -15,7 +15,8 @@ Indices = NDArray[np.integer[Any]]
 
 STEEPEST_GROUND = 0.7  # rise over run
 MAX_RASTER = 1500  # cells a side
-MIN_PLANE_AREA, MIN_PLANE_SHARE = 20.0, 0.08  # m², or of the voxels above the ground
+MIN_PLANE_AREA = 20.0  # m²
+MIN_PLANE_SHARE = 0.08  # of the voxels above the ground
 FOOT_HEIGHT = 1.3  # metres; things that touch only above this are separate
 
 
@@ -53,12 +54,14 @@ def heights_above_ground(points: Floats, size: float) -> Floats:
 
 def on_large_planes(points: Floats, size: float) -> NDArray[np.bool_]:
     """Flat voxels that face the same way make regions; large flat ones count, with their rims."""
-    own, neighbours = np.arange(len(points))[:, None], knn(points, 16, 4 * size)[0]
-    neighbours = np.where(neighbours < 0, own, neighbours)
+    itself = np.arange(len(points))[:, None]
+    neighbours = knn(points, 16, 4 * size)[0]
+    neighbours = np.where(neighbours < 0, itself, neighbours)
     around = points[neighbours] - points[:, None]
     centred = around - around.mean(axis=1, keepdims=True)
     spreads, axes = np.linalg.eigh(centred.transpose(0, 2, 1) @ centred)
-    normals, is_flat = axes[:, :, 0], spreads[:, 0] < 0.06 * spreads[:, 1]
+    normals = axes[:, :, 0]
+    is_flat = spreads[:, 0] < 0.06 * spreads[:, 1]
     agrees = np.abs(np.einsum("ij,ikj->ik", normals, normals[neighbours])) > np.cos(np.radians(8))
     links = _graph(
         neighbours, np.ones(neighbours.shape), is_flat[:, None] & is_flat[neighbours] & agrees
@@ -67,7 +70,8 @@ def on_large_planes(points: Floats, size: float) -> NDArray[np.bool_]:
 
     is_plane = np.zeros(len(points), dtype=bool)
     large = max(min(MIN_PLANE_AREA / size**2, MIN_PLANE_SHARE * len(points)), 1000)
-    by_region, sizes = region.argsort(kind="stable"), np.bincount(region)
+    by_region = region.argsort(kind="stable")
+    sizes = np.bincount(region)
     for end, count in zip(sizes.cumsum()[sizes >= large], sizes[sizes >= large], strict=True):
         members = by_region[end - count : end]
         middle = points[members].mean(axis=0)
@@ -82,9 +86,10 @@ def on_large_planes(points: Floats, size: float) -> NDArray[np.bool_]:
 
 def supports(points: Floats, heights: Floats, size: float) -> Indices:
     """For each voxel, the low voxel that the shortest path down from it reaches; else itself."""
-    own, feet = np.arange(len(points)), np.flatnonzero(heights < FOOT_HEIGHT)
+    itself = np.arange(len(points))
+    feet = np.flatnonzero(heights < FOOT_HEIGHT)
     if len(feet) == 0:
-        return own
+        return itself
     neighbours, distances = knn(points, 8, 4 * size)
     # Squared steps make paths follow solid wood rather than jump between twigs.
     links = _graph(neighbours, distances**2 + 1e-9, neighbours >= 0)
@@ -92,13 +97,14 @@ def supports(points: Floats, heights: Floats, size: float) -> Indices:
         links, directed=False, indices=feet, min_only=True, return_predecessors=True
     )[2]
     # What seems to float, such as a half-hidden tree top, goes with whatever is close to it.
-    held, floating = np.flatnonzero(sources >= 0), np.flatnonzero(sources < 0)
+    held = np.flatnonzero(sources >= 0)
+    floating = np.flatnonzero(sources < 0)
     gaps, nearest = KDTree(points[held], balanced_tree=False).query(
         points[floating], distance_upper_bound=30 * size
     )
     is_close = np.isfinite(gaps)
     sources[floating[is_close]] = sources[held[nearest[is_close]]]
-    return np.where(sources < 0, own, sources)
+    return np.where(sources < 0, itself, sources)
 
 
 def _graph(neighbours: Indices, weights: Floats, is_linked: NDArray[np.bool_]) -> Any:

@@ -12,7 +12,7 @@ from octoseg.ops.placement import Placement, choose_placement
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     rank: int
     size: int
     placement: Placement
@@ -36,20 +36,22 @@ class Team:
         if self.size == 1:
             return seconds
         shared = torch.tensor(seconds, dtype=torch.float64, device=self.placement.device)
-        distributed.broadcast(shared, 0)
+        distributed.broadcast(shared, src=0)
         return float(shared)
 
 
 @contextmanager
-def join_team(device: str, backend: str) -> Iterator[Team]:
+def join_process_group(device: str, backend: str) -> Iterator[ProcessGroup]:
     if "LOCAL_RANK" not in os.environ:
-        yield Team(0, 1, choose_placement(device, backend))
+        yield ProcessGroup(rank=0, size=1, placement=choose_placement(device, backend))
         return
     if device != "cpu" and torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     placement = choose_placement(device, backend)
     distributed.init_process_group("nccl" if placement.device.type == "cuda" else "gloo")
     try:
-        yield Team(distributed.get_rank(), distributed.get_world_size(), placement)
+        yield ProcessGroup(
+            rank=distributed.get_rank(), size=distributed.get_world_size(), placement=placement
+        )
     finally:
         distributed.destroy_process_group()

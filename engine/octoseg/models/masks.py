@@ -2,12 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor
-
-from octoseg.labels.instances import Instances
-from octoseg.pipeline.voxels import Voxels
 
 
 @dataclass(frozen=True)
@@ -68,26 +64,3 @@ def sum_by(owners: Tensor, values: Tensor, count: int) -> Tensor:
     """Each of `count` owners' sum of (pairs,) values; truth values are counted."""
     values = values.long() if values.dtype == torch.bool else values
     return values.new_zeros(count).scatter_add(0, owners, values)
-
-
-def point_masks(masks: Masks, voxels: Voxels, point_count: int) -> Instances:
-    """The masks that were not dropped, as sets of points, with classes as in `class_names`."""
-    from scipy.sparse import csr_array  # slow to import, and few runs need it
-
-    is_used = (masks.sizes > 0).cpu().numpy()
-    columns = masks.mask_of_pair, masks.voxel_of_pair, voxels.voxel_of_point[:point_count]
-    owners, members, of_point = (values.cpu().numpy() for values in columns)
-    by_voxel = csr_array(
-        (np.ones(len(owners), bool), (owners, members)), shape=(len(masks), len(voxels) + 1)
-    )
-    points = csr_array(
-        (np.ones(len(of_point), bool), (of_point, np.arange(len(of_point)))),
-        shape=(len(voxels) + 1, len(of_point)),
-    )
-    pairs = (by_voxel[is_used] @ points).tocoo()
-    return Instances(
-        pairs.row,
-        pairs.col,
-        masks.classes.cpu().numpy()[is_used] + 1,
-        masks.confidences.cpu().numpy()[is_used],
-    )

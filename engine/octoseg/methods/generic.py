@@ -4,10 +4,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from octoseg.models import geometry
-from octoseg.models.base import Model, Predictions
+from octoseg.methods import geometry
+from octoseg.models.base import Model
+from octoseg.models.outputs import Predictions
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.progress import Tick, no_tick
+from octoseg.registry import GENERIC
 from octoseg.scan.scan import Scan
 
 CLASSES = (
@@ -30,15 +32,24 @@ class Generic(Model):
             "min_share": 0,
         }
         super().__init__(
-            ModelSpec("generic", CLASSES, size, ("position",), "generic", settings=settings)
+            ModelSpec(
+                name=GENERIC,
+                classes=CLASSES,
+                voxel_size=size,
+                features=("position",),
+                method=GENERIC,
+                settings=settings,
+            )
         )
         self.register_buffer("sure", torch.eye(len(CLASSES)) * SURE)
 
     def predict(
         self, keys: Tensor, features: Tensor, backend: str = "native", tick: Tick = no_tick
     ) -> Predictions:
-        size, points = self.spec.voxel_size, features.cpu().numpy()
-        classes, votes = np.full(len(points), OBJECT), points.copy()
+        size = self.spec.voxel_size
+        points = features.cpu().numpy()
+        classes = np.full(len(points), OBJECT)
+        votes = points.copy()
         if len(points):
             heights = geometry.heights_above_ground(points, size)
             classes[heights < 1.5 * size] = GROUND

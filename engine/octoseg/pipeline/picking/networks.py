@@ -27,20 +27,24 @@ class Perceptron(NamedTuple):
         return rows[0].numpy()
 
 
-class Judges(NamedTuple):
+class ClickNetworks(NamedTuple):
     border: Perceptron  # whether two neighbouring patches are of different objects
     member: Perceptron  # whether a patch is of the object that was clicked
 
     def as_bytes(self) -> bytes:
-        named = zip(self._fields, self, strict=True)
-        return save(
-            {f"{name}.{at}": own for name, net in named for at, own in enumerate(net.layers)}
-        )
+        tensors = {
+            f"{name}.{depth}": layer
+            for name, network in self._asdict().items()
+            for depth, layer in enumerate(network.layers)
+        }
+        return save(tensors)
 
 
 @cache
-def load_judges(path: Path = SHIPPED) -> Judges:
+def load_networks(path: Path = SHIPPED) -> ClickNetworks:
     tensors = sorted(load_file(path).items())
-    return Judges(
-        *(Perceptron([own for key, own in tensors if key.startswith(n)]) for n in Judges._fields)
-    )
+
+    def network(name: str) -> Perceptron:
+        return Perceptron([layer for key, layer in tensors if key.startswith(name)])
+
+    return ClickNetworks(border=network("border"), member=network("member"))

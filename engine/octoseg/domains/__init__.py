@@ -1,0 +1,1 @@
+"""The domains. `octoseg.registry` names them; each defines a `GENERATOR` and a `PRESET`."""

@@ -1,0 +1,41 @@
+"""Landscapes, seen from the air."""
+
+from dataclasses import replace
+
+from octoseg.models.spec import ModelSpec
+from octoseg.scenes import aerial
+from octoseg.scenes.generators import Generator
+
+# The votes of large objects scatter more; those of trees must not chain across a canopy.
+RADIUS_SCALES = {"building": 2.4, "tree": 0.8, "shrub": 1.6, "pole": 2}
+CROWDED = ("tree",)
+
+GENERATOR = Generator(
+    classes=aerial.CLASSES,
+    training_scene=aerial.training_scene,
+    survey=aerial.survey,
+    deforms_objects=False,  # a dented roof would pass for a tree
+    click_training_weight=1,
+)
+PRESET = ModelSpec(
+    name="aerial",
+    classes=tuple(
+        replace(
+            entry,
+            radius_scale=RADIUS_SCALES.get(entry.name, 1.0),
+            is_crowded=entry.name in CROWDED,
+        )
+        for entry in aerial.CLASSES
+    ),
+    voxel_size=0.5,
+    features=("constant", "place_in_voxel", "roughness", "heights"),
+    offset_unit=5.0,
+    settings={
+        "radius": 0.5,
+        "base_size": 0.5,
+        "pyramid_thresholds": [5_000, 50_000],
+        "min_size": 6,
+        "min_share": 0.01,
+        "size_doubt": 0.25,
+    },
+)

@@ -1,0 +1,35 @@
+"""Rooms."""
+
+from dataclasses import replace
+
+from octoseg.models.spec import ModelSpec
+from octoseg.scenes import indoor
+from octoseg.scenes.generators import Generator
+
+# The votes of large objects scatter more.
+RADIUS_SCALES = {"window": 1.4, "table": 1.5, "sofa": 1.5, "bed": 2, "cabinet": 1.3}
+
+GENERATOR = Generator(
+    classes=indoor.CLASSES,
+    training_scene=indoor.training_scene,
+    survey=indoor.survey,
+    deforms_objects=True,
+    click_training_weight=4,
+)
+PRESET = ModelSpec(
+    name="indoor",
+    classes=tuple(
+        replace(entry, radius_scale=RADIUS_SCALES.get(entry.name, 1.0)) for entry in indoor.CLASSES
+    ),
+    voxel_size=0.05,
+    # No height above the floor: floors slope, and a file may hold several storeys.
+    features=("constant", "place_in_voxel"),
+    settings={
+        "radius": 0.06,
+        "base_size": 0.05,
+        "pyramid_thresholds": [3_000, 30_000],
+        "min_size": 25,
+        "min_share": 0.03,
+        "size_doubt": 0.25,
+    },
+)

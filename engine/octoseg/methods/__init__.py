@@ -1,0 +1,1 @@
+"""The methods. `octoseg.registry` names them, and nothing else in the engine imports them."""

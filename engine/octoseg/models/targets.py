@@ -1,0 +1,53 @@
+"""A training batch with its targets, and what the losses of all methods ask of it."""
+
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import torch
+from torch import Tensor
+
+from octoseg.models.masks import sum_by
+from octoseg.models.proposals import Proposals
+
+UNKNOWN_INSTANCE = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    """A row a voxel, unless said otherwise."""
+
+    keys: Tensor
+    positions: Tensor
+    features: Tensor
+    allowed: Tensor  # (voxels, classes) bool
+    instance: Tensor  # int64 from 1; 0 for none; or UNKNOWN_INSTANCE
+    offsets: Tensor  # (voxels, 3), to the middle of the instance
+    spreads: Tensor  # the mean length of the offsets of the voxel's instance
+    instance_classes: Tensor  # (instances + 1,) int64; entry 0 means nothing
+    scene_sizes: Tensor  # (scenes,), in voxels
+
+    def to(self, device: torch.device) -> "Batch":
+        return Batch(**{name: values.to(device) for name, values in vars(self).items()})
+
+    @property
+    def scenes(self) -> list[slice]:
+        edges = accumulate(self.scene_sizes.tolist(), initial=0)
+        return [slice(begin, end) for begin, end in pairwise(edges)]
+
+    def intersections(self, proposals: Proposals, is_member: Tensor) -> Tensor:
+        """(proposals, true instances + 1) voxel counts; column 0 is for no instance."""
+        columns = len(self.instance_classes)
+        truth = self.instance[proposals.voxels].clamp(min=0)
+        pairs = proposals.proposal_of_member * columns + truth
+        counts = sum_by(pairs, is_member.float(), len(proposals) * columns)
+        return counts.view(len(proposals), columns)
+
+    def is_mostly_unknown(self, proposals: Proposals) -> Tensor:
+        """Where the data name no instances, a proposal is neither right nor wrong."""
+        is_unknown = self.instance[proposals.voxels] == UNKNOWN_INSTANCE
+        unknown = sum_by(proposals.proposal_of_member, is_unknown, len(proposals))
+        return 2 * unknown >= proposals.starts.diff()
+
+
+def mean_where(values: Tensor, is_counted: Tensor) -> Tensor:
+    return (values * is_counted).sum() / is_counted.sum().clamp(min=1)

@@ -1,0 +1,111 @@
+"""The whole algorithm, in the order of the SoftGroup++ paper (arXiv 2209.08263).
+
+The comments give the paper's name for each step. DyCo3D (arXiv 2011.13328) takes the same way, and
+differs only in what the model does.
+"""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import Any
+
+from octoseg.models.base import Model
+from octoseg.models.outputs import Unrefined
+from octoseg.ops.placement import Placement
+from octoseg.pipeline.cache import StageRunner
+from octoseg.pipeline.devoxelization import point_labels, point_masks
+from octoseg.pipeline.flattening import flatten
+from octoseg.pipeline.grouping import group
+from octoseg.pipeline.instance_head import candidate_masks, run_instance_head
+from octoseg.pipeline.result import Result
+from octoseg.pipeline.selection import select_elements
+from octoseg.pipeline.tiling import run_backbone
+from octoseg.pipeline.voxels import frame, voxelize
+from octoseg.scan.scan import Scan
+from octoseg.settings import CONFIDENCE_FLOOR
+
+
+class Goal(Enum):
+    """Where a pass ends, and what it returns."""
+
+    LABELS = auto()  # a `Result`
+    PREVIEW = auto()  # a `Result` of the unrefined proposals
+    MASKS = auto()  # overlapping `Instances`
+    VOXEL_LABELS = auto()  # the `Elements` and their `PanopticLabels`
+
+
+def run_stages(
+    scan: Scan,
+    model: Model,
+    *,
+    box: Sequence[float] | None,
+    placement: Placement,
+    stage: StageRunner,
+    goal: Goal,
+) -> Any:
+    """`stage` runs each step, unless its cache already has the answer for these settings."""
+    spec = model.spec
+    settings = stage.settings
+    backend = placement.backend
+    budget = settings.memory_budget * 2**30 * placement.memory_share
+
+    # Voxelization.
+    framed = stage("frame", lambda _: frame(scan, spec, box))
+    voxels = stage("voxelize", lambda _: voxelize(framed.to(placement.device), spec))
+
+    # The point-wise prediction network: semantic scores, and offsets to the instance centres.
+    by_voxel = stage("backbone", lambda tick: run_backbone(model, voxels, budget, backend, tick))
+    voxels = by_voxel.voxels  # now without the input features
+    stage.keep_only("voxelize", voxels)
+
+    # Soft grouping: the score threshold and pyramid scaling, then the neighbour search.
+    elements, votes = stage("select", lambda _: select_elements(model, by_voxel, framed, settings))
+    sized = elements.sized(settings)
+    proposals = stage("group", lambda tick: group(votes, spec, sized, tick))
+
+    if goal is Goal.PREVIEW:
+        unrefined = Unrefined(proposals).masks(spec, sized, floor=0)
+        panoptic = flatten(unrefined, len(elements), roughly=True)
+    else:
+        # Top-down refinement, or in DyCo3D dynamic convolution.
+        earlier = stage.cache.earlier_head_outputs(elements)
+        refined = stage(
+            "refine",
+            lambda tick: run_instance_head(
+                model, elements, proposals, earlier=earlier, backend=backend, tick=tick
+            ),
+        )
+        stage.cache.last_refined = (elements, refined)
+        earlier = None  # free it
+        if goal is Goal.MASKS:
+            masks = candidate_masks(refined, elements, sized, floor=0)
+            return point_masks(masks, elements.voxels, len(scan))
+
+        # Panoptic fusion: one instance a voxel.
+        panoptic = stage(
+            "flatten",
+            lambda _: flatten(
+                candidate_masks(refined, elements, sized, floor=CONFIDENCE_FLOOR), len(elements)
+            ),
+        )
+        if goal is Goal.VOXEL_LABELS:
+            return elements, panoptic
+
+    # Late devoxelization.
+    threshold = 0 if goal is Goal.PREVIEW else settings.min_confidence
+    instance, semantic, confidence = stage(
+        "devoxelize",
+        lambda _: point_labels(panoptic, elements, min_confidence=threshold, point_count=len(scan)),
+        keep=False,  # the caller owns these arrays and may change them
+    )
+    return Result(
+        instance=instance,
+        semantic=semantic,
+        confidence=confidence,
+        classes=spec.class_names,
+        model=spec.name,
+        method=spec.method,
+        device=str(placement),
+        settings=settings,
+        seconds=stage.seconds,
+        scaling=tuple(entry.summary(spec, settings) for entry in votes),
+    )

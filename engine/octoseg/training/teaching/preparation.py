@@ -1,0 +1,125 @@
+"""From the user's labels to a network and its batches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from octoseg.formats.files import PathLike
+from octoseg.formats.folders import scans_in
+from octoseg.models.base import Network
+from octoseg.models.spec import ModelSpec
+from octoseg.ops.batch_norm import NormReLU
+from octoseg.pipeline.segmenter import Segmenter
+from octoseg.progress import Tick, no_tick
+from octoseg.project.project import Project
+from octoseg.registry import DOMAINS
+from octoseg.scenes.generators import generator_of
+from octoseg.training.dataset import BatchDataset
+from octoseg.training.preparation import Preparation, catalogue_of, history_of, with_statistics
+from octoseg.training.recipe import Recipe
+from octoseg.training.schedules import TEACHING
+from octoseg.training.teaching import targets
+from octoseg.training.teaching.class_mapping import ClassMapping
+from octoseg.training.teaching.crops import PseudoLabelled, crops_of
+from octoseg.training.teaching.head_expansion import with_expanded_heads
+from octoseg.training.teaching.labelled_scan import LabelledScan
+from octoseg.training.validation import scan_of
+
+MOST_CROPS = 120
+FEWEST_CROPS_A_SCAN = 6
+MOST_SCORED_CROPS = 8
+SCORED_SCENES = 4
+NEW_CLASS_SHARE = 0.05  # of the semantic loss, at least
+
+Source = Project | LabelledScan | PathLike
+
+
+def pseudo_label(
+    sources: Sequence[Source], base: Network, *, backend: str = "auto", tick: Tick = no_tick
+) -> list[PseudoLabelled]:
+    """Crops of the sources, with one scan in memory at a time."""
+    listed: list[Project | LabelledScan | Path] = []
+    for source in sources:
+        listed += [source] if isinstance(source, Project | LabelledScan) else scans_in(Path(source))
+    samples = []
+    most = max(MOST_CROPS // max(len(listed), 1), FEWEST_CROPS_A_SCAN)
+    for index, entry in enumerate(listed):
+        tick(index / len(listed))
+        for count, crop in enumerate(crops_of(_opened(entry), base.spec, source=index, most=most)):
+            tick((index + count / most) / len(listed))
+            scan = scan_of(crop.scene)
+            result = Segmenter(scan, base, device=base.device.type, backend=backend).run()
+            samples.append(PseudoLabelled(crop, result))
+    return samples
+
+
+def prepare_teaching(
+    recipe: Recipe,
+    *,
+    name: str,
+    base: Network,
+    mapping: ClassMapping,
+    samples: list[PseudoLabelled],
+    rank: int,
+) -> Preparation:
+    spec = mapping.spec
+    domain = _domain_of(base.spec)
+    dataset = BatchDataset(
+        spec=spec,
+        schedule=TEACHING,
+        domains=[domain] if domain else [],
+        scans=[targets.training_example(sample, mapping) for sample in samples],
+        catalogue=catalogue_of(recipe),
+        seed=recipe.seed,
+        rank=rank,
+        workers=max(recipe.workers, 1),
+        generated_names=spec.class_names[1:],
+        cutouts=targets.cutouts(samples, spec),
+    )
+    class_weights = _class_weights(dataset, first_new=len(base.spec.classes))
+    named = replace(spec, name=name, recipe=history_of(recipe, base) | {"generator": domain})
+    network = with_expanded_heads(base, replace(mapping, spec=named), handicap=1)
+    for norm in network.modules():  # a few scans' statistics would unsettle it on all others
+        if isinstance(norm, NormReLU):
+            norm.is_pinned = True
+    held_back = [crop for crop, _ in samples if crop.is_held_back.any()][:MOST_SCORED_CROPS]
+    return Preparation(
+        recipe=recipe,
+        schedule=TEACHING,
+        network=network,
+        dataset=dataset,
+        validation=[targets.held_back_example(crop, spec) for crop in held_back],
+        class_weights=class_weights,
+    )
+
+
+def _opened(source: Project | LabelledScan | Path) -> LabelledScan:
+    if isinstance(source, Project):
+        return LabelledScan(source.scan, source.labels)
+    return source if isinstance(source, LabelledScan) else LabelledScan.of_file(source)
+
+
+def _class_weights(dataset: BatchDataset, first_new: int) -> Tensor:
+    """What is to be learnt may be a few hundred voxels among tens of thousands."""
+    examples = [*dataset.unseen(SCORED_SCENES), *dataset.scans[:8]]
+    _, weights = with_statistics(examples, dataset.spec)
+    allowed = torch.cat([dataset[step].allowed for step in range(4)])
+    shares = allowed[allowed.sum(dim=1) == 1].float().mean(dim=0)
+    for index in range(first_new, len(weights)):
+        wanted = NEW_CLASS_SHARE * (weights * shares).sum() / shares[index].clamp(min=1e-3)
+        weights[index] = weights[index].maximum(wanted)
+    return weights
+
+
+def _domain_of(spec: ModelSpec) -> str | None:
+    """The one whose classes the model's begin with, under whatever names they have by now."""
+    if "color" in spec.features:  # which generated scenes lack
+        return None
+    for domain in DOMAINS:
+        names = tuple(entry.name for entry in generator_of(domain).classes)
+        if spec.class_names[1 : len(names) + 1] == names or spec.recipe.get("generator") == domain:
+            return domain
+    return None
