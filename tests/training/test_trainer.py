@@ -75,6 +75,36 @@ def test_the_time_budget_ends_the_run(tile, tmp_path):
     assert state.step == 1
 
 
+def test_the_command_replaces_only_the_same_recipes_model(tile, tmp_path):
+    output = tmp_path / "m.safetensors"
+
+    def train(*options):
+        with pytest.raises(SystemExit) as stop:
+            main(["train", tile, "-o", str(output), "--steps", "1", *options])
+        return stop.value.code
+
+    output.write_bytes(b"somebody's work")
+    assert "was not replaced" in train() and output.read_bytes() == b"somebody's work"
+    assert train("--overwrite") == 0
+    assert train() == 0
+    trained = output.read_bytes()
+    assert "was not replaced" in train("--seed", "1")
+    assert "was not replaced" in train("--from", str(output))
+    assert output.read_bytes() == trained
+
+
+def test_generating_replaces_only_the_same_scan(tmp_path):
+    def generate_with(*options):
+        with pytest.raises(SystemExit) as stop:
+            main(["generate", "aerial", "-o", str(tmp_path / "a.laz"), "--points", "900", *options])
+        return stop.value.code
+
+    assert generate_with() == 0
+    assert generate_with() == 0
+    assert "was not replaced" in generate_with("--seed", "1")
+    assert generate_with("--seed", "1", "--overwrite") == 0
+
+
 def test_two_processes_train_one_model(tile, tmp_path):
     script = tmp_path / "both.py"
     script.write_text(

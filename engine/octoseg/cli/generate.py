@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from octoseg.cli.common import progress_bar
+from octoseg.cli.common import OverwriteOption, progress_bar
 from octoseg.registry import DOMAINS
 
 MAX_POINTS = 200_000_000
@@ -25,6 +25,7 @@ def generate(
         int, typer.Option(min=1, max=MAX_POINTS, help="More points make a larger scene.")
     ] = 400_000,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same scan.")] = 0,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Make a synthetic scan with its true labels."""
     from octoseg.formats.files import check_destination, write
@@ -38,5 +39,5 @@ def generate(
         scan, labels = generators.generate(
             domain, points=points, seed=seed, tick=partial(progress, "scanning")
         )
-        write(scan, labels, output, tick=partial(progress, "writing"))
+        write(scan, labels, output, overwrite=overwrite, tick=partial(progress, "writing"))
     typer.echo(f"{output}: {len(scan):,} points, {labels.instance.max():,} instances")

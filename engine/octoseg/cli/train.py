@@ -7,7 +7,14 @@ from typing import Annotated
 
 import typer
 
-from octoseg.cli.common import BackendOption, DeviceOption, MethodOption, progress_bar, tell
+from octoseg.cli.common import (
+    BackendOption,
+    DeviceOption,
+    MethodOption,
+    OverwriteOption,
+    progress_bar,
+    tell,
+)
 from octoseg.progress import no_progress
 from octoseg.registry import DOMAINS
 from octoseg.training.recipe import Recipe
@@ -67,6 +74,7 @@ def train(
     ] = Recipe.workers,
     device: DeviceOption = "auto",
     backend: BackendOption = "auto",
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Train a model, or with --from and your own labels, teach one.
 
@@ -102,7 +110,13 @@ def train(
         lines = []
         if teacher.is_teaching(recipe):
             taught = teacher.teach_by(
-                recipe, data, output, device=device, backend=backend, on_step=show
+                recipe,
+                data,
+                output,
+                device=device,
+                backend=backend,
+                on_step=show,
+                overwrite=overwrite,
             )
             state = taught.state
             lines = taught.summary()
@@ -111,7 +125,9 @@ def train(
                 for title, (old, new) in taught.scores.items()
             ]
         else:
-            state = trainer.train(recipe, output, device=device, backend=backend, on_step=show)
+            state = trainer.train(
+                recipe, output, device=device, backend=backend, on_step=show, overwrite=overwrite
+            )
     if is_first:
         folder = trainer.working_folder(output)
         typer.echo("\n".join([*lines, f"{output}: {state.step:,} steps; the curve is in {folder}"]))

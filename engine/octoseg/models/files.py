@@ -28,9 +28,17 @@ def save_model(network: Network, path: Path, compact: bool = True) -> None:
         .contiguous()
         for name, tensor in network.state_dict().items()
     }
-    header = json.dumps({"version": FORMAT_VERSION, **asdict(network.spec)})
     with replacing(path, ModelError) as stream:
-        stream.write(save(tensors, {"octoseg": header}))
+        stream.write(save(tensors, {"octoseg": _header(network.spec)}))
+
+
+def has_spec(path: Path, spec: ModelSpec) -> bool:
+    """Whether the file is a model with this spec, which includes how it was trained."""
+    try:
+        with safe_open(path, "pt") as file:
+            return (file.metadata() or {}).get("octoseg") == _header(spec)
+    except (SafetensorError, OSError):
+        return False
 
 
 def load_model(model: str | Path, method: str | None = None, variant: str | None = None) -> Network:
@@ -43,6 +51,10 @@ def load_model(model: str | Path, method: str | None = None, variant: str | None
         if not tensor.sum().isfinite():
             raise ModelError(f"{path}: the tensor {name} is not finite")
     return network
+
+
+def _header(spec: ModelSpec) -> str:
+    return json.dumps({"version": FORMAT_VERSION, **asdict(spec)})
 
 
 def _read(path: Path) -> Network:

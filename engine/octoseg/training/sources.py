@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from octoseg.formats.datasets import Split, stpls3d
-from octoseg.formats.files import read
 from octoseg.formats.folders import scans_in
 from octoseg.labels.labels import labelled
-from octoseg.project.project import Project
-from octoseg.project.store import SUFFIX
+from octoseg.project.project import read_with_labels
 from octoseg.scan.scan import Scan
 from octoseg.training.stpls3d_tiles import training_tiles
 
@@ -25,10 +23,8 @@ def validation_paths(entries: Sequence[str], training: Sequence[Path] = ()) -> l
 
 def read_labelled(path: Path) -> Scan:
     """A project reads like its export."""
-    if path.suffix.lower() != SUFFIX:
-        return read(path)
-    with Project.open(path) as project:
-        return labelled(project.scan, project.live_labels)
+    scan, labels = read_with_labels(path)
+    return scan if labels is None else labelled(scan, labels)
 
 
 def training_scans(paths: Sequence[Path]) -> Iterator[Scan]:

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
-from octoseg.errors import ModelError
+from octoseg.errors import ModelError, OverwriteError
 from octoseg.models.base import Network
 from octoseg.models.catalogue import SUFFIX
-from octoseg.models.files import save_model
+from octoseg.models.files import has_spec, save_model
 from octoseg.models.targets import Batch
 from octoseg.safe_write import make_folder
 from octoseg.training.curve import save_curve
@@ -41,11 +41,13 @@ def train(
     device: str = "auto",
     backend: str = "auto",
     on_step: Callable[[TrainingState], None] = lambda state: None,
+    overwrite: bool = True,
 ) -> TrainingState:
     """Train a model into `output`, going on from where an interrupted run of the recipe stopped."""
     check_output(output)
     with join_process_group(device, backend) as group:
-        return fit(prepare(recipe, output.stem, group), output, group, on_step)
+        prepared = prepare(recipe, name=output.stem, group=group)
+        return fit(prepared, output, group, on_step=on_step, overwrite=overwrite)
 
 
 def check_output(output: Path) -> None:
@@ -57,8 +59,13 @@ def fit(
     prepared: Preparation,
     output: Path,
     group: ProcessGroup,
+    *,
     on_step: Callable[[TrainingState], None],
+    overwrite: bool,
 ) -> TrainingState:
+    """Without `overwrite`, only an earlier output of the same recipe is replaced."""
+    if not overwrite and output.exists() and not has_spec(output, prepared.network.spec):
+        raise OverwriteError(output, "it was not trained with these data and options")
     folder = working_folder(output)
     checkpoint = folder / f"checkpoint{SUFFIX}"
     latest = folder / f"latest{SUFFIX}"

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from octoseg.errors import ModelError
-from octoseg.labels.labels import Labels, stored_labels
+from octoseg.labels.labels import Labels
 from octoseg.metrics.truth import imported_labels
+from octoseg.project.project import read_with_labels
 from octoseg.scan.scan import Scan
-from octoseg.training.sources import read_labelled
 
 
 class LabelledScan(NamedTuple):
@@ -20,8 +20,8 @@ class LabelledScan(NamedTuple):
     @classmethod
     def of_file(cls, path: Path) -> "LabelledScan":
         """A project, a scan that Octoseg labelled, or one with ASPRS classes."""
-        scan = read_labelled(path)
-        labels = stored_labels(scan) or imported_labels(
+        scan, stored = read_with_labels(path)
+        labels = stored or imported_labels(
             scan, instance_field=None, semantic_field=scan.find("classification")
         )
         if labels is None:

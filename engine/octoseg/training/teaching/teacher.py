@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from octoseg.errors import ModelError
-from octoseg.formats.datasets import layout_of
+from octoseg.formats.datasets import dataset_of
 from octoseg.formats.files import PathLike
 from octoseg.formats.folders import scans_in
 from octoseg.models.base import Network
@@ -56,7 +56,7 @@ def is_teaching(recipe: Recipe) -> bool:
         return False
     if recipe.preset or recipe.decoder_width or recipe.validation:
         return False
-    if any(layout_of(path) for entry in recipe.data for path in scans_in(Path(entry))):
+    if any(dataset_of(path) for entry in recipe.data for path in scans_in(Path(entry))):
         return False
     is_shipped = recipe.start_from in DOMAINS
     return is_shipped or recipe.method in (None, load_model(recipe.start_from).spec.method)
@@ -83,6 +83,7 @@ def teach_by(
     backend: str = "auto",
     on_step: Callable[[TrainingState], None] = lambda state: None,
     tick: Tick = no_tick,
+    overwrite: bool = True,
 ) -> Taught:
     """`tick` follows the preparation, and `on_step` the training."""
     trainer.check_output(output)
@@ -102,7 +103,7 @@ def teach_by(
         prepared = preparation.prepare_teaching(
             recipe, name=output.stem, base=base, mapping=mapping, samples=samples, rank=group.rank
         )
-        state = trainer.fit(prepared, output, group, on_step)
+        state = trainer.fit(prepared, output, group, on_step=on_step, overwrite=overwrite)
 
         scores = {}
         if group.rank == 0:
