@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from octoseg.data import RESOURCES
 from octoseg_app import opengl
-from octoseg_app.theme import chosen_theme, use_theme
-from octoseg_app.window import MainWindow
+from octoseg_app.ui.theme import chosen_theme, use_theme
+from octoseg_app.ui.window import MainWindow
 
 WARM_UP_AFTER_MS = 150  # once the window is on the screen
 
@@ -39,9 +39,9 @@ def run_window(paths: list[Path]) -> int:
     window = MainWindow()
     window.show()
     if paths:
-        window.session.open(*paths)
+        window.controllers.open.open(*paths)
     else:
-        QTimer.singleShot(WARM_UP_AFTER_MS, window, window.stage.views[0].warm_up)
+        QTimer.singleShot(WARM_UP_AFTER_MS, window, window.viewport.first.warm_up)
 
     # Python handles a signal only while it runs, so wake it now and then.
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -2,7 +2,8 @@
 
 from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
-GL_RENDERER, GL_VERSION = 0x1F01, 0x1F02
+GL_RENDERER = 0x1F01
+GL_VERSION = 0x1F02
 OLDEST = (3, 2)  # that VTK takes
 ADVICE = (
     "Octoseg's window needs OpenGL 3.2, and found none. Install or update the graphics driver, "
@@ -13,14 +14,17 @@ ADVICE = (
 
 def describe() -> str | None:
     """None if there is none that will do."""
-    context, surface, wanted = QOpenGLContext(), QOffscreenSurface(), QSurfaceFormat()
+    context = QOpenGLContext()
+    surface = QOffscreenSurface()
+    wanted = QSurfaceFormat()
     wanted.setVersion(*OLDEST)
     wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
     context.setFormat(wanted)
     surface.create()
     if not (context.create() and context.makeCurrent(surface)):
         return None
-    functions, found = context.functions(), context.format()
+    functions = context.functions()
+    found = context.format()
     name = f"{functions.glGetString(GL_VERSION)} on {functions.glGetString(GL_RENDERER)}"
     context.doneCurrent()
     return name if (found.majorVersion(), found.minorVersion()) >= OLDEST else None

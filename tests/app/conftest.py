@@ -5,7 +5,7 @@ import plyfile
 import pytest
 
 import octoseg
-from octoseg_app.window import MainWindow
+from octoseg_app.ui.window import MainWindow
 
 
 @pytest.fixture
@@ -24,8 +24,8 @@ def settle(qtbot, window):
     def settle():
         qtbot.waitUntil(
             lambda: (
-                window.session.worker.is_idle
-                and all(view.is_settled for view in window.stage.views)
+                window.context.worker.is_idle
+                and all(view.is_settled for view in window.viewport.views)
             ),
             timeout=120_000,
         )
@@ -45,7 +45,7 @@ def room_path(tmp_path_factory, room):
 
 @pytest.fixture
 def opened(window, settle, room_path):
-    window.session.open(room_path)
+    window.controllers.open.open(room_path)
     settle()
     return window
 

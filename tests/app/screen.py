@@ -14,7 +14,8 @@ def picture(view):
 
 
 def spot_on_an_instance(window):
-    view, labels = window.stage.views[0], window.session.labelling.labels
+    view = window.viewport.first
+    labels = window.context.document.labelling.labels
     for instance in sorted(labels.instances, key=lambda entry: -entry.points):
         x, y, _ = view.orbit.project(view.appearance.cloud.points[labels.instance == instance.id])
         spot = QPoint(int(np.median(x)), int(np.median(y)))

@@ -11,15 +11,17 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 import octoseg
-from octoseg_app import forms
-from octoseg_app.shortcuts import ShortcutForm
-from octoseg_app.state import drafts
-from octoseg_app.state.marking import Tool
-from octoseg_app.viewport import detail
-from octoseg_app.window import MainWindow
+from octoseg_app.model.contents import Corrections, ModelRun
+from octoseg_app.model.tools import Tool
+from octoseg_app.storage import drafts
+from octoseg_app.ui import forms
+from octoseg_app.ui.shortcuts import ShortcutForm
+from octoseg_app.ui.viewport import detail
+from octoseg_app.ui.window import MainWindow
 from tests.app.screen import picture
 
-LEFT, Keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
+LEFT = Qt.MouseButton.LeftButton
+Keys = Qt.KeyboardModifier
 SIDE = 120  # points along each square's side, 1 m
 
 
@@ -32,7 +34,7 @@ def squares(window, settle, tmp_path):
         [*points.T, np.arange(len(points), dtype="i4") // SIDE**2 + 7], names="x,y,z,treeID"
     )
     plyfile.PlyData([plyfile.PlyElement.describe(vertices, "vertex")]).write(tmp_path / "two.ply")
-    window.session.open(tmp_path / "two.ply")
+    window.controllers.open.open(tmp_path / "two.ply")
     settle()
     for name in ("flat", "top", "frame all"):
         window.commands[name].trigger()
@@ -44,13 +46,12 @@ class Hands:
     """Works the window at places given as shares of the squares' side."""
 
     def __init__(self, window, settle):
-        self.window, self.session, self.view, self._settle = (
-            window,
-            window.session,
-            window.stage.views[0],
-            settle,
-        )
-        points = self.session.cloud.points
+        self.window = window
+        self.context = window.context
+        self.controllers = window.controllers
+        self.view = window.viewport.first
+        self._settle = settle
+        points = self.context.document.cloud.points
         self._corner = points.min(axis=0)
         self.x, self.y, height = (points - self._corner).T
         self.is_upper = height > 0.25
@@ -72,35 +73,35 @@ class Hands:
         QTest.mouseRelease(self.view, LEFT, keys, self.at(*places[-1]))
         self._settle()
 
-    def assert_marked(self, expected):
+    def assert_selected(self, expected):
         assert (
             expected.any()
-            and (self.session.marking.mask != expected).sum() <= 0.06 * expected.sum()
+            and (self.context.document.selection.mask != expected).sum() <= 0.06 * expected.sum()
         )
 
     def make(self, low, high):
         self.do(Tool.RECTANGLE)
         self.drag((low, -0.02), (high, 1.02))
         self.do("new")
-        return next(iter(self.session.selected))
+        return next(iter(self.context.document.pane.selected))
 
     @property
     def instance(self):
-        return self.session.labelling.labels.instance
+        return self.context.document.labelling.labels.instance
 
 
 def test_a_lasso_takes_the_visible_surface_of_all_points_drawn_or_not(squares, monkeypatch):
-    monkeypatch.setattr(detail.Budget, "record", lambda *_: None)
+    monkeypatch.setattr(detail.Budget, "record", lambda *_, **__: None)
     squares.view.budget.moving = squares.view.budget.resting = 500
     squares.view._full_has_everything = False
     triangle = [(0, 0), (1, 0), (0, 1)]
     squares.do(Tool.LASSO)
     squares.drag(*triangle)
     assert len(squares.view.layer.indices) == 500
-    squares.assert_marked((squares.x + squares.y < 1) & squares.is_upper)
+    squares.assert_selected((squares.x + squares.y < 1) & squares.is_upper)
     squares.do("goes_through")
     squares.drag(*triangle)
-    squares.assert_marked(squares.x + squares.y < 1)
+    squares.assert_selected(squares.x + squares.y < 1)
 
 
 def test_shift_adds_and_control_subtracts(squares):
@@ -108,7 +109,7 @@ def test_shift_adds_and_control_subtracts(squares):
     squares.drag((-0.02, -0.02), (0.3, 1.02))
     squares.drag((0.7, -0.02), (1.02, 1.02), keys=Keys.ShiftModifier)
     squares.drag((-0.02, 0.5), (1.02, 1.02), keys=Keys.ControlModifier)
-    squares.assert_marked((np.abs(squares.x - 0.5) > 0.2) & (squares.y < 0.5) & squares.is_upper)
+    squares.assert_selected((np.abs(squares.x - 0.5) > 0.2) & (squares.y < 0.5) & squares.is_upper)
     assert np.mean(picture(squares.view).min(axis=2) > 200) > 0.05
 
 
@@ -118,17 +119,17 @@ def test_a_polygon_survives_a_camera_move_halfway(squares, qtbot):
         squares.drag(corner)
         squares.view.move_camera(squares.view.orbit.panned(9, -6).zoomed(0.95, 100, 100))
     qtbot.keyClick(squares.view, Qt.Key.Key_Return)
-    squares.assert_marked(
+    squares.assert_selected(
         (np.abs(squares.x - 0.5) < 0.3) & (np.abs(squares.y - 0.4) < 0.2) & squares.is_upper
     )
 
 
 def test_the_brush_is_a_ball_even_when_selecting_through(squares):
-    squares.session.marking.brush_pixels = 0.1 / squares.view.orbit.metres_a_pixel
+    squares.context.workspace.tool_options.brush_pixels = 0.1 / squares.view.orbit.metres_a_pixel
     squares.do(Tool.BRUSH, "goes_through")
     squares.drag((0.3, 0.5), (0.7, 0.5))
     gap = np.hypot(squares.x - squares.x.clip(0.3, 0.7), squares.y - 0.5)
-    squares.assert_marked((gap < 0.1) & squares.is_upper)
+    squares.assert_selected((gap < 0.1) & squares.is_upper)
 
 
 def test_hidden_clipped_and_locked_points_are_never_selected(squares):
@@ -138,12 +139,13 @@ def test_hidden_clipped_and_locked_points_are_never_selected(squares):
     squares.do("hide", "goes_through")
     squares.window.sidebar.viewing.ranges[2].setValue((200, 400))
     squares.drag((-0.02, -0.02), (1.02, 1.02))
-    squares.assert_marked((squares.x > 0.5) & squares.is_upper)
+    squares.assert_selected((squares.x > 0.5) & squares.is_upper)
 
 
 def test_labelling_from_nothing_with_every_edit_and_undoing_it_all(squares, monkeypatch):
     squares.window.class_box.setEditText("<i>tile")
-    left, right = squares.make(-0.02, 0.6), squares.make(0.7, 1.02)
+    left = squares.make(-0.02, 0.6)
+    right = squares.make(0.7, 1.02)
     squares.drag((0.6, -0.02), (0.7, 1.02))
     squares.do("add")
     squares.drag((0.2, 0.5), keys=Keys.ShiftModifier)
@@ -157,15 +159,15 @@ def test_labelling_from_nothing_with_every_edit_and_undoing_it_all(squares, monk
     squares.drag((0.5, 0.6))
     squares.do(Tool.RECTANGLE, "stays_within")
     squares.drag((-0.02, -0.02), (0.5, 1.02))
-    squares.assert_marked((squares.x < 0.5) & (squares.y > 0.25) & squares.is_upper)
+    squares.assert_selected((squares.x < 0.5) & (squares.y > 0.25) & squares.is_upper)
     squares.do("split")
-    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (3, True))
+    monkeypatch.setattr(QInputDialog, "getInt", lambda *_, **__: (3, True))
     squares.do("split into")
     squares.window.class_box.setEditText("roof")
     squares.do("set class")
-    labels = squares.session.labelling.labels
+    labels = squares.context.document.labelling.labels
     assert (
-        sorted(labels.classes[own.semantic] for own in labels.instances)
+        sorted(labels.classes[entry.semantic] for entry in labels.instances)
         == ["<i>tile"] * 2 + ["roof"] * 3
     )
     squares.do("delete", *["undo"] * 9)
@@ -176,8 +178,8 @@ def test_measuring_hovering_and_a_cross_section(squares, qtbot):
     squares.do(Tool.DISTANCE)
     squares.drag((0.1, 0.1))
     squares.drag((0.4, 0.5))
-    assert np.linalg.norm(squares.view.gestures.measured) == pytest.approx(0.5, abs=0.02)
-    squares.session.hover(squares.session.pane, 0)
+    assert np.linalg.norm(squares.view.gesture.measured) == pytest.approx(0.5, abs=0.02)
+    squares.view.hover(0)
     assert squares.window.status.readout.text() == "500000.000  0.000  0.500"
     squares.do(Tool.SECTION)
     squares.drag((0.02, 0.3), (0.98, 0.3))
@@ -194,18 +196,25 @@ def test_labels_are_imported_from_any_field(squares, monkeypatch):
 
 
 def test_review_goes_from_the_most_doubtful_and_a_rerun_spares_it(segmented, settle):
-    hands, session = Hands(segmented, settle), segmented.session
+    hands = Hands(segmented, settle)
+    context = segmented.context
+    controllers = segmented.controllers
     by_doubt = [
-        own.id for own in sorted(session.labelling.labels.instances, key=lambda own: own.confidence)
+        entry.id
+        for entry in sorted(
+            context.document.labelling.labels.instances, key=lambda entry: entry.confidence
+        )
     ]
     pivot = hands.view.orbit.pivot
     hands.do("next")
-    assert session.selected == {by_doubt[0]} and not np.allclose(hands.view.orbit.pivot, pivot)
+    assert context.document.pane.selected == {by_doubt[0]} and not np.allclose(
+        hands.view.orbit.pivot, pivot
+    )
     hands.do("accept", "delete", "next")
-    assert session.selected == {by_doubt[2]}
+    assert context.document.pane.selected == {by_doubt[2]}
     assert f"{len(by_doubt) - 2} left to review" in hands.view.overlay.caption()[1]
-    before = session.editing.project.labels
-    session.pane.tune({"radius": 0.2})
+    before = context.document.project.labels
+    controllers.segment.tune({"radius": 0.2})
     settle()
     assert segmented.offer.isVisible() and not segmented.commands["next"].isEnabled()
     hands.do("take")
@@ -213,7 +222,10 @@ def test_review_goes_from_the_most_doubtful_and_a_rerun_spares_it(segmented, set
     np.testing.assert_array_equal(hands.instance[is_mine], before.instance[is_mine])
     assert not np.array_equal(hands.instance, before.instance) and segmented.offer.isHidden()
     hands.do("corrections")
-    assert [pane.labelling.is_project for pane in session.panes] == [False, True]
+    assert [type(pane.labelling) for pane in context.document.panes.values()] == [
+        ModelRun,
+        Corrections,
+    ]
     hands.do("keep B", "undo")
     np.testing.assert_array_equal(hands.instance, before.instance)
 
@@ -225,9 +237,10 @@ def test_segmenting_can_be_limited_to_the_box(opened, settle):
     viewing.ceiling.click()
     opened.commands["segment"].trigger()
     settle()
-    points, box = opened.session.cloud.points, opened.session.look.clip.box
+    points = opened.context.document.cloud.points
+    box = opened.context.document.look.clip.box
     np.testing.assert_array_equal(
-        opened.session.labelling.labels.semantic > 0, points[:, 0] <= np.float32(box[3])
+        opened.context.document.labelling.labels.semantic > 0, points[:, 0] <= np.float32(box[3])
     )
     assert 0.2 < points[:, 2].max() - box[5] < 0.7
 

@@ -14,10 +14,10 @@ from octoseg.cli import main
 from octoseg.labels.labels import stored_labels
 from octoseg.labels.matching import compare
 from octoseg.pipeline.segmenter import Segmenter
-from octoseg.pipeline.settings import read_settings
-from octoseg_app.state import presets
-from octoseg_app.state.appearance import ColorMode
-from octoseg_app.state.labelling import Labelling
+from octoseg.settings import read_settings
+from octoseg_app.model.appearance import ColorMode
+from octoseg_app.model.labelling import Labelling
+from octoseg_app.storage import presets
 from tests.app.screen import picture
 
 LEFT = Qt.MouseButton.LeftButton
@@ -25,7 +25,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 @pytest.fixture
 def demo(window, settle):
-    window.session.opening.open_demo("indoor")
+    window.controllers.open.open_demo("indoor")
     settle()
     return window
 
@@ -45,22 +45,28 @@ def type_into(qtbot, editor, text):
 def test_200_rapid_changes_end_on_the_last_value_and_never_on_the_gui_thread(
     segmented, qtbot, settle, monkeypatch
 ):
-    threads, previews, attempt = [], [], Segmenter._attempt
+    threads = []
+    previews = []
+    attempt = Segmenter._attempt
     monkeypatch.setattr(
         Segmenter,
         "_attempt",
         lambda *a: threads.append(threading.current_thread().name) or attempt(*a),
     )
-    session, row = segmented.session, show_tab(segmented, segmented.sidebar.tuning).rows["radius"]
-    session.labels_changed.connect(
-        lambda: previews.append((session.labelling.is_preview, session.can_export))
+    context = segmented.context
+    row = show_tab(segmented, segmented.sidebar.tuning).rows["radius"]
+    context.changes.labels.connect(
+        lambda: previews.append(
+            (context.document.labelling.is_preview, context.permissions.can_export)
+        )
     )
-    values, middle = [], row.slider.rect().center()
+    values = []
+    middle = row.slider.rect().center()
     row.slider.valueChanged.connect(values.append)
     qtbot.mousePress(row.slider, LEFT, pos=middle)
     for step in range(200):
         qtbot.mouseMove(row.slider, middle + QPoint(step % 50 * 2 - 40, 0))
-        assert len(session.worker._jobs) <= 3
+        assert len(context.worker._jobs) <= 3
     qtbot.mouseRelease(row.slider, LEFT, pos=middle + QPoint(58, 0))
     settle()
     radius = float(row.editor.text())
@@ -68,58 +74,66 @@ def test_200_rapid_changes_end_on_the_last_value_and_never_on_the_gui_thread(
     assert (
         (True, False) in previews and (True, True) not in previews and previews[-1] == (False, True)
     )
-    assert session.labelling.run.result.settings.radius == radius > session.pane.defaults.radius
-    expected = octoseg.Segmenter(session.cloud.scan, "indoor").run(radius=radius)
-    np.testing.assert_array_equal(session.labelling.labels.instance, expected.instance)
+    assert (
+        context.document.labelling.run.result.settings.radius
+        == radius
+        > context.document.pane.choices.defaults.radius
+    )
+    expected = octoseg.Segmenter(context.document.cloud.scan, "indoor").run(radius=radius)
+    np.testing.assert_array_equal(context.document.labelling.labels.instance, expected.instance)
 
 
 def test_objects_keep_their_colours_even_after_vanishing(segmented, settle):
-    session = segmented.session
-    before = session.labelling
+    context = segmented.context
+    controllers = segmented.controllers
+    before = context.document.labelling
     for changes in ({"min_confidence": 0.95}, {"radius": 0.08}):
-        session.pane.tune(changes)
+        controllers.segment.tune(changes)
         settle()
-    twins = compare(before.labels, session.labelling.labels).twins
+    twins = compare(before.labels, context.document.labelling.labels).twins
     assert len(twins) > 5
     np.testing.assert_array_equal(
-        session.labelling.instance_colors[list(twins)], before.instance_colors[list(twins.values())]
+        context.document.labelling.instance_colors[list(twins)],
+        before.instance_colors[list(twins.values())],
     )
 
 
 def test_only_what_applies_shows_and_bad_values_are_refused(segmented, qtbot, settle):
-    rows, pane = show_tab(segmented, segmented.sidebar.tuning).rows, segmented.session.pane
+    rows = show_tab(segmented, segmented.sidebar.tuning).rows
+    pane = segmented.context.document.pane
     assert rows["k"].isHidden() and rows["nms_iou"].isHidden() and rows["naive_level"].isHidden()
     qtbot.keyClick(rows["search"].editor, Qt.Key.Key_Down)
     type_into(qtbot, rows["k"].editor, "99999")
     assert rows["k"].isVisible() and "from 2 to 4,096" in rows["k"].note.text()
     type_into(qtbot, rows["pyramid_thresholds"].editor, "500, 9000")
-    assert pane.request.changes == {"search": "knn", "pyramid_thresholds": (500, 9000)}
+    assert pane.spec.changes == {"search": "knn", "pyramid_thresholds": (500, 9000)}
     rows["search"].reset.click()
-    pane.choose(method="dyco3d")
+    segmented.controllers.segment.choose_method("dyco3d")
     settle()
-    assert list(pane.request.changes) == ["pyramid_thresholds"]
+    assert list(pane.spec.changes) == ["pyramid_thresholds"]
     assert rows["nms_iou"].isVisible() and rows["score_threshold"].isHidden()
 
 
 def test_a_preset_and_the_copied_command_give_the_same_run(segmented, settle, monkeypatch):
-    tuning, pane = segmented.sidebar.tuning, segmented.session.pane
+    tuning = segmented.sidebar.tuning
+    pane = segmented.context.document.pane
     changes = {
         "radius": 0.09,
         "cap_levels": False,
         "pyramid_thresholds": (700, 9000),
         "search": "knn",
     }
-    pane.tune(changes)
+    segmented.controllers.segment.tune(changes)
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("../my <b>best", True))
     tuning.presets.activated.emit(tuning.presets.count() - 1)
     path = presets.saved_presets()["../my <b>best"]
     assert (
         path.parent == presets.folder()
-        and pane.defaults.changed(read_settings(path)) == pane.settings
+        and pane.choices.defaults.changed(read_settings(path)) == pane.choices.settings
     )
     for index, expected in ((0, {}), (1, changes)):
         tuning.presets.activated.emit(index)
-        assert pane.request.changes == expected
+        assert pane.spec.changes == expected
     settle()
     tuning.copy.click()
     words = shlex.split(QApplication.clipboard().text())
@@ -131,7 +145,8 @@ def test_a_preset_and_the_copied_command_give_the_same_run(segmented, settle, mo
 
 
 def test_the_explanations_show_the_pyramid_at_work_and_the_votes(demo, settle):
-    explaining, view = show_tab(demo, demo.sidebar.explaining), demo.stage.views[0]
+    explaining = show_tab(demo, demo.sidebar.explaining)
+    view = demo.viewport.first
     assert (
         max(
             int(explaining.table.item(row, 2).text()[-1])
@@ -147,55 +162,60 @@ def test_the_explanations_show_the_pyramid_at_work_and_the_votes(demo, settle):
         assert not np.array_equal(*pictures[-2:])
     explaining.shift.setValue(100)
     settle()
-    is_member = demo.session.labelling.labels.instance[view.layer.indices] == 1
-    at_rest = demo.session.cloud.points[view.layer.indices[is_member]]
+    is_member = demo.context.document.labelling.labels.instance[view.layer.indices] == 1
+    at_rest = demo.context.document.cloud.points[view.layer.indices[is_member]]
     assert view.layer.points[is_member].std(axis=0).sum() < 0.5 * at_rest.std(axis=0).sum()
 
 
 def test_naive_against_pyramid_in_one_click(demo, qtbot, settle, tmp_path, monkeypatch):
-    session = demo.session
+    context = demo.context
+    controllers = demo.controllers
     demo.commands["scalings"].trigger()
     settle()
-    first, second = (pane.labelling for pane in session.panes)
-    assert [own.run.result.settings.scaling for own in (first, second)] == ["naive", "pyramid"]
+    first, second = (pane.labelling for pane in context.document.panes.values())
+    assert [shown.run.result.settings.scaling for shown in (first, second)] == ["naive", "pyramid"]
     assert second.run.result.seconds["backbone"] == 0 and all(
-        pane.ap50 > 0.5 for pane in session.panes
+        pane.ap50 > 0.5 for pane in context.document.panes.values()
     )
-    comparison = session.comparing.comparison
+    comparison = context.document.comparison
     assert comparison.differs.mean() > 0.005
     np.testing.assert_array_equal(
         second.tags[list(comparison.twins)], first.tags[list(comparison.twins.values())]
     )
 
-    left, right = demo.stage.views
+    left, right = demo.viewport.views
     right.move_camera(right.orbit.turned(100, 20))
     assert left.orbit.heading == right.orbit.heading
     demo.commands[ColorMode.DIFFERENCE].trigger()
     settle()
     lit = [picture(view) for view in (left, right)]
-    assert all(np.sum(own[..., 0] > own[..., 1] + 80) > 100 for own in lit)
+    assert all(np.sum(image[..., 0] > image[..., 1] + 80) > 100 for image in lit)
     demo.commands["eye dome"].trigger()
     assert all(
-        np.abs(picture(view) - own).mean() > 1 for view, own in zip((left, right), lit, strict=True)
+        np.abs(picture(view) - image).mean() > 1
+        for view, image in zip((left, right), lit, strict=True)
     )
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "both.png"), ""))
     demo.commands["picture"].trigger()
-    assert QImage(str(tmp_path / "both.png")).width() == demo.stage.width()
+    assert QImage(str(tmp_path / "both.png")).width() == demo.viewport.width()
     demo.commands["keep B"].trigger()
     assert (
-        session.labelling.labels is second.labels
+        context.document.labelling.labels is second.labels
         and right.isHidden()
-        and not session.pane.settings.cap_levels
+        and not context.document.pane.choices.settings.cap_levels
     )
 
 
 def test_a_listed_change_is_flown_to_on_both_sides(demo, qtbot, settle):
     demo.commands["file"].trigger()
-    demo.session.panes[0].tune({"min_confidence": 0.9})
+    demo.context.document.activate(demo.context.document.first)
+    demo.controllers.segment.tune({"min_confidence": 0.9})
     settle()
-    table, views = demo.sidebar.differences.table, demo.stage.views
-    before, change = views[0].orbit, demo.session.comparing.comparison.changes[0]
+    table = demo.sidebar.differences.table
+    views = demo.viewport.views
+    before = views[0].orbit
+    change = demo.context.document.comparison.changes[0]
     qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualItemRect(table.item(0, 0)).center())
     assert [view.appearance.selected for view in views] == [set(change.first), set(change.second)]
     assert not np.allclose(views[0].orbit.pivot, before.pivot) and np.array_equal(
@@ -203,15 +223,18 @@ def test_a_listed_change_is_flown_to_on_both_sides(demo, qtbot, settle):
     )
     demo.commands["methods"].trigger()
     settle()
-    assert [pane.labelling.labels.method for pane in demo.session.panes] == ["softgroup", "dyco3d"]
+    assert [pane.labelling.labels.method for pane in demo.context.document.panes.values()] == [
+        "softgroup",
+        "dyco3d",
+    ]
 
 
 def test_opening_and_closing_the_comparison_50_times_leaks_nothing(segmented, qtbot, settle):
     def cycle_and_count(times):
         for _ in range(times):
             segmented.commands["compare"].trigger()
-            segmented.session.pane.tune({"min_confidence": 0.5})
-            qtbot.waitUntil(lambda: segmented.session.worker.is_idle, timeout=60_000)
+            segmented.controllers.segment.tune({"min_confidence": 0.5})
+            qtbot.waitUntil(lambda: segmented.context.worker.is_idle, timeout=60_000)
             segmented.commands["compare"].trigger()
         settle()
         # Qt's layout animations delete themselves a moment later.
@@ -240,5 +263,5 @@ def test_a_sweep_is_plotted_and_a_click_applies_its_value(demo, qtbot, settle):
         sweeping.canvas, LEFT, pos=QPoint(round(x), sweeping.canvas.height() - round(y))
     )
     settle()
-    assert demo.session.pane.settings.radius == point.value
-    assert len(demo.session.labelling.labels.instances) == point.instances
+    assert demo.context.document.pane.choices.settings.radius == point.value
+    assert len(demo.context.document.labelling.labels.instances) == point.instances

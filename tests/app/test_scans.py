@@ -13,42 +13,49 @@ import octoseg
 from octoseg.errors import ScanError
 from octoseg.formats import chunks, las_reader
 from octoseg.labels.labels import blank_labels
-from octoseg_app.viewport import detail
-from octoseg_app.window import MainWindow
+from octoseg_app.ui.viewport import detail
+from octoseg_app.ui.window import MainWindow
 from tests.app.screen import picture
 from tests.scan.samples import save_ply
 
 
 def test_every_file_from_a_real_tool_opens_and_segments(window, settle, shared):
     failures = []
-    window.session.failed.connect(failures.append)
+    window.context.notifier.failed.connect(failures.append)
     for path in sorted((shared / "formats").glob("*.[lpe]*")):
-        window.session.open(path)
+        window.controllers.open.open(path)
         settle()
         if "zero_" in path.name:
             assert "no points" in failures.pop()
             continue
-        window.session.segment()
+        window.controllers.segment.run()
         settle()
-        assert not failures and window.session.cloud.scan.path == path
-        assert len(window.stage.views[0].layer.points) and window.session.can_export, path
+        assert not failures and window.context.document.cloud.scan.path == path
+        assert len(window.viewport.first.layer.points) and window.context.permissions.can_export, (
+            path
+        )
 
 
 def test_an_inferred_frame_is_shown_and_one_choice_changes_it(window, settle, room, tmp_path):
     points = room[0].local_points
-    window.session.open(save_ply(tmp_path / "mm.ply", points[:, [0, 2, 1]] * (1000, 1000, -1000)))
+    window.controllers.open.open(
+        save_ply(tmp_path / "mm.ply", points[:, [0, 2, 1]] * (1000, 1000, -1000))
+    )
     settle()
     choice = window.frame_question.choice
     assert window.frame_question.isVisible()
     assert (choice.unit.currentText(), choice.up.currentText()) == ("Millimetres", "y up")
-    window.session.editing.apply(lambda project: [project.add_instance([5], "lamp")])
+    window.controllers.edit.apply(lambda project: [project.add_instance([5], "lamp")])
     settle()
     choice.unit.setCurrentText("Centimetres")
     choice.unit.activated.emit(choice.unit.currentIndex())
     settle()
-    np.testing.assert_allclose(window.session.cloud.points, points * 10, atol=1e-3)
-    assert window.session.labelling.labels.instance[5] and not window.frame_question.isVisible()
-    assert window.session.editing.project.scan.units == (0.01, 0.01)
+    np.testing.assert_allclose(window.context.document.cloud.points, points * 10, atol=1e-3)
+    assert (
+        window.context.document.labelling.labels.instance[5]
+        and not window.frame_question.isVisible()
+    )
+    assert window.context.document.project.scan.units == (0.01, 0.01)
 
 
 def test_tiles_open_as_one_and_export_to_a_folder(window, settle, suburb, tmp_path, monkeypatch):
@@ -74,14 +81,20 @@ def test_a_picture_shows_while_loading_and_a_failure_brings_the_old_scan_back(
         done.append(real(records, **rest))
 
     octoseg.write(suburb[0], blank_labels(len(suburb[0])), tmp_path / "slow.laz")
-    real, done, release = las_reader._read_into, [], threading.Event()
+    real = las_reader._read_into
+    done = []
+    release = threading.Event()
     monkeypatch.setattr(las_reader, "_read_into", read_into)
     monkeypatch.setattr(chunks, "CHUNK_POINTS", 60_000)
-    view, before = opened.stage.views[0], opened.session.cloud
-    opened.session.open(tmp_path / "slow.laz")
+    view = opened.viewport.first
+    before = opened.context.document.cloud
+    opened.controllers.open.open(tmp_path / "slow.laz")
     try:
         qtbot.waitUntil(lambda: view.appearance.cloud is not before, timeout=30_000)
-        assert np.ptp(view.layer.points[:, 0]) > 20 and np.ptp(picture(view), axis=2).mean() > 10
+        # The suburb is only about 30 m wide, so the bound is its first chunk's own width.
+        width = np.ptp(suburb[0].local_points[: chunks.CHUNK_POINTS, 0])
+        assert np.ptp(view.layer.points[:, 0]) == pytest.approx(width, rel=0.02)
+        assert np.ptp(picture(view), axis=2).mean() > 10
     finally:
         release.set()
     settle()
@@ -89,9 +102,12 @@ def test_a_picture_shows_while_loading_and_a_failure_brings_the_old_scan_back(
 
 
 def test_zoomed_in_every_point_shows_and_moving_keeps_many(opened, settle, monkeypatch):
-    view, points = opened.stage.views[0], opened.session.cloud.points
-    monkeypatch.setattr(detail.Budget, "record", lambda *_: None)
-    view.budget.moving, view.budget.resting, view._full_has_everything = 3000, 20_000, False
+    view = opened.viewport.first
+    points = opened.context.document.cloud.points
+    monkeypatch.setattr(detail.Budget, "record", lambda *_, **__: None)
+    view.budget.moving = 3000
+    view.budget.resting = 20_000
+    view._full_has_everything = False
     opened.commands["top"].trigger()
     view.move_camera(view.orbit.about(points[points[:, 0].argmin()]).zoomed(12, 400, 300))
     settle()
@@ -110,7 +126,7 @@ def test_the_layout_recent_files_and_preferences_are_remembered(opened, room_pat
     opened.close()
     again = MainWindow()
     try:
-        assert (again.size(), again.stage.has_eye_dome) == (size, False)
+        assert (again.size(), again.viewport.has_eye_dome) == (size, False)
         assert [button.text() for button in again.welcome.recent] == [room_path.name]
         assert again.commands["dark theme"].isChecked()
     finally:

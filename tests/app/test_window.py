@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 import octoseg
 from octoseg.labels.labels import stored_labels
 from octoseg.models.catalogue import model_path
-from octoseg_app.state import jobs
-from octoseg_app.state.appearance import ColorMode
-from octoseg_app.viewport import detail
+from octoseg_app.jobs.segmenting import Segment
+from octoseg_app.model.appearance import ColorMode
+from octoseg_app.ui.viewport import detail
 from tests.app.screen import picture, spot_on_an_instance
 
-LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+LEFT = Qt.MouseButton.LeftButton
+RIGHT = Qt.MouseButton.RightButton
 
 
 def drag(qtbot, view, button, step):
@@ -31,13 +32,13 @@ def gate(monkeypatch):
     """Holds the worker inside a segmentation, reporting progress, until it is cancelled."""
     entered = threading.Event()
 
-    def segment(*arguments):
+    def segment(request, progress):
         entered.set()
         while True:
-            arguments[-1]("Running the network", 0.5)
+            progress("Running the network", 0.5)
             threading.Event().wait(0.005)
 
-    monkeypatch.setattr(jobs.Engine, "segment", segment)
+    monkeypatch.setattr(Segment, "run", segment)
     return entered
 
 
@@ -45,7 +46,7 @@ def test_a_demo_is_one_click_from_coloured_instances(window, settle, qtbot):
     qtbot.mouseClick(window.welcome.demos["aerial"], LEFT)
     settle()
     assert window.sidebar.instances.model().rowCount() > 20
-    assert np.mean(np.ptp(picture(window.stage.views[0]), axis=2) > 80) > 0.02
+    assert np.mean(np.ptp(picture(window.viewport.first), axis=2) > 80) > 0.02
 
 
 def test_a_dropped_file_opens_under_its_own_name(window, settle, room_path):
@@ -64,26 +65,26 @@ def test_a_dropped_file_opens_under_its_own_name(window, settle, room_path):
 
 def test_a_bad_file_shows_its_cause_and_keeps_the_open_scan(segmented, settle, tmp_path):
     (tmp_path / "empty.laz").touch()
-    segmented.session.open(tmp_path / "empty.laz")
+    segmented.controllers.open.open(tmp_path / "empty.laz")
     settle()
     assert (
         segmented.banner.isVisible()
         and "empty.laz: the file is empty" in segmented.banner.message.text()
     )
-    assert segmented.session.labelling is not None
+    assert segmented.context.document.labelling is not None
 
 
 def test_colour_modes_and_lighting_change_the_picture(segmented, settle):
-    pictures = [picture(segmented.stage.views[0])]
+    pictures = [picture(segmented.viewport.first)]
     for name in (ColorMode.CLASS, ColorMode.HEIGHT, "eye dome"):
         segmented.commands[name].trigger()
         settle()
-        pictures.append(picture(segmented.stage.views[0]))
+        pictures.append(picture(segmented.viewport.first))
         assert np.mean(np.abs(pictures[-1] - pictures[-2]).max(axis=2) > 10) > 0.05, name
 
 
 def test_the_mouse_orbits_pans_zooms_and_sets_the_pivot(opened, qtbot, settle):
-    view = opened.stage.views[0]
+    view = opened.viewport.first
     before = view.orbit
     drag(qtbot, view, LEFT, QPoint(80, 0))
     assert view.orbit.heading < before.heading and np.array_equal(view.orbit.pivot, before.pivot)
@@ -111,17 +112,18 @@ def test_the_mouse_orbits_pans_zooms_and_sets_the_pivot(opened, qtbot, settle):
 
 
 def test_the_view_and_the_list_select_together_whatever_the_sorting(segmented, qtbot, settle):
-    table, session = segmented.sidebar.instances, segmented.session
+    table = segmented.sidebar.instances
+    context = segmented.context
     segmented.resize(segmented.minimumSizeHint().width() + 500, 700)
     segmented.commands["frame all"].trigger()
     settle()
     spot, number = spot_on_an_instance(segmented)
-    color = session.labelling.instance_colors[number].astype(float)
-    shown = picture(segmented.stage.views[0])[
+    color = context.document.labelling.instance_colors[number].astype(float)
+    shown = picture(segmented.viewport.first)[
         spot.y() - 2 : spot.y() + 3, spot.x() - 2 : spot.x() + 3
     ].mean(axis=(0, 1))
     assert np.corrcoef(shown, color)[0, 1] > 0.9
-    qtbot.mouseClick(segmented.stage.views[0], LEFT, pos=spot)
+    qtbot.mouseClick(segmented.viewport.first, LEFT, pos=spot)
     table.sortByColumn(2, Qt.SortOrder.DescendingOrder)
     assert [index.data() for index in table.selectionModel().selectedRows()] == [str(number)]
     sizes = [entry.points for entry in table.model().rows]
@@ -129,26 +131,29 @@ def test_the_view_and_the_list_select_together_whatever_the_sorting(segmented, q
     qtbot.mouseClick(
         table.viewport(), LEFT, pos=table.visualRect(table.model().index(2, 1)).center()
     )
-    assert session.appearance.selected == {table.model().rows[2].id}
+    assert context.document.appearance.selected == {table.model().rows[2].id}
 
 
 def test_the_ceiling_starts_hidden_and_a_tick_shows_it(segmented, settle):
-    labels, table = segmented.session.labelling.labels, segmented.sidebar.classes
+    labels = segmented.context.document.labelling.labels
+    table = segmented.sidebar.classes
     assert (
         labels.classes.index("ceiling")
-        not in labels.semantic[segmented.stage.views[0].layer.indices]
+        not in labels.semantic[segmented.viewport.first.layer.indices]
     )
     table.findItems("ceiling", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Checked)
     settle()
     assert (
-        labels.classes.index("ceiling") in labels.semantic[segmented.stage.views[0].layer.indices]
+        labels.classes.index("ceiling") in labels.semantic[segmented.viewport.first.layer.indices]
     )
 
 
 def test_a_scan_over_the_budget_shows_every_point_when_zoomed_in(opened, settle, monkeypatch):
-    view = opened.stage.views[0]
-    monkeypatch.setattr(detail.Budget, "record", lambda *_: None)
-    view.budget.moving, view.budget.resting, view._full_has_everything = 5000, 30_000, False
+    view = opened.viewport.first
+    monkeypatch.setattr(detail.Budget, "record", lambda *_, **__: None)
+    view.budget.moving = 5000
+    view.budget.resting = 30_000
+    view._full_has_everything = False
     view.look(view.orbit)
     assert len(view.layer.indices) == 5000
     settle()
@@ -168,7 +173,9 @@ def test_export_finishes_before_closing_and_opens_again(segmented, qtbot, tmp_pa
     assert not segmented.close()
     qtbot.waitUntil(segmented.isHidden, timeout=60_000)
     stored = stored_labels(octoseg.read(tmp_path / "out.las"))
-    np.testing.assert_array_equal(stored.instance, segmented.session.labelling.labels.instance)
+    np.testing.assert_array_equal(
+        stored.instance, segmented.context.document.labelling.labels.instance
+    )
 
 
 def test_the_view_stays_live_and_cancel_stops_the_run(opened, gate, qtbot):
@@ -176,11 +183,11 @@ def test_the_view_stays_live_and_cancel_stops_the_run(opened, gate, qtbot):
     qtbot.waitUntil(
         lambda: opened.status.currentMessage() == "Running the network…", timeout=60_000
     )
-    before = picture(opened.stage.views[0])
-    drag(qtbot, opened.stage.views[0], LEFT, QPoint(90, 0))
-    assert not np.array_equal(picture(opened.stage.views[0]), before)
+    before = picture(opened.viewport.first)
+    drag(qtbot, opened.viewport.first, LEFT, QPoint(90, 0))
+    assert not np.array_equal(picture(opened.viewport.first), before)
     qtbot.mouseClick(opened.status.cancel, LEFT)
-    assert opened.session.labelling is None and opened.sidebar.controls.segment.isEnabled()
+    assert opened.context.document.labelling is None and opened.sidebar.controls.segment.isEnabled()
 
 
 def test_closing_mid_run_ends_the_worker(opened, gate, qtbot):
@@ -194,7 +201,7 @@ def test_the_method_is_chosen_and_an_added_model_is_kept(opened, settle, qtbot, 
     qtbot.keyClick(controls.method, Qt.Key.Key_Down)
     controls.segment.click()
     settle()
-    assert opened.session.labelling.labels.method == "dyco3d"
+    assert opened.context.document.labelling.labels.method == "dyco3d"
     monkeypatch.setattr(
         QFileDialog, "getOpenFileName", lambda *_: (str(model_path("aerial", None)), "")
     )
@@ -204,7 +211,7 @@ def test_the_method_is_chosen_and_an_added_model_is_kept(opened, settle, qtbot, 
     assert controls.model.currentText() == "aerial-softgroup 2" and controls.method.isHidden()
     controls.segment.click()
     settle()
-    assert opened.session.labelling.labels.model == "aerial-softgroup 2"
+    assert opened.context.document.labelling.labels.model == "aerial-softgroup 2"
 
 
 def test_the_program_segments_and_exits_cleanly_mid_run(qapp, room_path):
@@ -215,8 +222,8 @@ from octoseg_app import application
 class Window(application.MainWindow):
     def __init__(self):
         super().__init__()
-        self.session.reported.connect(self.session.segment)
-        self.session.worker.progressed.connect(self.watch)
+        self.context.notifier.reported.connect(self.controllers.segment.run)
+        self.context.worker.progressed.connect(self.watch)
 
     def watch(self, stage, done):
         if stage == "Running the network":

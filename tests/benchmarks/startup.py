@@ -42,14 +42,14 @@ def wait_for(is_done):
     QApplication.processEvents()
     print(time.time(), flush=True)
 def watch(_):
-    window = next(own for own in QApplication.topLevelWidgets() if hasattr(own, "stage"))
+    window = next(top for top in QApplication.topLevelWidgets() if hasattr(top, "controllers"))
     wait_for(window.windowHandle().isExposed)
     if os.environ.get("OPEN_LATER"):  # as a user does, from the welcome page
         later = time.time() + 1.5
         wait_for(lambda: time.time() > later)
-        window.session.open(Path(os.environ["OPEN_LATER"]))
+        window.controllers.open.open(Path(os.environ["OPEN_LATER"]))
     if sys.argv[1:] or os.environ.get("OPEN_LATER"):
-        wait_for(lambda: window.stage.views[0].appearance)
+        wait_for(lambda: window.viewport.first.appearance)
     os._exit(0)
 QApplication.exec = watch
 from octoseg_app.launch import main
@@ -70,7 +70,8 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     arguments = parser.parse_args()
     laz = tiled_las(arguments.scan, 10**7, arguments.folder / "10M.laz")
-    ply, rows = as_ply(laz, laz.with_suffix(".ply")), []
+    ply = as_ply(laz, laz.with_suffix(".ply"))
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_DATA_HOME"] = scratch
         for _ in range(5):

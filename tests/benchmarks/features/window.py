@@ -8,9 +8,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
-from octoseg_app.state.marking import Tool
-from octoseg_app.tools.gestures import CIRCLE
-from octoseg_app.window import MainWindow
+from octoseg_app.model.activity import Activity
+from octoseg_app.model.tools import Tool
+from octoseg_app.ui.viewport.tools.shapes import CIRCLE
+from octoseg_app.ui.window import MainWindow
 from tests.benchmarks.timing import once
 
 NO_KEYS = Qt.KeyboardModifier.NoModifier
@@ -21,8 +22,10 @@ class Driver:
         self.application = QApplication.instance() or QApplication([])
         self.window = MainWindow()
         self.window.show()
-        self.session, self.view = self.window.session, self.window.stage.views[0]
-        self.session.failed.connect(print)
+        self.context = self.window.context
+        self.controllers = self.window.controllers
+        self.view = self.window.viewport.first
+        self.context.notifier.failed.connect(print)
         self._frames = []
         self.view.frameSwapped.connect(lambda: self._frames.append(True))
 
@@ -38,14 +41,14 @@ class Driver:
             time.sleep(0.001)
 
     def settle(self):
-        self.wait(lambda: self.session.worker.is_idle and self.view.is_settled)
+        self.wait(lambda: self.context.worker.is_idle and self.view.is_settled)
         QApplication.processEvents()
 
     def seconds(self, action, is_done=None):
         """Up to and including the frame that shows it."""
-        worker = self.session.worker
+        worker = self.context.worker
         self.settle()
-        is_done = is_done or (lambda: not (worker.is_busy or worker.is_doing("click")))
+        is_done = is_done or (lambda: not (worker.is_busy or Activity.PICKING in worker.activity()))
         return once(lambda: (action(), self.wait(is_done), self.paint()))[0]
 
     def command(self, name):
@@ -54,15 +57,19 @@ class Driver:
         return self.seconds(self.window.commands[name].trigger)
 
     def draw(self, tool, outline):
-        self.session.marking.clear()
-        self.session.marking.use(tool)
-        gestures, middle = self.view.gestures, QPointF(self.view.rect().center())
+        self.context.document.selection.clear()
+        self.context.workspace.use_tool(tool)
+        gesture = self.view.gesture
+        middle = QPointF(self.view.rect().center())
 
         def stroke():
             for index, (x, y) in enumerate(outline):
                 is_press = index == 0 or tool == Tool.POLYGON
-                (gestures.press if is_press else gestures.move)(middle + QPointF(x, y), NO_KEYS)
-            (gestures.close if tool == Tool.POLYGON else gestures.release)(NO_KEYS)
+                at = middle + QPointF(x, y)
+                (gesture.press if is_press else gesture.drag)(at, NO_KEYS)
+            gesture.release(at, NO_KEYS)
+            if tool == Tool.POLYGON:
+                gesture.enter(NO_KEYS)
 
         return self.seconds(stroke)
 
@@ -77,38 +84,40 @@ class Driver:
     def first_picture(self, path):
         before = self.view.appearance
         return self.seconds(
-            lambda: self.session.open(path), lambda: self.view.appearance is not before
+            lambda: self.controllers.open.open(path), lambda: self.view.appearance is not before
         )
 
 
 def measure(paths, scratch):
     driver = Driver()
-    session, view = driver.session, driver.view
+    context = driver.context
+    controllers = driver.controllers
+    view = driver.view
     for suffix in (".ply", ".laz"):
         start = time.perf_counter()
         yield f"First picture of a {suffix}", driver.first_picture(paths[suffix])
-        driver.wait(lambda: not session.worker.is_busy)
+        driver.wait(lambda: not context.worker.is_busy)
         if suffix == ".laz":
             yield "All of that scan", time.perf_counter() - start
         driver.settle()
     yield "A frame while orbiting", driver.orbit()
-    session.pane.choose(model="aerial")
+    controllers.segment.choose_model("aerial")
     yield "Segment", driver.command("segment")
-    yield "Change the radius", driver.seconds(lambda: session.pane.set("radius", 0.6))
-    compared = session.comparing
+    yield "Change the radius", driver.seconds(lambda: controllers.segment.set("radius", 0.6))
     yield (
         "Naive against pyramid",
         driver.seconds(
-            compared.naive_against_pyramid, lambda: compared.comparison and session.worker.is_idle
+            controllers.compare.naive_against_pyramid,
+            lambda: context.document.comparison and context.worker.is_idle,
         ),
     )
     driver.command("keep B")
 
-    labels = session.labelling.labels
-    largest = [own.id for own in sorted(labels.instances, key=lambda own: -own.points)[:2]]
+    labels = context.document.labelling.labels
+    largest = [entry.id for entry in sorted(labels.instances, key=lambda entry: -entry.points)[:2]]
     point = int(np.flatnonzero(labels.instance == largest[0])[0])
     driver.settle()
-    close_up = replace(view.orbit.about(session.cloud.points[point]), distance=80)
+    close_up = replace(view.orbit.about(context.document.cloud.points[point]), distance=80)
     view.move_camera(close_up)
     yield (
         "Full detail, zoomed in",
@@ -116,16 +125,20 @@ def measure(paths, scratch):
     )
     yield (
         "The first edit, which makes the project",
-        driver.seconds(lambda: session.editing.apply(lambda _: largest)),
+        driver.seconds(lambda: controllers.edit.apply(lambda _: largest)),
     )
     for name in ("merge", "undo", "redo"):
         yield name.capitalize(), driver.command(name)
     yield (
         "Split into two",
-        driver.seconds(lambda: session.editing.apply(lambda own: own.split_into(largest[0], 2))),
+        driver.seconds(
+            lambda: controllers.edit.apply(lambda project: project.split_into(largest[0], 2))
+        ),
     )
     for name in ("set class", "accept", "delete"):
-        session.select([own.id for own in session.labelling.labels.instances[:1]])
+        context.document.select(
+            [entry.id for entry in context.document.labelling.labels.instances[:1]]
+        )
         yield name.capitalize(), driver.command(name)
     view.move_camera(close_up)
     for tool, outline in (
@@ -135,10 +148,10 @@ def measure(paths, scratch):
         (Tool.LASSO, CIRCLE * 100),
     ):
         yield tool.value, driver.draw(tool, outline)
-        assert len(session.marking.indices), tool
+        assert len(context.document.selection.indices), tool
     yield "New instance", driver.command("new")
-    session.marking.use(Tool.OBJECT)
-    yield "Click an object", driver.seconds(lambda: session.clicking.click(point, True))
-    yield "Save as", driver.seconds(lambda: session.editing.save_as(scratch / "a.octoseg"))
-    yield "Export .laz", driver.seconds(lambda: session.export(scratch / "out.laz"))
+    context.workspace.use_tool(Tool.OBJECT)
+    yield "Click an object", driver.seconds(lambda: controllers.pick.click(point, is_inside=True))
+    yield "Save as", driver.seconds(lambda: controllers.edit.save_as(scratch / "a.octoseg"))
+    yield "Export .laz", driver.seconds(lambda: controllers.export.export(scratch / "out.laz"))
     driver.window.close()

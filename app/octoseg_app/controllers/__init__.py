@@ -1,0 +1,1 @@
+"""What the user can do, with no widgets. No controller knows another."""

@@ -1,0 +1,28 @@
+"""One of each controller. This is the only place where one's signal meets another's method."""
+
+from octoseg_app.controllers.compare import CompareController
+from octoseg_app.controllers.context import Context
+from octoseg_app.controllers.display import DisplayController
+from octoseg_app.controllers.edit import EditController
+from octoseg_app.controllers.export import ExportController
+from octoseg_app.controllers.open import OpenController
+from octoseg_app.controllers.pick import PickController
+from octoseg_app.controllers.review import ReviewController
+from octoseg_app.controllers.segment import SegmentController
+from octoseg_app.controllers.teach import TeachController
+
+
+class Controllers:
+    def __init__(self, context: Context) -> None:
+        self.open = OpenController(context)
+        self.segment = SegmentController(context)
+        self.compare = CompareController(context)
+        self.display = DisplayController(context)
+        self.edit = EditController(context)
+        self.review = ReviewController(context)
+        self.pick = PickController(context)
+        self.teach = TeachController(context)
+        self.export = ExportController(context)
+
+        self.open.opened.connect(self.segment.find_device)
+        self.teach.ready_to_compare.connect(self.compare.old_against_taught)

@@ -1,0 +1,180 @@
+"""Correcting labels. The first edit starts a draft project, which takes the labels on show."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from octoseg.errors import OctosegError
+from octoseg.labels.indices import Indices
+from octoseg.project.project import Project
+from octoseg_app.controllers.context import Controller
+from octoseg_app.controllers.runs import refill
+from octoseg_app.jobs.writing import TakeLabels
+from octoseg_app.model.contents import Corrections
+from octoseg_app.storage import drafts, preferences
+
+Edit = Callable[[Project], Iterable[int] | None]  # may give the instances to select afterwards
+Then = Callable[[], None] | None  # runs once an edit has succeeded and is on show
+
+
+class EditController(Controller):
+    def apply(self, edit: Edit, then: Then = None) -> None:
+        """Every change to the project goes through here."""
+        if not self._context.permissions.can_edit:
+            return
+        if self._document.project is None:
+            self._take_labels_first(edit, then)
+        else:
+            self._apply_now(edit, then)
+
+    def new_instance(self) -> None:
+        name = self._workspace.class_name
+        is_clicked = bool(self._document.selection.clicks)
+
+        def add(project: Project, points: Indices) -> list[int]:
+            number = project.add_instance(points, name)
+            # Selecting it dims all else, which would hide the next object to click.
+            return [] if is_clicked else [number]
+
+        self._apply_to_points(add)
+
+    def add_points(self) -> None:
+        (number,) = self._selected
+        self._apply_to_points(lambda project, points: project.add_to(number, points))
+
+    def remove_points(self) -> None:
+        """From the selected instance; with none or several selected, from any."""
+        only = self._selected[0] if len(self._selected) == 1 else None
+        self._apply_to_points(lambda project, points: project.remove(points, instance=only))
+
+    def split_off_points(self) -> None:
+        (number,) = self._selected
+        self._apply_to_points(lambda project, points: [project.split(number, points)])
+
+    def split_into(self, count: int) -> None:
+        (number,) = self._selected
+        self.apply(lambda project: project.split_into(number, count))
+
+    def cut(self, is_on_one_side: Callable[[Indices], NDArray[np.bool_]]) -> None:
+        """Split the selected instance in two. The larger part keeps its id."""
+        (number,) = self._selected
+
+        def cut(project: Project) -> list[int]:
+            members = project.members(number)
+            side = is_on_one_side(members)
+            smaller = side if side.mean() < 0.5 else ~side
+            return [number, project.split(number, members[smaller] if smaller.any() else members)]
+
+        self.apply(cut)
+
+    def merge(self) -> None:
+        """Into the largest."""
+        ids = self._selected
+        self.apply(lambda project: [project.merge(ids)])
+
+    def set_class(self) -> None:
+        """Of the selected points, or else of the selected instances."""
+        name = self._workspace.class_name
+        ids = self._selected
+        if len(self._document.selection):
+            self._apply_to_points(lambda project, points: project.paint(points, name))
+        else:
+            self.apply(lambda project: project.set_class(ids, name))
+
+    def delete(self) -> None:
+        ids = self._selected
+        self.apply(lambda project: project.delete(ids))
+
+    def lock(self, is_locked: bool) -> None:
+        ids = self._selected
+        self.apply(lambda project: project.lock(ids, is_locked=is_locked))
+
+    def approve(self, then: Then = None) -> None:
+        ids = self._selected
+        self.apply(lambda project: project.approve(ids), then)
+
+    def undo(self) -> None:
+        if project := self._document.project:
+            self._step(Project.undo, remark=f"Undone: {project.undo_title}")
+
+    def redo(self) -> None:
+        if project := self._document.project:
+            self._step(Project.redo, remark=f"Redone: {project.redo_title}")
+
+    def take_offer(self) -> None:
+        if self._context.permissions.can_take_offer:
+            self._take_labels_first(lambda project: (), then=None)
+
+    def decline_offer(self) -> None:
+        pane = self._document.first
+        refill(self._context, pane, pane.choices, self._document.corrections)
+
+    def save_as(self, path: Path) -> None:
+        def save(project: Project) -> None:
+            before = project.path
+            project.save_as(path)
+            preferences.add_recent([path])
+            if drafts.is_draft(before) and before != project.path:
+                drafts.discard(before)
+
+        remark = f"Saved {path}. Every edit goes there as you make it."
+        self.apply(save, then=lambda: self._notifier.reported.emit(remark))
+
+    @property
+    def _selected(self) -> list[int]:
+        """Ids, the largest instance first."""
+        pane = self._document.pane
+        instances = pane.labelling.labels.instances if pane.labelling else ()
+        selected = (entry for entry in instances if entry.id in pane.selected)
+        return [entry.id for entry in sorted(selected, key=lambda entry: -entry.points)]
+
+    def _step(self, move: Callable[[Project], bool], remark: str) -> None:
+        def step(project: Project) -> None:
+            move(project)
+
+        self.apply(step, then=lambda: self._notifier.reported.emit(remark))
+
+    def _apply_to_points(self, edit: Callable[[Project, Indices], Iterable[int] | None]) -> None:
+        """To the selected points that still show, which are then unselected."""
+        selection = self._document.selection
+        points = self._document.appearance.shown(selection.indices)
+        self.apply(lambda project: edit(project, points), then=selection.clear)
+
+    def _take_labels_first(self, edit: Edit, then: Then) -> None:
+        document = self._document
+
+        def go_on(taken: tuple[Project, Corrections]) -> None:
+            document.set_project(*taken)
+            self._apply_now(edit, then)
+
+        request = TakeLabels(
+            cloud=document.cloud,
+            project=document.project or drafts.new_draft(document.cloud.scan),
+            shown=document.first.labelling,
+            chosen_model=document.first.choices.spec.model,
+        )
+        self._worker.submit(request, go_on)
+
+    def _apply_now(self, edit: Edit, then: Then) -> None:
+        document = self._document
+        project = document.project
+        assert project is not None and document.corrections is not None
+        selected: Iterable[int] = document.first.selected
+        problem = ""
+        try:
+            if (to_select := edit(project)) is not None:
+                selected = to_select
+        except OctosegError as error:
+            problem = str(error)
+        corrections = document.corrections.edited(document.cloud, project.live_labels)
+        document.set_project(project, corrections)
+        document.show(document.first, corrections)
+        document.select(number for number in selected if number in corrections.labels.records)
+        if problem:
+            self._notifier.failed.emit(problem)
+            return
+        self._notifier.reported.emit(f"Saved: {project.undo_title}" if project.undo_title else "")
+        if then:
+            then()

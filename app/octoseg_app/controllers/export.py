@@ -1,0 +1,51 @@
+"""Getting labels out: as files, or as the command that makes them."""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from octoseg.formats.folders import SUFFIXES
+from octoseg.settings import as_text
+from octoseg_app.controllers.context import Controller
+from octoseg_app.jobs.writing import Export
+from octoseg_app.model.contents import Corrections
+
+
+class ExportController(Controller):
+    def export(self, path: Path, **options: Any) -> None:
+        """What the active pane shows. The options are those of `exports.export`."""
+        document = self._document
+        shown = document.labelling
+        if shown is None:
+            return
+        # The corrections on show change with the next edit, so the worker gets a copy.
+        project = document.project if isinstance(shown, Corrections) else None
+        labels = project.labels if project else shown.labels
+        request = Export(scan=document.cloud.scan, labels=labels, path=path, options=options)
+        self._worker.submit(request, lambda _: self._notifier.reported.emit(f"Exported to {path}"))
+
+    def as_command(self) -> str:
+        """What to type for the labels that the active pane's model gives."""
+        document = self._document
+        scan = document.cloud.scan
+        spec = document.pane.spec
+        source = scan.path or Path("demo.ply")
+        suffix = source.suffix if source.suffix.lower() in SUFFIXES else ".ply"
+        output = source.with_name(f"{source.stem}_labelled{'' if scan.tiles else suffix}")
+        words = ["octoseg", "segment", *map(str, scan.paths or [source]), "-o", str(output)]
+        words += ["--join"] if scan.tiles else []
+        words += ["--model", document.pane.model]
+        if scan.frame.basis == "chosen":
+            words += ["--unit", scan.units.name] if scan.units.name else []
+            words += [f"--up={scan.frame.up}"]
+        words += ["--method", spec.method] if spec.method else []
+        words += ["--device", spec.device] if spec.device != "auto" else []
+        words += ["--box", *map(str, spec.box)] if spec.box else []
+        for name, value in spec.changes.items():
+            words += ["--set", f"{name}={as_text(value)}"]
+        command = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+        if document.demo:
+            return f"octoseg generate {document.demo} -o {source} && {command}"
+        return command

@@ -1,0 +1,195 @@
+"""Replacing the document: with a scan, a project, a demo, or the same scan in another frame."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+
+from octoseg.errors import ProjectError, ScanMissingError
+from octoseg.pipeline.run_spec import RunSpec
+from octoseg.registry import DEFAULT_METHOD, METHODS, shipped_models
+from octoseg.scan.scan import Scan
+from octoseg.settings import SETTING_METADATA
+from octoseg_app.controllers.context import Context, Controller
+from octoseg_app.controllers.runs import is_running, start_run
+from octoseg_app.jobs.opening import (
+    IndexCloud,
+    MakeDemo,
+    Opened,
+    OpenProject,
+    OpenRequest,
+    OpenScan,
+    Reframe,
+    is_project,
+)
+from octoseg_app.jobs.request import Value_co
+from octoseg_app.model.activity import Activity
+from octoseg_app.model.appearance import ColorMode, Look
+from octoseg_app.model.cloud import Cloud
+from octoseg_app.model.contents import Corrections
+from octoseg_app.model.document import Document
+from octoseg_app.model.pane import Choices
+from octoseg_app.storage import drafts, preferences
+
+
+class OpenController(Controller):
+    opened = Signal()
+    scan_missing = Signal(Path)  # of this project
+    work_found = Signal(Path)  # a project or draft of the scan that was opened
+    _previewed = Signal(int, object)  # from the worker's thread
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._attempt = 0  # tells a late preview from the current one
+        self._previewed.connect(self._show_preview)
+        self._worker.activity_changed.connect(self._end_preview)
+
+    def open(self, *paths: Path) -> None:
+        """A scan, a project, or tiles: several files, or a folder of them."""
+        if len(paths) == 1 and is_project(paths[0]):
+            self.open_project(paths[0])
+        else:
+            self._open_scan(paths)
+
+    def open_project(self, path: Path, moved_scan: Path | None = None) -> None:
+        project = self._document.project if self._context.has_document else None
+        if project and project.path.resolve() == path.resolve():
+            return
+
+        def show(opened: Opened | ScanMissingError) -> None:
+            if isinstance(opened, ScanMissingError):
+                self._notifier.failed.emit(str(opened))
+                self.scan_missing.emit(path)
+                return
+            assert opened.project is not None
+            if not drafts.is_draft(path):
+                preferences.add_recent([path])
+            self._show(opened, _saved_spec(opened.project.settings, self._spec_for(opened.cloud)))
+
+        request = OpenProject(
+            cache=self._context.cache,
+            path=path,
+            moved_scan=moved_scan,
+            on_preview=self._previewer(),
+        )
+        self._submit(request, show)
+
+    def open_demo(self, domain: str) -> None:
+        """And segment it."""
+
+        def show(opened: Opened) -> None:
+            self._show(opened, replace(self._spec_for(opened.cloud), model=None), demo=domain)
+            start_run(self._context, self._document.first)
+
+        self._submit(MakeDemo(cache=self._context.cache, domain=domain), show)
+
+    def choose_frame(self, **changes: Any) -> None:
+        """Other `units` or another `up`. Corrections stay, and a model's result is made again."""
+        if not self._context.permissions.can_reframe:
+            return
+        document = self._document
+        project = document.project
+        pane = document.first
+        scan = document.cloud.scan
+        scan = scan.in_frame(scan.frame._replace(**changes, basis="chosen"))
+        was_run = project is None and bool(pane.run or is_running(self._context, pane))
+        kept = document.corrections or (None if was_run else pane.labelling)
+        spec = replace(pane.choices.spec, changes={}, box=None)
+
+        def show(opened: Opened) -> None:
+            try:
+                if project:
+                    project.use_scan(scan)
+            except ProjectError as error:
+                self._notifier.failed.emit(str(error))
+                return
+            restored = _saved_spec(project.settings, spec) if project else spec
+            self._show(replace(opened, project=project), restored, demo=document.demo)
+            if was_run:
+                start_run(self._context, self._document.first)
+
+        labels = kept.labels if kept else None
+        self._submit(Reframe(cache=self._context.cache, scan=scan, labels=labels), show)
+
+    def close(self) -> None:
+        """End all work and let go of the project. Nothing can be done afterwards."""
+        self._context.teaching_worker.stop()
+        self._worker.stop()
+        if self._context.has_document and self._document.project:
+            self._document.project.close()
+
+    def _open_scan(self, paths: Sequence[Path]) -> None:
+        def show(opened: Opened) -> None:
+            preferences.add_recent(paths)
+            self._show(opened, self._spec_for(opened.cloud))
+            if draft := drafts.draft_of(opened.cloud.scan):
+                self.work_found.emit(draft)
+
+        request = OpenScan(cache=self._context.cache, paths=paths, on_preview=self._previewer())
+        self._submit(request, show)
+
+    def _submit(self, request: OpenRequest[Value_co], show: Callable[[Value_co], None]) -> None:
+        self._worker.withdraw(~Activity.OUTLASTS_DOCUMENT)
+        self._worker.submit(request, show)
+
+    def _show(self, opened: Opened, spec: RunSpec, demo: str | None = None) -> None:
+        self._worker.withdraw(~(Activity.OUTLASTS_DOCUMENT | Activity.OPENING))
+        last_project = self._document.project if self._context.has_document else None
+        if last_project and last_project is not opened.project:
+            last_project.close()
+        scan = opened.cloud.scan
+        look = Look(
+            mode=ColorMode.HEIGHT if scan.colors is None else ColorMode.RGB,
+            point_size=preferences.recall("point size", 1.0),
+        )
+        document = Document(
+            opened.cloud, self._context.changes, choices=Choices(spec=spec), look=look, demo=demo
+        )
+        if opened.project and isinstance(opened.labelling, Corrections):
+            document.project = opened.project
+            document.corrections = opened.labelling
+        self._workspace.replace_document(document)
+        document.show(document.first, opened.labelling)
+        self._worker.submit(IndexCloud(cloud=opened.cloud))
+        self._notifier.reported.emit(f"{scan.name}: {len(scan):,} points")
+        self.opened.emit()
+
+    def _spec_for(self, cloud: Cloud) -> RunSpec:
+        """The last method and device. A model of the user's stays for scans of the same kind."""
+        if not self._context.has_document:
+            return RunSpec(method=DEFAULT_METHOD, device=preferences.recall("device", "auto"))
+        pane = self._document.first
+        last = pane.choices.spec
+        stays = last.model not in shipped_models() and pane.suited_model == cloud.suited_model[0]
+        return RunSpec(model=last.model if stays else None, method=last.method, device=last.device)
+
+    def _previewer(self) -> Callable[[Scan], None]:
+        self._attempt = attempt = self._attempt + 1
+        return lambda scan: self._previewed.emit(attempt, Cloud.load_preview(scan))
+
+    def _show_preview(self, attempt: int, cloud: Cloud) -> None:
+        if attempt == self._attempt and Activity.OPENING in self._worker.activity():
+            self._workspace.set_load_preview(cloud)
+
+    def _end_preview(self) -> None:
+        if self._workspace.load_preview and Activity.OPENING not in self._worker.activity():
+            self._workspace.set_load_preview(None)
+
+
+def _saved_spec(saved: Mapping[str, Any], otherwise: RunSpec) -> RunSpec:
+    """That of the last result that a project took."""
+    if "settings" not in saved:
+        return otherwise
+    # Where the file's labels were chosen, projects hold a phrase in place of a model.
+    named = (saved.get("chosen_model") or "", saved["model"])
+    models = (model for model in named if model in shipped_models() or Path(model).is_absolute())
+    return replace(
+        otherwise,
+        model=next(models, None),
+        method=saved["method"] if saved["method"] in METHODS else otherwise.method,
+        changes={
+            name: saved["settings"][name] for name in SETTING_METADATA if name in saved["settings"]
+        },
+    )

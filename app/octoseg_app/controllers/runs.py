@@ -1,0 +1,48 @@
+"""Starting and stopping the work that fills a pane. Several controllers do that."""
+
+from functools import partial
+
+from octoseg_app.controllers.context import Context
+from octoseg_app.jobs.labels import ReadFileLabels
+from octoseg_app.jobs.segmenting import Preview, Segment
+from octoseg_app.model.activity import Activity
+from octoseg_app.model.labelling import Labelling
+from octoseg_app.model.pane import Choices, Pane
+
+
+def is_running(context: Context, pane: Pane) -> bool:
+    return Activity.SEGMENTING in context.worker.activity(pane.side)
+
+
+def start_run(
+    context: Context, pane: Pane, *, is_live: bool = False, with_preview: bool = False
+) -> None:
+    """Get the labels that the pane's choices call for, in place of any on their way."""
+    cloud = context.document.cloud
+    show = partial(context.document.show, pane)
+    overtaken = Activity.SEGMENTING if with_preview else Activity.PREVIEWING
+    context.worker.withdraw(overtaken | Activity.SCORING, pane.side)
+    if pane.choices.reads_file:
+        reading = ReadFileLabels(
+            side=pane.side, cache=context.cache, cloud=cloud, earlier=pane.labelling
+        )
+        context.worker.submit(reading, show)
+        return
+    earlier = pane.labelling
+    for kind in (Preview, Segment) if with_preview else (Segment,):
+        request = kind(
+            side=pane.side,
+            cache=context.cache,
+            cloud=cloud,
+            spec=pane.spec,
+            earlier=earlier,
+            is_live=is_live,
+        )
+        context.worker.submit(request, show)
+
+
+def refill(context: Context, pane: Pane, choices: Choices, labelling: Labelling | None) -> None:
+    """Drop whatever is on its way to the pane, and give it these."""
+    context.worker.withdraw(Activity.PREVIEWING | Activity.SEGMENTING | Activity.SCORING, pane.side)
+    context.document.set_choices(pane, choices)
+    context.document.show(pane, labelling)

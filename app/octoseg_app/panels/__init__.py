@@ -1,1 +1,0 @@
-"""The widgets around the 3D view. Each listens to the session."""

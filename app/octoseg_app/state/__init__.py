@@ -1,1 +1,0 @@
-"""What the window shows, in objects that know no widgets."""

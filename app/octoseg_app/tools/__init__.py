@@ -1,1 +1,0 @@
-"""What the mouse does in the view, besides moving the camera."""

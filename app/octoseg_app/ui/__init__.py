@@ -1,0 +1,1 @@
+"""The widgets. They read the model, listen to its changes and call controllers."""

@@ -1,0 +1,1 @@
+"""The menus, as lists of commands."""

@@ -1,0 +1,90 @@
+"""The conditions under which commands are enabled or ticked."""
+
+from collections.abc import Callable
+
+from octoseg.labels.labels import may_have_labels
+from octoseg_app.controllers.context import Context
+from octoseg_app.model.appearance import ColorMode
+from octoseg_app.model.document import Document
+from octoseg_app.ui.actions import Rule
+
+
+def of_document(holds: Callable[[Document], object]) -> Rule:
+    """A rule that fails while no scan is open."""
+    return lambda context: context.has_document and bool(holds(context.document))
+
+
+def either(*rules: Rule) -> Rule:
+    return lambda context: any(rule(context) for rule in rules)
+
+
+def has_scan(context: Context) -> bool:
+    return context.has_document
+
+
+def is_busy(context: Context) -> bool:
+    return context.worker.is_busy
+
+
+def can_segment(context: Context) -> bool:
+    return context.permissions.can_segment
+
+
+def can_compare(context: Context) -> bool:
+    return context.permissions.can_compare
+
+
+def can_edit(context: Context) -> bool:
+    return context.permissions.can_edit
+
+
+def can_export(context: Context) -> bool:
+    return context.permissions.can_export
+
+
+def can_take_offer(context: Context) -> bool:
+    return context.permissions.can_take_offer
+
+
+def can_decline_offer(context: Context) -> bool:
+    return context.permissions.can_decline_offer
+
+
+def class_exists(context: Context) -> bool:
+    """The one that the class box names."""
+    labelling = context.document.labelling if context.has_document else None
+    return labelling is not None and context.workspace.class_name in labelling.labels.classes[1:]
+
+
+def offers_mode(mode: ColorMode) -> Rule:
+    return of_document(lambda document: document.appearance.offers(mode))
+
+
+def shows_mode(mode: ColorMode) -> Rule:
+    return of_document(lambda document: document.appearance.mode == mode)
+
+
+@of_document
+def are_selected_locked(document: Document) -> bool:
+    locked = document.labelling.locked_ids if document.labelling else frozenset()
+    return bool(document.pane.selected) and document.pane.selected <= locked
+
+
+has_project = of_document(lambda document: document.project)
+has_file_labels = of_document(lambda document: may_have_labels(document.cloud.scan))
+has_methods = of_document(lambda document: document.first.has_methods)
+has_instances = of_document(
+    lambda document: document.labelling and document.labelling.labels.instances
+)
+has_undo = of_document(lambda document: document.project and document.project.undo_title)
+has_redo = of_document(lambda document: document.project and document.project.redo_title)
+is_split = of_document(lambda document: document.is_split)
+is_isolating = of_document(lambda document: document.look.isolated_ids)
+can_hide = of_document(lambda document: document.pane.selected and not document.is_split)
+points_selected = of_document(lambda document: len(document.selection))
+some_selected = of_document(lambda document: document.pane.selected)
+one_selected = of_document(lambda document: len(document.pane.selected) == 1)
+several_selected = of_document(lambda document: len(document.pane.selected) > 1)
+selected_in_any_pane = of_document(
+    lambda document: document.first.selected or document.second.selected
+)

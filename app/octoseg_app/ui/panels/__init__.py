@@ -1,0 +1,1 @@
+"""The widgets around the 3D view. Each listens to the context."""

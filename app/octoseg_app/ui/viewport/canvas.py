@@ -1,0 +1,224 @@
+"""Draws a scan within the point budget."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from PySide6.QtCore import QPointF, QTimer, Signal
+from pyvistaqt import QtInteractor
+
+from octoseg.labels.indices import Indices
+from octoseg.scan.scan import Scan
+from octoseg_app.model.appearance import Appearance, ColorMode, Look
+from octoseg_app.model.cloud import Cloud
+from octoseg_app.ui.viewport.detail import Budget, points_in_view
+from octoseg_app.ui.viewport.layer import PointLayer
+from octoseg_app.ui.viewport.orbit import NEAR_SHARE, VIEW_ANGLE, Orbit
+
+BACKGROUND = "#1d2127"
+REST_AFTER_MS = 180
+POINT_PIXELS = (1.5, 9.0)
+PICK_PIXELS = (2, 8)  # under the cursor if anything is, else nearby
+
+
+class Canvas(QtInteractor):  # type: ignore[misc]
+    moved = Signal()  # by `move_camera`, which other views follow
+
+    def __init__(self) -> None:
+        super().__init__(multi_samples=0, auto_update=False, lighting="none")
+        self.setAcceptDrops(False)  # the window opens what is dropped, not pyvista
+        self.set_background(BACKGROUND)
+        self.orbit = Orbit(np.zeros(3))
+        self.appearance: Appearance | None = None
+        self.mouse = QPointF(-100, -100)  # where it was last seen
+        self.budget = Budget()
+        self._coarse = PointLayer()
+        self._full = PointLayer()
+        self.layer = self._coarse  # the one on screen
+        self._coarse_budget = 0  # that the coarse layer was filled for; 0 if it is stale
+        self._full_has_everything = False
+        self._searched_cloud: Cloud | None = None  # if the full layer holds only what was in view
+        self._search: Iterator[tuple[Indices, float] | None] | None = None
+        self._is_repeat = False  # the next frame uploads nothing, so its time is a fair measure
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._add_detail)
+        for layer in (self._coarse, self._full):
+            self.renderer.AddActor(layer.actor)
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._timer.isActive()
+
+    def show_appearance(self, appearance: Appearance | None) -> None:
+        before = self.appearance
+        self.appearance = appearance
+        if appearance is None or appearance.cloud is not self._searched_cloud:
+            self._searched_cloud = None
+        if appearance is None:
+            self._timer.stop()
+            self._search = None
+            for layer in (self._coarse, self._full):
+                layer.clear()
+            return
+        if (
+            before is not None
+            and _shows_the_same_points(before, appearance)
+            and _has_the_same_colors(before, appearance)
+        ):
+            return
+        self._coarse_budget = 0
+        # A brush stroke needs quick frames, like a moving camera.
+        is_selecting = (
+            before is not None and before.selection_revision != appearance.selection_revision
+        )
+        if (
+            before is not None
+            and self.is_settled
+            and not is_selecting
+            and _shows_the_same_points(before, appearance)
+        ):
+            self._full.recolor(appearance)
+            self._is_repeat = False
+            self._put_on_screen(self._full)
+        else:
+            self._full_has_everything = False
+            self.look(self.orbit)
+
+    def warm_up(self) -> None:
+        """Draw once unseen, so that the first scan does not wait for the shaders to compile."""
+        if self.appearance is None:
+            cloud = Cloud(Scan.of_points(np.eye(3)), np.arange(3, dtype=np.int32))
+            self.show_appearance(Appearance(cloud=cloud, look=Look()))
+            self.grabFramebuffer()
+            self.show_appearance(None)
+
+    def look(self, orbit: Orbit) -> None:
+        """Move the camera: a coarse picture now, and the full one if it then stays still."""
+        self.orbit = replace(orbit, width=self.width(), height=self.height())
+        if self.appearance is None:
+            return
+        self._is_repeat = self._coarse_budget == self.budget.moving
+        if not self._is_repeat:
+            self._coarse_budget = self.budget.moving
+            self._fill_coarse(self.appearance)
+        self._put_on_screen(self._coarse)
+        self._search = None
+        self._timer.start(REST_AFTER_MS)
+
+    def move_camera(self, orbit: Orbit) -> None:
+        self.look(orbit)
+        self.moved.emit()
+
+    def point_at(self, position: QPointF) -> int | None:
+        """The scan's point that is drawn there."""
+        drawn = self.orbit.pick(self.layer.points, position.x(), position.y(), PICK_PIXELS)
+        return None if drawn is None else int(self.layer.indices[drawn])
+
+    def set_eye_dome(self, is_on: bool) -> None:
+        self.makeCurrent()  # the pass frees its buffers when it goes
+        if is_on:
+            self.renderer.enable_eye_dome_lighting()
+        else:
+            self.renderer.disable_eye_dome_lighting()
+        self.update()
+
+    def resizeGL(self, width: int, height: int) -> None:
+        super().resizeGL(width, height)
+        self.look(self.orbit)
+
+    def paintGL(self) -> None:
+        start = time.perf_counter()
+        super().paintGL()
+        if self.appearance is not None and (self._is_repeat or self.layer is self._full):
+            self.context().functions().glFinish()
+            self.budget.record(
+                len(self.layer.indices),
+                seconds=time.perf_counter() - start,
+                is_moving=self.layer is self._coarse,
+            )
+
+    def close(self) -> None:
+        self._timer.stop()
+        self.appearance = self._searched_cloud = None
+        super().close()
+
+    def _fill_coarse(self, appearance: Appearance) -> None:
+        """Zoomed in, mostly from what was last in view: a sample of everything would miss it."""
+        order = appearance.cloud.order
+        budget = self._coarse_budget
+        near = self._full
+        share = min(budget / max(len(order), 1), 1)
+        taken = min(budget * 2 // 3, len(near.indices))
+        near_share = near.share * taken / max(len(near.indices), 1)
+        if self._searched_cloud is appearance.cloud and near_share > 2 * share:
+            order = np.concatenate([near.indices[:taken], order[: budget - taken]])
+            share = near_share
+        self._coarse.fill(appearance, appearance.shown(order[:budget]), share, budget)
+
+    def _add_detail(self) -> None:
+        assert self.appearance is not None
+        order = self.appearance.cloud.order
+        if not self._full_has_everything and len(order) <= self.budget.resting:
+            self._full.fill(
+                self.appearance, self.appearance.shown(order), share=1.0, budget=self.budget.resting
+            )
+            self._full_has_everything = True
+            self._searched_cloud = None
+        if not self._full_has_everything:
+            self._search = self._search or points_in_view(
+                self.appearance, self.orbit, self.budget.resting
+            )
+            if (found := next(self._search)) is None:
+                self._timer.start(0)
+                return
+            self._full.fill(self.appearance, *found, self.budget.resting)
+            self._searched_cloud = self.appearance.cloud
+            self._coarse_budget = 0
+        self._put_on_screen(self._full)
+
+    def _put_on_screen(self, layer: PointLayer) -> None:
+        assert self.appearance is not None
+        orbit = self.orbit
+        cloud = self.appearance.cloud
+        self.layer = layer
+        for each in (self._coarse, self._full):
+            each.actor.SetVisibility(each is layer)
+        # Just large enough to close the surfaces.
+        pixels = 1.9 * cloud.scan.spacing / layer.share**0.5 / orbit.metres_a_pixel
+        layer.actor.GetProperty().SetPointSize(
+            float(np.clip(pixels, *POINT_PIXELS))
+            * self.appearance.look.point_size
+            * self.devicePixelRatioF()
+        )
+
+        camera = self.renderer.GetActiveCamera()
+        camera.SetViewAngle(VIEW_ANGLE)
+        camera.SetPosition(*orbit.eye)
+        camera.SetFocalPoint(*orbit.pivot)
+        camera.SetViewUp(*orbit.axes[1])
+        depths = orbit.project(np.array(list(product(*cloud.scan.core_box.T))))[2]
+        near = (
+            min(float(depths.min()), 0) - orbit.distance
+            if orbit.is_flat
+            else orbit.distance / NEAR_SHARE
+        )
+        camera.SetClippingRange(near, max(float(depths.max()), orbit.distance) * 2)
+        camera.SetParallelProjection(orbit.is_flat)
+        camera.SetParallelScale(orbit.metres_a_pixel * orbit.height / 2)
+        self.update()
+
+
+def _shows_the_same_points(a: Appearance, b: Appearance) -> bool:
+    return (a.cloud, a.labelling, a.look.placing) == (b.cloud, b.labelling, b.look.placing)
+
+
+def _has_the_same_colors(a: Appearance, b: Appearance) -> bool:
+    is_same = (a.mode, a.look, a.selected, a.selection_revision) == (
+        b.mode,
+        b.look,
+        b.selected,
+        b.selection_revision,
+    )
+    return is_same and (a.differs is b.differs or a.mode != ColorMode.DIFFERENCE)
