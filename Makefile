@@ -3,6 +3,8 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 # For PyTorch's small CPU build: make run TORCH_INDEX=https://download.pytorch.org/whl/cpu
 TORCH_INDEX ?=
+# Optional parts from pyproject.toml, as in: make run TORCH=torch==2.7.1 EXTRAS=cu12,cu118
+EXTRAS ?=
 BIN := .venv/bin
 KERNELS := CMakeLists.txt $(wildcard csrc/*.h csrc/cpu/*)
 
@@ -35,7 +37,7 @@ clean:
 	touch $@
 
 .venv/.app: .venv/.torch pyproject.toml $(KERNELS)
-	$(BIN)/pip install -e .
+	$(BIN)/pip install -e ".$(if $(EXTRAS),[$(EXTRAS)])"
 	touch $@
 
 .venv/.dev: .venv/.torch pyproject.toml $(KERNELS)

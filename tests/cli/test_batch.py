@@ -31,7 +31,7 @@ def test_a_bad_file_is_reported_and_the_rest_are_done(run, folder, tmp_path):
     assert "1.laz: the file is cut off" in run.remarks
     assert sorted(os.listdir("out")) == ["0.laz", "2.laz", "2.ply", "3.laz"]
     reports = json.loads((tmp_path / "r.json").read_text())
-    assert ["error" in own for own in reports] == [False, True, False, False, False]
+    assert ["error" in report for report in reports] == [False, True, False, False, False]
 
 
 def test_a_second_run_does_only_what_is_missing_or_changed(run, folder, tmp_path):
@@ -45,7 +45,9 @@ def test_a_second_run_does_only_what_is_missing_or_changed(run, folder, tmp_path
     os.utime(folder / "3.laz", (0, 0))
     assert redone() == ["1.laz", "3.laz"]
     second = json.loads((tmp_path / "r.json").read_text())
-    assert [own | {"seconds": 0} for own in second] == [own | {"seconds": 0} for own in first]
+    assert [report | {"seconds": 0} for report in second] == [
+        report | {"seconds": 0} for report in first
+    ]
     assert (redone(), redone("--redo"), redone("--radius", 0.6)) == ([], NAMES, NAMES)
 
 
@@ -68,12 +70,13 @@ def test_a_cluster_gives_the_same_labels_though_a_worker_is_killed(run, folder, 
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster,
         distributed.Client(cluster) as client,
     ):
-        pids, killed = client.run(os.getpid), []
+        pids = client.run(os.getpid)
+        killed = []
 
         def kill_a_busy_worker():
             deadline = time.monotonic() + 60
             while not killed and time.monotonic() < deadline:
-                killed.extend([own for own, keys in client.processing().items() if keys][:1])
+                killed.extend([worker for worker, keys in client.processing().items() if keys][:1])
                 time.sleep(0.05)
             time.sleep(0.3)
             os.kill(pids[killed[0]], signal.SIGKILL)

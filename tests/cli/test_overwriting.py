@@ -70,14 +70,14 @@ def test_an_untouched_output_of_the_same_points_is_replaced(run, tile):
 )
 def test_any_other_file_is_refused_and_the_rest_are_done(run, tile, spoil, reason):
     spoil(tile)
-    if os.path.exists(f"new_{tile}"):
-        os.replace(f"new_{tile}", f"out/{tile}")
+    if Path(f"new_{tile}").exists():
+        Path(f"new_{tile}").replace(f"out/{tile}")
     before = Path("out", tile).read_bytes()
     save_tile("in/other.laz", seed=2)
     assert "1 of 2 scans failed" in run("segment", "in", "-o", "out", *QUICK, "--redo")
     assert reason in run.remarks and "--overwrite" in run.remarks
     assert reason in run("segment", f"in/{tile}", "-o", f"out/{tile}", *QUICK)
-    assert Path("out", tile).read_bytes() == before and os.path.exists("out/other.laz")
+    assert Path("out", tile).read_bytes() == before and Path("out/other.laz").exists()
     run("segment", "in", "-o", "out", *QUICK, "--redo", "--overwrite")
     assert Path("out", tile).read_bytes() != before
 
@@ -156,7 +156,7 @@ def test_the_part_files_of_a_killed_run_go_and_those_of_a_live_one_stay(run, til
     assert os.listdir("out") == [tile]
     with replacing(Path("out/live.laz")):
         remove_leftovers(Path("out"))
-    assert os.path.exists("out/live.laz")
+    assert Path("out/live.laz").exists()
 
 
 def test_a_batch_names_what_it_passes_over(run):

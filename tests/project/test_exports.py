@@ -31,7 +31,8 @@ def edited(project):
 def test_every_per_point_export_opens_again_with_its_labels(edited, tmp_path, name, layout):
     edited.export(tmp_path / name, layout=layout)
     scan = octoseg.read(tmp_path / name)
-    labels, expected = stored_labels(scan), edited.labels
+    labels = stored_labels(scan)
+    expected = edited.labels
     np.testing.assert_allclose(scan.local_points, edited.scan.local_points, atol=1e-5)
     np.testing.assert_equal(
         [labels.instance, labels.semantic, labels.classes],
@@ -101,9 +102,12 @@ def test_a_footprint_follows_an_l_shape_and_lies_in_wgs_84(tmp_path):
 
 def test_classification_changes_only_on_request_and_is_never_clamped(tmp_path):
     data = laspy.create(point_format=1, file_version="1.2")
-    data.x, data.classification, data.withheld = [0, 1, 2, 3], [2, 2, 9, 9], [0, 1, 0, 1]
+    data.x = [0, 1, 2, 3]
+    data.classification = [2, 2, 9, 9]
+    data.withheld = [0, 1, 0, 1]
     data.write(tmp_path / "old.las")
-    scan, out = octoseg.read(tmp_path / "old.las"), tmp_path / "out.las"
+    scan = octoseg.read(tmp_path / "old.las")
+    out = tmp_path / "out.las"
     labels = Labels(
         np.array([70_000, 0, 0, 0]),
         np.array([1, 0, 1, 2]),
@@ -170,7 +174,8 @@ def test_other_tools_ids_are_imported_with_their_no_data(ids):
 def test_a_declared_no_data_value_is_understood(tmp_path):
     data = laspy.create(point_format=6)
     data.add_extra_dim(laspy.ExtraBytesParams("tree", "i4", no_data=[999]))
-    data.x, data.tree = [0, 1, 2], [999, 1, 2]
+    data.x = [0, 1, 2]
+    data.tree = [999, 1, 2]
     data.write(tmp_path / "a.las")
     assert imported_labels(octoseg.read(tmp_path / "a.las"), "tree", None).instance.tolist() == [
         0,

@@ -33,24 +33,30 @@ class Plain:
     """The same edits on whole arrays, with whole copies for a history."""
 
     def __init__(self):
-        self.instance, self.name = np.zeros(60, int), np.full(60, "unlabelled", object)
-        self.reviewed, self.locked = np.zeros(60, bool), np.zeros(60, bool)
+        self.instance = np.zeros(60, int)
+        self.name = np.full(60, "unlabelled", object)
+        self.reviewed = np.zeros(60, bool)
+        self.locked = np.zeros(60, bool)
 
     def put(self, where, number, name):
         where = where & ~self.locked
-        self.instance[where], self.name[where], self.reviewed[where] = number, name, True
+        self.instance[where] = number
+        self.name[where] = name
+        self.reviewed[where] = True
 
     def edit(self, project, random):
-        points, name = random.random(60) < random.choice([0.05, 0.3]), NAMES[random.integers(3)]
+        points = random.random(60) < random.choice([0.05, 0.3])
+        name = NAMES[random.integers(3)]
         a, b = random.choice(np.append(np.unique(self.instance), 999), 2).tolist()
-        in_a, in_b = self.instance == a, self.instance == b
-        own = self.name[in_a][0] if in_a.any() else None
+        in_a = self.instance == a
+        in_b = self.instance == b
+        class_of_a = self.name[in_a][0] if in_a.any() else None
         match random.integers(10):
             case 0 | 1:
                 self.put(points, project.add_instance(points, name), name)
             case 2:
                 project.add_to(a, np.flatnonzero(points))
-                self.put(points | in_a, a, own)
+                self.put(points | in_a, a, class_of_a)
             case 3:
                 project.remove(points)
                 points &= (self.instance > 0) & ~self.locked
@@ -58,9 +64,9 @@ class Plain:
                 self.put(points, 0, "unlabelled")
             case 4:
                 project.merge([a, b])
-                self.put(in_a | in_b, a, own)
+                self.put(in_a | in_b, a, class_of_a)
             case 5:
-                self.put(in_a & points, project.split(a, points), own)
+                self.put(in_a & points, project.split(a, points), class_of_a)
                 self.reviewed |= in_a
             case 6:
                 project.set_class([a], name)
@@ -70,12 +76,14 @@ class Plain:
                 self.put(in_a, 0, "unlabelled")
             case 8:
                 project.lock([a], is_locked := not self.locked[in_a].any())
-                self.locked[in_a], self.reviewed[in_a] = is_locked, True
+                self.locked[in_a] = is_locked
+                self.reviewed[in_a] = True
             case 9:
                 ids = random.integers(0, 5, 60)
                 project.accept(result(ids))
                 free = ~self.reviewed
-                self.name[free], self.instance[free] = np.where(ids, "chair", "floor")[free], 0
+                self.name[free] = np.where(ids, "chair", "floor")[free]
+                self.instance[free] = 0
                 for number in range(1, 5):
                     if (members := free & (ids == number)).sum() * 2 >= max(
                         (ids == number).sum(), 1
@@ -93,26 +101,31 @@ class Plain:
         np.testing.assert_array_equal(
             labels.class_sizes, np.bincount(labels.semantic, minlength=len(labels.classes))
         )
-        for own in labels.instances:
+        for instance in labels.instances:
             assert (
-                project.members(own.id).tolist() == np.flatnonzero(self.instance == own.id).tolist()
+                project.members(instance.id).tolist()
+                == np.flatnonzero(self.instance == instance.id).tolist()
             )
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_random_edits_undos_and_reopenings_agree_with_plain_arrays(project, seed, monkeypatch):
     monkeypatch.setattr(encoding, "PART_POINTS", 16)
-    random, history, head = np.random.default_rng(seed), [Plain()], 0
+    random = np.random.default_rng(seed)
+    history = [Plain()]
+    head = 0
     for action in random.choice(["edit", "undo", "redo", "reopen"], 150, p=[0.62, 0.2, 0.12, 0.06]):
         if action == "edit":
-            after, steps = copy.deepcopy(history[head]), project._store.head
+            after = copy.deepcopy(history[head])
+            steps = project._store.head
             try:
                 after.edit(project, random)
             except ProjectError:
                 after = history[head]
             after.check(project)
             if project._store.head > steps:
-                history[head + 1 :], head = [after], head + 1
+                history[head + 1 :] = [after]
+                head = head + 1
         elif action == "undo":
             assert project.undo() == (head > 0)
             head = max(head - 1, 0)

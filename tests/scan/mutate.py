@@ -28,9 +28,11 @@ def mutated(content, random):
 
 
 def main(rounds, seed, *paths):
-    random, refused = np.random.default_rng(int(seed)), 0
+    random = np.random.default_rng(int(seed))
+    refused = 0
     for path in map(Path, paths):
-        content, copy = path.read_bytes(), path.with_name(f"mutated{path.suffix}")
+        content = path.read_bytes()
+        copy = path.with_name(f"mutated{path.suffix}")
         for _ in range(int(rounds)):
             copy.write_bytes(mutated(content, random))
             faulthandler.dump_traceback_later(30, exit=True)

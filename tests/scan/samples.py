@@ -30,7 +30,8 @@ def save_ply(path, points, faces=None, text=False, **fields):
 
 def save_all(folder):
     channels = dict(zip(("red", "green", "blue"), COLORS.T, strict=True))
-    scan, triangles = octoseg.Scan.of_points(POINTS, **channels), [[0, 1, 2], [3, 4, 5]]
+    scan = octoseg.Scan.of_points(POINTS, **channels)
+    triangles = [[0, 1, 2], [3, 4, 5]]
     for name in ("a.las", "a.laz"):
         octoseg.write(scan, blank_labels(COUNT), folder / name)
     save_ply(folder / "binary.ply", POINTS, triangles, **channels)
@@ -43,7 +44,8 @@ def save_all(folder):
     for encoding in ("binary", "binary_compressed"):
         cloud = pypcd4.PointCloud.from_xyzrgb_points(table)
         cloud.save(folder / f"{encoding}.pcd", pypcd4.Encoding(encoding))
-    table, kinds = np.column_stack([POINTS, COLORS]), ["%.3f"] * 3 + ["%d"] * 3
+    table = np.column_stack([POINTS, COLORS])
+    kinds = ["%.3f"] * 3 + ["%d"] * 3
     np.savetxt(folder / "a.xyz", table, kinds)
     np.savetxt(folder / "a.csv", table, kinds, ",", header="X,Y,Z,R,G,B", comments="//")
     np.savetxt(folder / "a.pts", table, kinds, header=str(COUNT), comments="")

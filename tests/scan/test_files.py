@@ -29,7 +29,8 @@ def assert_labelled(path, labels):
 @pytest.fixture
 def las_file(tmp_path):
     header = laspy.LasHeader(version="1.4", point_format=7)
-    header.scales, header.offsets = [0.01, 0.01, 0.001], [2e6, 1e6, 50]
+    header.scales = [0.01, 0.01, 0.001]
+    header.offsets = [2e6, 1e6, 50]
     header.add_crs(pyproj.CRS.from_epsg(2263))
     header.add_extra_dims(
         [
@@ -37,10 +38,8 @@ def las_file(tmp_path):
             laspy.ExtraBytesParams("echo width", "f4"),
         ]
     )
-    data, random = (
-        laspy.LasData(header, laspy.ScaleAwarePointRecord.zeros(COUNT, header=header)),
-        np.random.default_rng(0),
-    )
+    data = laspy.LasData(header, laspy.ScaleAwarePointRecord.zeros(COUNT, header=header))
+    random = np.random.default_rng(0)
     for name in data.points.array.dtype.names:
         data.points.array[name] = random.integers(0, 60_000, COUNT)
     data.write(tmp_path / "Höhe 1.LAS")
@@ -58,7 +57,8 @@ def ply_file(tmp_path, request):
         ("blue", "u1"),
         ("scalar_instance", "f4"),
     ]
-    vertices, random = np.zeros(COUNT, kinds), np.random.default_rng(0)
+    vertices = np.zeros(COUNT, kinds)
+    random = np.random.default_rng(0)
     for name, _ in kinds:
         vertices[name] = random.integers(0, 200, COUNT)
     faces = np.array([([0, 1, 2],), ([0, 1, 2, 3],)], dtype=[("vertex_indices", object)])
@@ -74,10 +74,12 @@ def test_las_keeps_everything(las_file, tmp_path, suffix, monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_POINTS", 100)
     monkeypatch.setattr(las_reader, "POINTS_A_CALL", 30)
     monkeypatch.setattr(las_writer, "POINTS_A_CALL", 100)
-    scan, out = octoseg.read(las_file), tmp_path / f"out{suffix}"
+    scan = octoseg.read(las_file)
+    out = tmp_path / f"out{suffix}"
     assert scan.units == pytest.approx((1200 / 3937,) * 2)
     octoseg.write(scan, labels_for(scan), out)
-    before, after = laspy.read(las_file), laspy.read(out)
+    before = laspy.read(las_file)
+    after = laspy.read(out)
     for name in before.point_format.dimension_names:
         np.testing.assert_array_equal(
             after["original_instance" if name == "instance" else name], before[name]
@@ -98,7 +100,8 @@ def test_las_keeps_everything(las_file, tmp_path, suffix, monkeypatch):
 def test_ply_keeps_fields_faces_and_comments(ply_file, tmp_path):
     scan = octoseg.read(ply_file)
     octoseg.write(scan, labels_for(scan), tmp_path / "out.ply")
-    before, after = plyfile.PlyData.read(ply_file), plyfile.PlyData.read(tmp_path / "out.ply")
+    before = plyfile.PlyData.read(ply_file)
+    after = plyfile.PlyData.read(tmp_path / "out.ply")
     for name in before["vertex"].data.dtype.names:
         np.testing.assert_array_equal(
             after["vertex"][name.replace("scalar_", "scalar_original_")], before["vertex"][name]
@@ -112,7 +115,8 @@ def test_ply_keeps_fields_faces_and_comments(ply_file, tmp_path):
 def test_our_fields_are_replaced_and_units_survive_changes_of_format(las_file, tmp_path):
     first = scan = octoseg.read(las_file)
     for step, suffix in enumerate([".laz", ".las", ".ply", ".ply", ".las"]):
-        path, labels = tmp_path / f"{step}{suffix}", labels_for(scan, step)
+        path = tmp_path / f"{step}{suffix}"
+        labels = labels_for(scan, step)
         octoseg.write(scan, labels, path)
         assert_labelled(path, labels)
         scan = octoseg.read(path)
@@ -124,7 +128,8 @@ def test_our_fields_are_replaced_and_units_survive_changes_of_format(las_file, t
 
 
 def test_the_input_is_replaced_only_on_request(las_file, tmp_path):
-    scan, content = octoseg.read(las_file), las_file.read_bytes()
+    scan = octoseg.read(las_file)
+    content = las_file.read_bytes()
     os.link(las_file, tmp_path / "alias.las")
     for path in (las_file, tmp_path / "alias.las"):
         with pytest.raises(ScanError, match="is the input"):
@@ -148,7 +153,8 @@ def test_a_stopped_write_leaves_the_old_file_and_nothing_else(las_file, tmp_path
 
 @pytest.mark.parametrize("suffix", [".las", ".laz", ".ply"])
 def test_a_file_cut_off_anywhere_is_refused_by_name(las_file, tmp_path, suffix):
-    scan, path = octoseg.read(las_file), tmp_path / f"cut{suffix}"
+    scan = octoseg.read(las_file)
+    path = tmp_path / f"cut{suffix}"
     octoseg.write(scan, labels_for(scan), path)
     content = path.read_bytes()
     for length in [0, 2, 4, 100, 230, 380, *range(500, len(content) - 30, 911)]:
@@ -173,7 +179,8 @@ def test_units_come_from_the_header(shared, name, units):
 
 def test_degrees_become_metres(shared):
     scan = octoseg.read(shared / "formats" / "v14_pf7_degrees.copc.laz")
-    x, y = scan.fields["x"], scan.fields["y"]
+    x = scan.fields["x"]
+    y = scan.fields["y"]
     expected = pyproj.Geod(ellps="WGS84").inv(x[:-1], y[:-1], x[1:], y[1:])[2]
     np.testing.assert_allclose(
         np.hypot(*np.diff(scan.local_points[:, :2], axis=0).T), expected, atol=0.01

@@ -36,14 +36,14 @@ def test_files_from_real_tools_read_segment_and_export_whole(shared, row, tmp_pa
     assert (scan.colors is None) == (row["colour"] in ("none", "fields all zero"))
 
     result = octoseg.Segmenter(scan).run()
-    own = path.suffix if path.suffix in (".las", ".laz") else ".ply"
-    for suffix in {own, ".laz", ".ply"}:
+    same = path.suffix if path.suffix in (".las", ".laz") else ".ply"
+    for suffix in {same, ".laz", ".ply"}:
         octoseg.write(scan, result, out := tmp_path / f"out{suffix}")
         again = octoseg.read(out)
         assert (again.frame[:2], len(again)) == (scan.frame[:2], len(scan))
         np.testing.assert_array_equal(again.colors, scan.colors)
         np.testing.assert_allclose(again.local_points, scan.local_points, atol=1e-3)
-        for name, values in scan.fields.items() if suffix == own else ():
+        for name, values in scan.fields.items() if suffix == same else ():
             kept = again.find(f"original_{name}") or name
             np.testing.assert_array_equal(again.fields[kept], values, err_msg=name)
 
@@ -104,10 +104,8 @@ def test_an_e57_files_scans_are_posed_and_lose_their_empty_rays(tmp_path):
         file.write_scan_raw(columns | {"cartesianInvalidState": state})
         quarter_turn = np.array([1, 0, 0, 1]) / 2**0.5
         file.write_scan_raw(columns, rotation=quarter_turn, translation=np.array([10.0, 20, 30]))
-    scan, moved = (
-        octoseg.read(tmp_path / "two.e57"),
-        POINTS[:, [1, 0, 2]] * (-1, 1, 1) + (10, 20, 30),
-    )
+    scan = octoseg.read(tmp_path / "two.e57")
+    moved = POINTS[:, [1, 0, 2]] * (-1, 1, 1) + (10, 20, 30)
     np.testing.assert_allclose(points_of(scan), np.vstack([POINTS[20:], moved]), atol=1e-5)
     assert np.bincount(scan.fields["scan_index"]).tolist() == [COUNT - 20, COUNT]
 

@@ -19,7 +19,8 @@ def test_bytes_without_a_type_or_a_record_survive_exports(tmp_path, suffix, coun
     with laspy.open(tmp_path / f"0{suffix}", "w", header=header) as writer:
         writer.write_points(points)
 
-    scan, labels = octoseg.read(tmp_path / f"0{suffix}"), blank_labels(4)
+    scan = octoseg.read(tmp_path / f"0{suffix}")
+    labels = blank_labels(4)
     labels.confidence[:] = 0.5
     for stem in "12":
         octoseg.write(scan, labels, tmp_path / f"{stem}{suffix}")

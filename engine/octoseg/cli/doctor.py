@@ -17,7 +17,7 @@ from octoseg.safe_write import make_folder, replacing
 
 PACKAGES = (
     "octoseg", "torch", "numpy", "laspy", "lazrs", "plyfile", "PySide6-Essentials", "pyvista",
-    "vtk", "cuda-core", "triton", "spconv", "spconv-cu118",
+    "vtk", "cuda-core", "cuda-bindings", "triton", "spconv", "spconv-cu118",
 )  # fmt: skip
 
 
@@ -52,7 +52,7 @@ def _checks() -> Iterator[tuple[str, str]]:
     import torch
 
     from octoseg.ops.launch import cpu_kernels
-    from octoseg.ops.placement import CPU, choose_placement
+    from octoseg.ops.placement import CPU, choose_placement, why_no_cuda
     from octoseg.ops.self_test import disagreement
 
     yield (
@@ -61,7 +61,7 @@ def _checks() -> Iterator[tuple[str, str]]:
     )
     fault = disagreement(CPU, "torch")
     yield "CPU self-test", f"{fault} disagrees with the plain reference" if fault else "passed"
-    for index in range(torch.cuda.device_count()):
+    for index in range(0 if why_no_cuda() else torch.cuda.device_count()):
         card = torch.cuda.get_device_properties(index)
         yield (
             "GPU",

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from octoseg.errors import OverwriteError, ScanError
 from octoseg.formats.files import check_destination
@@ -55,8 +56,8 @@ def check_report(path: Path, scans: list[Path], overwrite: bool) -> None:
 
 def _is_report(path: Path) -> bool:
     with suppress(OSError, ValueError, TypeError), path.open("rb") as stream:
-        content = json.load(stream) if stream.peek(1)[:1] in b"[{" else None
-        entries = content if isinstance(content, list) else [content]
+        content: Any = json.load(stream) if stream.peek(1)[:1] in b"[{" else None
+        entries: list[Any] = content if isinstance(content, list) else [content]
         return bool(entries) and all(
             "scan" in entry and ("error" in entry or "instances" in entry) for entry in entries
         )

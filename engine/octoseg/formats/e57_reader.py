@@ -27,11 +27,12 @@ Columns = dict[str, NDArray[Any]]
 def read_e57(path: Path, tick: Tick, on_preview: LoadPreview | None = None) -> Scan:
     """Rays that returned nothing are left out. `scan_index` tells several scans apart."""
     with library_errors():
-        # Not pye57's own reader, which skips unknown fields and fails on 16-bit colour.
+        # Not pye57's values reader, which skips unknown fields and fails on 16-bit colour.
         file = libe57.ImageFile(str(path), "r")
         try:
             scans = ScanHeader.from_data3d(file.root()["data3D"])
-            total, parts = sum(scan.point_count for scan in scans), list[Columns]()
+            total = sum(scan.point_count for scan in scans)
+            parts = list[Columns]()
             check_whole(min(total, path.stat().st_size * MOST_POINTS_A_BYTE), total)
             check_size(total, 2 * 8 * max((len(scan.point_fields) for scan in scans), default=0))
             done = 0
@@ -59,10 +60,8 @@ def read_e57(path: Path, tick: Tick, on_preview: LoadPreview | None = None) -> S
 
 def _read_scan(file: Any, scan: ScanHeader) -> Any:
     """Yields the scan's columns, a part at a time."""
-    prototype, buffers = (
-        libe57.StructureNode(scan.points.prototype()),
-        libe57.VectorSourceDestBuffer(),
-    )
+    prototype = libe57.StructureNode(scan.points.prototype())
+    buffers = libe57.VectorSourceDestBuffer()
     kinds = {name: _kind(get_node(prototype, name)) for name in scan.point_fields}
     length = min(scan.point_count, POINTS_AT_ONCE)
     # All as doubles: the binding mistakes the widths of some integer types.
@@ -71,12 +70,13 @@ def _read_scan(file: Any, scan: ScanHeader) -> Any:
         return
     for name, array in arrays.items():
         buffers.append(libe57.SourceDestBuffer(file, name, array, length, True, True))
-    reader, held = scan.points.reader(buffers), 0
+    reader = scan.points.reader(buffers)
+    held = 0
     try:
         while count := reader.read():
             held += count
             yield _posed(
-                {name: own[:count].astype(kinds[name]) for name, own in arrays.items()}, scan
+                {name: values[:count].astype(kinds[name]) for name, values in arrays.items()}, scan
             )
     finally:
         reader.close()

@@ -26,7 +26,7 @@ CODER_SLACK = 8  # bytes that the arithmetic coder may write after the last poin
 
 
 class PointData(NamedTuple):
-    count: int  # that the file really holds
+    held: int  # the points that the file really holds
     backend: laspy.LazBackend | None  # that can safely decompress them, if they are compressed
 
 

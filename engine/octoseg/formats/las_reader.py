@@ -83,9 +83,13 @@ def read_las(path: Path, tick: Tick, on_preview: LoadPreview | None = None) -> S
             part = original._replace(records=records)
             return Scan(part.fields, len(records), path.absolute(), original=part, **known)
 
-        show = on_preview and (lambda records: on_preview(scan_of(records)))
+        def show(records: NDArray[Any]) -> None:
+            assert on_preview is not None
+            on_preview(scan_of(records))
+
         if count:
-            fill_in_chunks(records, _record_reader(stream, header, backend), tick, show)
+            fill = _record_reader(stream, header, backend)
+            fill_in_chunks(records, fill, tick, show=show if on_preview else None)
     return scan_of(records)
 
 

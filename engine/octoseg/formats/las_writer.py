@@ -6,7 +6,6 @@ import struct
 from typing import Any, BinaryIO
 
 import laspy
-import numpy as np
 from laspy.header import Version
 from laspy.vlrs.vlrlist import VLRList
 from numpy.typing import NDArray

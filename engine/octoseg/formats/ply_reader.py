@@ -78,7 +78,9 @@ def length_name(name: str) -> str:
 
 
 def _columns(ply: PlyData, name: str) -> dict[str, NDArray[Any]]:
-    return {own.name: ply[name][own.name] for own in ply[name].properties} if name in ply else {}
+    return (
+        {entry.name: ply[name][entry.name] for entry in ply[name].properties} if name in ply else {}
+    )
 
 
 def _note(ply: PlyData) -> str:
@@ -95,7 +97,8 @@ def _read_elements(
 ) -> PlyData:
     """NumPy reads whatever is a table, many times faster than plyfile, which reads the rest."""
     header = _read_header(stream)
-    ply, counts = _layout(header), [int(match[2]) for match in ELEMENT.finditer(header)]
+    ply = _layout(header)
+    counts = [int(match[2]) for match in ELEMENT.finditer(header)]
     _check_counts(stream, ply, counts)
 
     def show(rows: Rows) -> None:
@@ -166,7 +169,8 @@ def _read_table(
     lengths = _first_lengths(stream, ply, element) if count else {}
     if count == 0 or lengths is None:
         return None if count else element.data
-    table, held = np.empty(count, table_type(element, lengths, ply.byte_order)), 0
+    table = np.empty(count, table_type(element, lengths, ply.byte_order))
+    held = 0
 
     def fill(rows: Rows) -> None:
         nonlocal held
@@ -178,7 +182,7 @@ def _read_table(
                 if rows.itemsize
                 else len(rows)
             )
-        if any((rows[:got][length_name(name)] != own).any() for name, own in lengths.items()):
+        if any((rows[:got][length_name(name)] != length).any() for name, length in lengths.items()):
             raise ValueError("not a table")
         held += got
         if got < len(rows):
@@ -196,7 +200,9 @@ def _read_table(
 def _first_lengths(stream: BinaryIO, ply: PlyData, element: PlyElement) -> dict[str, int] | None:
     """The lengths of the lists in the row that comes next."""
     lengths: dict[str, int] = {}
-    start, row, at = stream.tell(), stream.read(2**16), 0
+    start = stream.tell()
+    row = stream.read(2**16)
+    at = 0
     stream.seek(start)
     for entry in element.properties:
         if not is_list(element, entry.name):

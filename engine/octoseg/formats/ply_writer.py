@@ -39,14 +39,15 @@ def write_ply(
     if isinstance(original := scan.original, PlyData):
         columns = {new: scan.fields[old] for old, new in kept_fields(scan, label_columns).items()}
     else:
-        columns, original = _converted(scan, [*labels.as_fields(), *label_columns]), PlyData([])
+        columns = _converted(scan, [*labels.as_fields(), *label_columns])
+        original = PlyData([])
     columns |= label_columns
 
     before = next((element for element in original if element.name == "vertex"), None)
     lists = {
-        own.name: own
-        for own in (before.properties if before else ())
-        if isinstance(own, PlyListProperty)
+        entry.name: entry
+        for entry in (before.properties if before else ())
+        if isinstance(entry, PlyListProperty)
     }
     properties = [lists.get(name) or _property(name, values) for name, values in columns.items()]
     vertex = PlyElement("vertex", properties, len(scan), before.comments if before else [])
@@ -59,10 +60,10 @@ def write_ply(
     ply = PlyData(elements, byte_order="<", comments=comments, obj_info=original.obj_info)
     stream.write(f"{ply.header}\n".encode("ascii"))
     for element in elements:
-        own = (
+        rows = (
             columns if element is vertex else {p.name: element[p.name] for p in element.properties}
         )
-        _write_rows(element, own, stream, tick)
+        _write_rows(element, rows, stream, tick)
 
 
 def _property(name: str, values: NDArray[Any]) -> PlyProperty:

@@ -72,7 +72,7 @@ def load_array(path: Path) -> NDArray[Any]:
 
 def load_table(path: Path, count: int) -> dict[str, NDArray[Any]]:
     """Empty if there is none, or if points have since been added or taken away."""
-    table = load_array(path) if path.is_file() else np.empty(0)
+    table: NDArray[Any] = load_array(path) if path.is_file() else np.empty(0)
     names = table.dtype.names if table.shape == (count,) else None
     return {name: table[name] for name in names or ()}
 
@@ -97,7 +97,8 @@ def scan_from(
         original=original,
     )
     if set(AXES) <= set(table) and note.is_file():
-        known = read_note(note.read_bytes(), ()) | {"classes": ()}
+        known = read_note(note.read_bytes(), ())
+        known["classes"] = ()  # the labels bring theirs
         earlier = Scan(table, len(points), scan.path, original=original, **known)
         some = slice(None, None, len(points) // CHECKED_POINTS + 1)
         if np.allclose(earlier.local_points[some], points[some], atol=TOLERANCE, equal_nan=True):

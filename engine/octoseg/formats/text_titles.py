@@ -25,9 +25,9 @@ UNIT_WORDS = {
 US_FEET = re.compile(r"\bus[\W_]*(survey[\W_]*)?(ft|feet|foot)\b|\bft[\W_]+us\b")
 # Words that go with an axis's name and say nothing of which it is.
 FILLER_WORDS = (
-    *("point", "pos", "position", "coord", "coordinate", "grid", "local", "global"),
-    *("deg", "degrees", "ellipsoidal", "ellipsoid", "orthometric", "ortho"),
-)
+    "point", "pos", "position", "coord", "coordinate", "grid", "local", "global", "deg", "degrees",
+    "ellipsoidal", "ellipsoid", "orthometric", "ortho",
+)  # fmt: skip
 NUMERIC_NAMES = (*CHANNELS, "r", "g", "b", "intensity")  # a word there is a fault, not a code
 ID_WORDS = ("id", "no", "nr", "num", "number", "name", "index", "point", "pt", "pid", "fid")
 # Each ends a title, as in "Point ID", "GPS Time" and "Number Of Returns".

@@ -23,7 +23,8 @@ def tally(owners: NDArray[Any]) -> dict[int, int]:
 
 def grouped(owners: NDArray[Any], indices: Indices) -> dict[int, Indices]:
     """The ascending `indices` of each id above 0."""
-    sizes, is_member = tally(owners), owners > 0
+    sizes = tally(owners)
+    is_member = owners > 0
     members = indices[is_member]
     if len(sizes) > 1:
         members = np.sort(owners[is_member].astype(np.int64) << 32 | members).astype(np.int32)

@@ -25,7 +25,8 @@ class Instances:
     ) -> "Instances":
         """From one id a point, 0 or less for none. An instance has its commonest class."""
         points = np.flatnonzero(instance > 0)
-        ids, width = instance[points], int(semantic.max(initial=0)) + 1
+        ids = instance[points]
+        width = int(semantic.max(initial=0)) + 1
         if ids.max(initial=0) < len(instance):  # counting is far quicker than sorting
             owners = (np.bincount(ids) > 0).cumsum()[ids] - 1
         else:

@@ -59,9 +59,9 @@ class Labels:
     def report(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
         instances = [
-            {"id": own.id, "class": self.classes[own.semantic]}
-            | {"confidence": own.confidence, "points": own.points}
-            for own in self.instances
+            {"id": entry.id, "class": self.classes[entry.semantic]}
+            | {"confidence": entry.confidence, "points": entry.points}
+            for entry in self.instances
         ]
         return {"points": len(self.instance), "classes": list(self.classes), "instances": instances}
 
@@ -106,7 +106,8 @@ def stored_labels(scan: Scan) -> Labels | None:
     stored = {plain_name(name): scan.fields[name] for name in scan.own_fields}
     if not set(stored) >= set(LABEL_FIELDS):
         return None
-    instance, semantic = stored["instance"], stored["semantic"]
+    instance = stored["instance"]
+    semantic = stored["semantic"]
     if not (0 <= semantic.min() <= semantic.max() < len(scan.classes) and instance.min() >= 0):
         return None
     if instance.max() > len(scan) + MAX_UNUSED_IDS:
@@ -128,9 +129,9 @@ def may_have_labels(scan: Scan) -> bool:
 
 def labelled(scan: Scan, labels: Labels) -> Scan:
     """A scan that holds these labels as if it had been read from our export."""
-    own = labels.as_fields()
+    columns = labels.as_fields()
     return replace(
-        scan, fields={**scan.fields, **own}, classes=labels.classes, own_fields=tuple(own)
+        scan, fields={**scan.fields, **columns}, classes=labels.classes, own_fields=tuple(columns)
     )
 
 

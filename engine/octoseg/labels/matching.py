@@ -74,19 +74,29 @@ def compare(first: Labels, second: Labels) -> Comparison:
     def name(labels: Labels, semantic: int) -> str:
         return labels.classes[semantic]
 
-    changes, kept, explained = [], {a for a, _, _ in related}, {b for _, b, _ in related}
+    changes = []
+    kept = {a for a, _, _ in related}
+    explained = {b for _, b, _ in related}
     for a, (_, semantic, _, points) in before.items():
         if len(pieces[a]) > 1 or a not in kept:
             kind = "split" if a in kept else "lost"
             changes.append(Change(kind, (a,), tuple(pieces[a]), name(first, semantic), points))
     for b, (_, semantic, _, points) in after.items():
-        own = name(second, semantic)
+        class_name = name(second, semantic)
         if len(sources[b]) > 1 or b not in explained:
             changes.append(
-                Change("merged" if b in explained else "new", tuple(sources[b]), (b,), own, points)
+                Change(
+                    "merged" if b in explained else "new",
+                    tuple(sources[b]),
+                    (b,),
+                    class_name,
+                    points,
+                )
             )
-        elif b in twins and (was := name(first, before[twins[b]].semantic)) != own:
-            changes.append(Change("reclassified", (twins[b],), (b,), f"{was} → {own}", points))
+        elif b in twins and (was := name(first, before[twins[b]].semantic)) != class_name:
+            changes.append(
+                Change("reclassified", (twins[b],), (b,), f"{was} → {class_name}", points)
+            )
 
     as_first = np.full(max(after, default=0) + 1, -1, dtype=np.int32)
     as_first[[0, *twins]] = [0, *twins.values()]

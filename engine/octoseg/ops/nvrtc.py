@@ -25,8 +25,9 @@ def compile_kernels(architecture: str) -> bytes:
     try:
         from cuda.core import Program, ProgramOptions
     except ImportError as error:
+        extra = "cu12" if str(torch.version.cuda).startswith("12.") else "cuda"
         raise DeviceError(
-            f'CUDA kernels need cuda-core: pip install ".[cuda]" ({error})'
+            f'CUDA kernels need cuda-core and NVRTC: pip install ".[{extra}]" ({error})'
         ) from error
     # No fused multiply-add: distances must round as they do on the CPU.
     options = ProgramOptions(

@@ -1,5 +1,7 @@
 """Where the engine runs: choosing the device and the convolution back end."""
 
+import re
+import warnings
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
@@ -17,6 +19,7 @@ BACKENDS = {
 CPU = torch.device("cpu")
 TRITON_FROM = (8, 0)
 SMALLEST_MEMORY_SHARE = 1 / 16
+OLD_DRIVER = re.compile(r"driver on your system is too old \(found version (\d+)")
 
 
 @dataclass(frozen=True)
@@ -70,10 +73,8 @@ def choose_placement(device: str = "auto", backend: str = "auto") -> Placement:
 
 
 def _on_cuda(backend: str) -> Placement:
-    if not torch.cuda.is_available():
-        raise DeviceError(
-            "no CUDA GPU found" if torch.version.cuda else "this PyTorch build has no CUDA"
-        )
+    if reason := why_no_cuda():
+        raise DeviceError(reason)
     device = torch.device("cuda", torch.cuda.current_device())
     faults: list[str] = []
     for name in BACKENDS["cuda"] if backend == "auto" else [backend]:
@@ -82,6 +83,31 @@ def _on_cuda(backend: str) -> Placement:
             return Placement(device, name, "; ".join(faults))
         faults.append(fault)
     raise DeviceError(faults[-1])
+
+
+@cache
+def why_no_cuda() -> str | None:
+    """Cached, since torch tells of an old driver only once, and only in a warning."""
+    if not torch.version.cuda:
+        return "this PyTorch build has no CUDA"
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        is_available = torch.cuda.is_available()
+    build = f"this PyTorch build, for CUDA {torch.version.cuda}"
+    for warning in caught:
+        if found := OLD_DRIVER.search(str(warning.message)):
+            major, rest = divmod(int(found[1]), 1000)
+            return (
+                f"the NVIDIA driver, for CUDA {major}.{rest // 10}, is too old for {build}; "
+                "update the driver, or install an earlier build as in docs/gpu.md"
+            )
+    if not is_available:
+        return "no CUDA GPU found"
+    major, minor = torch.cuda.get_device_capability()
+    built_for = [int(re.sub(r"\D", "", name)) for name in torch.cuda.get_arch_list()]
+    if 10 * major + minor < min(built_for, default=0):
+        return f"the GPU is too old for {build}; install an earlier build as in docs/gpu.md"
+    return None
 
 
 @cache

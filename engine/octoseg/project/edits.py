@@ -11,14 +11,16 @@ from octoseg.labels.labels import UNLABELLED, Labels
 from octoseg.labels.matching import match, shared_points
 from octoseg.project.state import COLUMN_TYPES, ClassEntry, Columns, LabelState, Record, Step
 
-MAX_CLASSES, MAX_NAME_LENGTH = 255, 80
+MAX_CLASSES = 255
+MAX_NAME_LENGTH = 80
 
 
 class Edit:
     """Collects changes, to points that are each named at most once, into one `Step`."""
 
     def __init__(self, state: LabelState, title: str) -> None:
-        self._state, self._title = state, title
+        self._state = state
+        self._title = title
         self.classes = list(state.classes)
         self._records: dict[int, Record] = {}
         self._pieces: list[Columns] = [
@@ -41,7 +43,8 @@ class Edit:
 
     def free_points(self, points: ArrayLike) -> Indices:
         """Indices or a mask, as checked ascending indices without the locked points."""
-        state, given = self._state, np.asarray(points)
+        state = self._state
+        given = np.asarray(points)
         if given.dtype == bool and given.shape == state.instance.shape:
             given = np.flatnonzero(given)
         if given.size and (
@@ -97,26 +100,30 @@ class Edit:
             np.zeros(len(free), np.uint8) if result.reviewed is None else result.reviewed[free]
         )
         # An object that was here before keeps its id, unless part of it lies outside the result.
-        remaining, replaced = tally(theirs), tally(state.instance[free])
+        remaining = tally(theirs)
+        replaced = tally(state.instance[free])
         heirs = match(shared_points(state.instance[free], theirs))
-        is_first, approved = state.next_id == 1, tally(theirs[reviewed > 0])
+        is_first = state.next_id == 1
+        approved = tally(theirs[reviewed > 0])
         ids = np.zeros(result.instances[-1].id + 1 if result.instances else 1, np.int32)
-        classes, confidences = np.zeros_like(ids), np.zeros(len(ids), np.float32)
-        for own in result.instances:
+        classes = np.zeros_like(ids)
+        confidences = np.zeros(len(ids), np.float32)
+        for found in result.instances:
             # What is left of one that the user's work mostly covers is only crumbs.
-            if 2 * remaining.get(own.id, 0) >= own.points:
-                heir = heirs.get(own.id)
+            if 2 * remaining.get(found.id, 0) >= found.points:
+                heir = heirs.get(found.id)
                 is_heir = heir is not None and replaced[heir] == state.sizes[heir]
-                ids[own.id] = number = (
-                    own.id if is_first else heir if heir and is_heir else self.new_id()
+                ids[found.id] = number = (
+                    found.id if is_first else heir if heir and is_heir else self.new_id()
                 )
-                classes[own.id] = numbers[own.semantic] or self.class_number("object")
-                confidences[own.id] = own.confidence
+                classes[found.id] = numbers[found.semantic] or self.class_number("object")
+                confidences[found.id] = found.confidence
                 self._records[number] = Record(
-                    int(classes[own.id]), float(confidences[own.id]), own.id in approved
+                    int(classes[found.id]), float(confidences[found.id]), found.id in approved
                 )
         ours = ids[theirs]
-        is_member, is_approved = ours > 0, np.isin(np.arange(len(ids)), list(approved))
+        is_member = ours > 0
+        is_approved = np.isin(np.arange(len(ids)), list(approved))
         self._put(
             free,
             ours,
@@ -134,15 +141,18 @@ class Edit:
         )
         if len(pieces) > 1:
             order = indices.argsort(kind="stable")
-            indices, new = indices[order], [column[order] for column in new]
-        old, differs = [column[indices] for column in state.columns], np.zeros(len(indices), bool)
+            indices = indices[order]
+            new = [column[order] for column in new]
+        old = [column[indices] for column in state.columns]
+        differs = np.zeros(len(indices), bool)
         for was_there, is_there in zip(old, new, strict=True):
             differs |= was_there != is_there
         # A whole result is a gigabyte on a large scan, so it is not copied without need.
         kept = slice(None) if differs.all() else differs
         before, after = (tuple(column[kept] for column in side) for side in (old, new))
 
-        lost, gained = tally(before[0]), tally(after[0])
+        lost = tally(before[0])
+        gained = tally(after[0])
         records: dict[int, tuple[Record | None, Record | None]] = {}
         for number in {*self._records, *lost}:
             was = state.records.get(number)

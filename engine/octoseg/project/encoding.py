@@ -38,12 +38,12 @@ def decode_step(title: str, summary: str, parts: Iterable[bytes]) -> Step:
     columns: list[list[NDArray[Any]]] = [[np.empty(0, kind)] for kind in TYPES]
     for data in map(zlib.decompress, parts):
         at = 0
-        for own, kind in zip(columns, TYPES, strict=True):
+        for pieces, kind in zip(columns, TYPES, strict=True):
             runs = int.from_bytes(data[at : at + 4], "little")
             lengths = np.frombuffer(data, "<i4", runs, at + 4)
             if lengths.sum(dtype=np.int64) > PART_POINTS:
                 raise ValueError("a run is too long")
-            own.append(np.repeat(np.frombuffer(data, kind, runs, at + 4 + 4 * runs), lengths))
+            pieces.append(np.repeat(np.frombuffer(data, kind, runs, at + 4 + 4 * runs), lengths))
             at += 4 + (4 + kind.itemsize) * runs
         columns[0][-1] = columns[0][-1].cumsum(dtype=np.int32)
     indices, *values = map(np.concatenate, columns)

@@ -91,7 +91,8 @@ class Project(History):
 
     def merge(self, instances: Iterable[int]) -> int:
         """Into the first, whose id and class stay."""
-        edit, numbers = Edit(self._state, "Merge"), _ids(instances)
+        edit = Edit(self._state, "Merge")
+        numbers = _ids(instances)
         if len(numbers) < 2:
             raise ProjectError("merging takes at least two instances")
         for number in numbers:
@@ -168,16 +169,15 @@ class Project(History):
         edit.claim(number, Record(edit.record(number).semantic, SURE), points)
 
     def _divide(self, number: int, parts: np.ndarray, first: int) -> list[int]:
-        edit, members = Edit(self._state, "Split"), self._state.members(number)
-        record, others = (
-            Record(edit.record(number).semantic, SURE),
-            sorted(set(np.unique(parts).tolist()) - {first}),
-        )
+        edit = Edit(self._state, "Split")
+        members = self._state.members(number)
+        record = Record(edit.record(number).semantic, SURE)
+        others = sorted(set(np.unique(parts).tolist()) - {first})
         if not others or not (parts == first).any():
             raise ProjectError(f"that leaves all of instance {number} in one part")
         numbers = [number, *(edit.new_id() for _ in others)]
-        for own, part in zip(numbers, [first, *others], strict=True):
-            edit.claim(own, record, [members[parts == part]])
+        for part_id, part in zip(numbers, [first, *others], strict=True):
+            edit.claim(part_id, record, [members[parts == part]])
         self._commit(edit)
         return numbers
 
@@ -200,7 +200,8 @@ class Project(History):
         return self._class_names().index(name)
 
     def _change_class(self, title: str, class_name: str, /, **changes: Any) -> None:
-        edit, number = Edit(self._state, title), self._class_number(class_name)
+        edit = Edit(self._state, title)
+        number = self._class_number(class_name)
         edit.classes[number] = edit.classes[number]._replace(**changes)
         self._commit(edit)
 

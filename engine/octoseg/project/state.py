@@ -54,8 +54,8 @@ class Corrected(Labels):
 
     def _list_instances(self) -> tuple[Instance, ...]:
         return tuple(
-            Instance(n, own.semantic, own.confidence, self.sizes[n])
-            for n, own in sorted(self.records.items())
+            Instance(n, record.semantic, record.confidence, self.sizes[n])
+            for n, record in sorted(self.records.items())
         )
 
 

@@ -49,10 +49,8 @@ def is_held_out(scene: Path) -> bool:
 def read_scene(scene: Path) -> Scan:
     from octoseg.formats.ply_reader import read_ply
 
-    mesh, labels = (
-        read_ply(_file(scene, "_vh_clean_2.ply"), only_vertices=True),
-        _file(scene, "_vh_clean_2.labels.ply"),
-    )
+    mesh = read_ply(_file(scene, "_vh_clean_2.ply"), only_vertices=True)
+    labels = _file(scene, "_vh_clean_2.labels.ply")
     if not labels.exists():  # the test scenes
         return replace(mesh, path=scene.absolute(), dataset="scannet")
     try:

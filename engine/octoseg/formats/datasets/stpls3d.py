@@ -15,7 +15,8 @@ CLASSES = (
     "clutter", "fence",
 )  # fmt: skip
 FOLDER = "Synthetic_v3_InstanceSegmentation"
-TRAINING_TILE, VALIDATION_TILE = 50.0, 250.0  # metres
+TRAINING_TILE = 50.0  # metres
+VALIDATION_TILE = 250.0  # metres
 MIN_TILE_POINTS = 10_000
 
 
