@@ -193,10 +193,11 @@ TEXT_HEADER = (
 )
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("rows", ["1 2 3.5 7\n4 5 6e2 255\n", "1\t2  3.5 7 \n\n4 5 600 255"])
-def test_text_ply_as_tools_save_it(tmp_path, line_end, rows):
-    (tmp_path / "text.ply").write_text(TEXT_HEADER + rows, "utf-8", newline=line_end)
+def test_text_ply_as_tools_save_it(tmp_path, encoding, line_end, rows):
+    (tmp_path / "text.ply").write_text(TEXT_HEADER + rows, encoding, newline=line_end)
     fields = octoseg.read(tmp_path / "text.ply").fields
     assert (fields["z"].tolist(), fields["red"].tolist(), fields["red"].dtype) == (
         [3.5, 600],

@@ -121,6 +121,7 @@ def test_ptx_scans_are_posed_and_lose_their_empty_rays(tmp_path):
         '"class","Northing","Easting","Elevation"\r"7","2","1,5","3"\r"8","5","4","-60"',
         "# made by hand\n# x y z class\n  1.5 \t2   3 7 \n\n# more\n4 5 -60 8\n",
         "//X\tY\tZ\tclass\n2\n1.5\t2\t3\t7\n4\t5\t-60\t8\n",
+        "class,x,y,z\n7,1.5,2,3\n8,4,5,-60\nEnd of file\n",
         "x, y, z, class\nm, m, m, -\n1.5, 2, 3, 7\n4, 5, -60, 8\n",
     ],
 )

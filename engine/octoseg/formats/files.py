@@ -1,6 +1,7 @@
 """`read` and `write`, for every format."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -76,7 +77,7 @@ def _read_file(path: Path, tick: Tick, on_preview: LoadPreview | None) -> Scan:
         from octoseg.formats.las_reader import read_las
 
         return read_las(path, tick, on_preview)
-    if signature.removeprefix(b"\xef\xbb\xbf").lstrip().lower().startswith(b"ply"):
+    if re.match(rb"\W*ply\b", signature.replace(b"\0", b"")):  # after a BOM or in UTF-16 too
         from octoseg.formats.ply_reader import read_ply
 
         return read_ply(path, tick, on_preview)

@@ -18,6 +18,7 @@ from octoseg.formats.chunks import Rows, fill_in_chunks
 from octoseg.formats.las_facts import no_data_of
 from octoseg.formats.limits import check_no_more, check_size, check_whole, rows_left
 from octoseg.formats.note import read_note
+from octoseg.formats.text_cells import encoding_of, open_text
 from octoseg.progress import Tick, no_tick
 from octoseg.scan.scan import AXES, PLY_PREFIX, LoadPreview, Scan
 
@@ -36,7 +37,7 @@ def read_ply(
     only_vertices: bool = False,
 ) -> Scan:
     try:
-        with path.open("rb") as stream:
+        with _opened(path) as stream:
             ply = _read_elements(stream, tick, on_preview, only_vertices)
     except (PlyParseError, ValueError, OverflowError, TypeError, IndexError) as error:
         problem = "cut off" if "end-of-file" in str(error) else "cut off, damaged or not standard"
@@ -75,6 +76,16 @@ def table_type(element: PlyElement, lengths: dict[str, int], byte_order: str) ->
 
 def length_name(name: str) -> str:
     return f"length of {name}"  # no property's name has a space
+
+
+def _opened(path: Path) -> BinaryIO:
+    """A text editor may have saved it with another encoding or line end than PLY's."""
+    with path.open("rb") as stream:
+        is_plain = re.search(rb"\nformat[ \t]|format binary", stream.read(MAX_HEADER_BYTES))
+    if is_plain:
+        return path.open("rb")
+    with open_text(path, encoding_of(path)) as text:
+        return io.BytesIO(text.read().encode())
 
 
 def _columns(ply: PlyData, name: str) -> dict[str, NDArray[Any]]:
@@ -144,7 +155,9 @@ def _read_header(stream: BinaryIO) -> bytes:
 
 
 def _check_counts(stream: BinaryIO, ply: PlyData, counts: list[int]) -> None:
-    room = os.fstat(stream.fileno()).st_size - stream.tell() + ply.text  # a last line may not end
+    start = stream.tell()
+    room = stream.seek(0, os.SEEK_END) - start + ply.text  # a last line may not end
+    stream.seek(start)
     for element, count in zip(ply, counts, strict=True):
         if count < 0:
             raise ScanError(f"the file is damaged: its header gives {count} of {element.name}")

@@ -38,14 +38,17 @@ def open_text(path: Path, encoding: str) -> TextIO:
     return path.open(encoding=encoding, errors="backslashreplace")
 
 
-def read_head(path: Path) -> Head:
-    """With the separator and decimal mark that make the most points, and leave the fewest words."""
+def encoding_of(path: Path) -> str:
     from charset_normalizer import from_bytes
 
     with path.open("rb") as stream:
-        start = stream.read(HEAD_BYTES)
-    match = from_bytes(start, cp_isolation=ENCODINGS, threshold=1).best()
-    encoding = "utf-8-sig" if match is None or match.encoding == "utf_8" else match.encoding
+        match = from_bytes(stream.read(HEAD_BYTES), cp_isolation=ENCODINGS, threshold=1).best()
+    return "utf-8-sig" if match is None or match.encoding == "utf_8" else match.encoding
+
+
+def read_head(path: Path) -> Head:
+    """With the separator and decimal mark that make the most points, and leave the fewest words."""
+    encoding = encoding_of(path)
     with open_text(path, encoding) as text:
         content = text.read(2 * HEAD_BYTES)
     lines = content.split("\n")[: -1 if len(content) == 2 * HEAD_BYTES else None]

@@ -146,7 +146,9 @@ def _only_points(table: Any, layout: TextLayout) -> tuple[Any, int]:
     if not pd.api.types.is_numeric_dtype(first):
         text = first.astype(str)
         is_comment = text.str.match(r"#(?![A-Z/0]+[!?]?$|\d+$)|//", na=False)  # not #N/A or #12
-        is_skipped |= is_comment | (is_alone & text.str.fullmatch(r"[\s\x1a]*", na=False))
+        # A word alone, such as "End", is no point. Under x it may be a faulty one.
+        no_point = r"[\s\x1a]*" if layout.names[0] in AXES else r".*\D.*"
+        is_skipped |= is_comment | (is_alone & text.str.fullmatch(no_point, na=False))
     counts = pd.to_numeric(first[is_alone & layout.has_count], errors="coerce").dropna()
     is_skipped[counts.index] = True
     return table[~is_skipped] if is_skipped.any() else table, int(counts.sum())
