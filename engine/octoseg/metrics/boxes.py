@@ -31,18 +31,20 @@ class BoxMatches:
         # Boxes whose centres are further apart than this cannot reach `LEAST_IOU`.
         reach = (high - low).max(axis=1) * (1 / LEAST_IOU - 1) / 2
         near = KDTree((true_low + true_high) / 2).query_ball_point((low + high) / 2, reach, np.inf)
-        guess = np.repeat(np.arange(len(near)), list(map(len, near)))
+        prediction = np.repeat(np.arange(len(near)), list(map(len, near)))
         other = np.fromiter(chain.from_iterable(near), int)
-        sides = np.minimum(high[guess], true_high[other]) - np.maximum(low[guess], true_low[other])
-        shared = sides.clip(0).prod(axis=1) * (predicted.classes[guess] == true.classes[other])
-        volumes = (high - low).prod(axis=1)[guess] + (true_high - true_low).prod(axis=1)[other]
+        sides = np.minimum(high[prediction], true_high[other]) - np.maximum(
+            low[prediction], true_low[other]
+        )
+        shared = sides.clip(0).prod(axis=1) * (predicted.classes[prediction] == true.classes[other])
+        volumes = (high - low).prod(axis=1)[prediction] + (true_high - true_low).prod(axis=1)[other]
         pair_ious = shared / np.maximum(volumes - shared, 1e-30)
         order = np.lexsort((other, -pair_ious))
-        best = order[np.unique(guess[order], return_index=True)[1]]
+        best = order[np.unique(prediction[order], return_index=True)[1]]
         truths = np.zeros(len(predicted), dtype=int)
         ious = np.zeros(len(predicted))
-        truths[guess[best]] = other[best]
-        ious[guess[best]] = pair_ious[best]
+        truths[prediction[best]] = other[best]
+        ious[prediction[best]] = pair_ious[best]
         true_classes = np.where(true.sizes < min_size, 0, true.classes)
         return cls(predicted.classes, predicted.confidences, truths, ious, true_classes)
 

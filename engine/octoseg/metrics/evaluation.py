@@ -44,7 +44,7 @@ def evaluate(
     """
     groups: list[ClassGroup] = [()]
     overlaps = []
-    flat_overlaps = []
+    panoptic_overlaps = []
     boxes = []
     counts = np.zeros((MAX_GROUPS, MAX_GROUPS), dtype=np.int64)
     for (predicted, masks), scan in pairs:
@@ -64,14 +64,14 @@ def evaluate(
             predicted_classes[~true.is_void], true_classes[~true.is_void], MAX_GROUPS
         )
 
-        flat = Instances.of_labels(predicted.instance, predicted_classes, predicted.confidence)
-        found = flat if masks is None else replace(masks, classes=renumbered[masks.classes])
+        panoptic = Instances.of_labels(predicted.instance, predicted_classes, predicted.confidence)
+        found = panoptic if masks is None else replace(masks, classes=renumbered[masks.classes])
         real = Instances.of_labels(true.instance, true_classes)
         # The public benchmarks excuse whatever lies on no true instance.
         is_void = true.instance == 0 if scan.dataset else true.is_void
         overlaps.append(Overlaps.between(found, real, is_void))
-        flat_overlaps.append(
-            overlaps[-1] if masks is None else Overlaps.between(flat, real, is_void)
+        panoptic_overlaps.append(
+            overlaps[-1] if masks is None else Overlaps.between(panoptic, real, is_void)
         )
         least = 1 if scan.dataset else min_size  # the papers leave none out, except for AP
         boxes.append(BoxMatches.between(found, real, scan.local_points, least))
@@ -84,7 +84,8 @@ def evaluate(
     rows: dict[str, dict[str, float]] = {}
     for label, iou in enumerate(class_ious(counts)):
         if label and not np.isnan(iou):
-            row = rows["+".join(groups[label])] = {"IoU": float(iou)}
+            row = {"IoU": float(iou)}
+            rows["+".join(groups[label])] = row
             if label in object_classes:
                 row |= {
                     "objects": int((objects == label).sum()),
@@ -93,17 +94,13 @@ def evaluate(
                 row |= {
                     f"box AP{t}": box_average_precision(boxes, label, t / 100) for t in (50, 25)
                 }
-    return {
-        "classes": rows,
-        "mean": _means(list(rows.values()))
-        | (coverage_summary(flat_overlaps, object_classes, least) if object_classes else {}),
-        "pooled": {
-            "objects": int((objects > 0).sum()),
-            **precision_summary(overlaps, object_classes, min_size),
-        }
-        if object_classes
-        else {},
-    }
+    mean = _means(list(rows.values()))
+    pooled: dict[str, float] = {}
+    if object_classes:
+        mean |= coverage_summary(panoptic_overlaps, object_classes, least)
+        pooled["objects"] = int((objects > 0).sum())
+        pooled |= precision_summary(overlaps, object_classes, min_size)
+    return {"classes": rows, "mean": mean, "pooled": pooled}
 
 
 def _renumbering(labels: FileLabels, groups: Sequence[ClassGroup]) -> Ints:

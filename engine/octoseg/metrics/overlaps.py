@@ -49,9 +49,16 @@ class Overlaps:
             predicted.owners, is_void[predicted.points], minlength=len(predicted)
         )
         return cls(
-            predicted.classes, predicted.sizes, predicted.confidences, void_shared.astype(float),
-            true.classes, true.sizes, pairs.col, pairs.row, pairs.data,
-        )  # fmt: skip
+            predicted_classes=predicted.classes,
+            predicted_sizes=predicted.sizes,
+            confidences=predicted.confidences,
+            void_shared=void_shared.astype(float),
+            true_classes=true.classes,
+            true_sizes=true.sizes,
+            predictions=pairs.col,
+            truths=pairs.row,
+            shared=pairs.data,
+        )
 
     @property
     def ious(self) -> Floats:

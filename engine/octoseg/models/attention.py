@@ -39,19 +39,19 @@ class Layer(nn.Module):
             nn.Linear(width // 2, width),
         )
 
-    def forward(self, tokens: Tensor, seats: Tensor, is_taken: Tensor) -> Tensor:
-        """`is_taken` is (windows, longest), and `seats` gives each token's flat index into it."""
+    def forward(self, tokens: Tensor, slots: Tensor, is_taken: Tensor) -> Tensor:
+        """`is_taken` is (windows, longest), and `slots` gives each token's flat index into it."""
         width = tokens.shape[1]
-        seated = tokens.new_zeros(is_taken.numel(), 3 * width).index_copy(
-            0, seats, self.project(self.attention_norm(tokens))
+        padded = tokens.new_zeros(is_taken.numel(), 3 * width).index_copy(
+            0, slots, self.project(self.attention_norm(tokens))
         )
-        query, key, value = seated.view(*is_taken.shape, 3, HEADS, width // HEADS).permute(
+        query, key, value = padded.view(*is_taken.shape, 3, HEADS, width // HEADS).permute(
             2, 0, 3, 1, 4
         )
         attended = scaled_dot_product_attention(
             query, key, value, is_taken[:, None, None], DROPOUT * self.training
         )
-        merged = self.merge(attended.transpose(1, 2).reshape(-1, width).index_select(0, seats))
+        merged = self.merge(attended.transpose(1, 2).reshape(-1, width).index_select(0, slots))
         tokens = tokens + dropout(merged, DROPOUT, self.training)
         return tokens + dropout(self.feed(self.feed_norm(tokens)), DROPOUT, self.training)
 
@@ -76,9 +76,9 @@ class Transformer(nn.Module):
         cells = decode(keys).float()
         window = windows.cell_of_item.long()
         longest = int(windows.sizes.max())
-        seats = window * longest + windows.order.argsort() - windows.starts[window]
+        slots = window * longest + windows.order.argsort() - windows.starts[window]
         is_taken = torch.arange(longest, device=keys.device) < windows.sizes[:, None]
         tokens = self.embed(features.float()) + self.place(cells - windows.means(cells)[window])
         for layer in self.layers:
-            tokens = layer(tokens, seats, is_taken)
+            tokens = layer(tokens, slots, is_taken)
         return features + self.leave(self.norm(tokens)).to(features.dtype)

@@ -16,7 +16,7 @@ from octoseg.models.outputs import HeadOutputs, Predictions, Unrefined
 from octoseg.models.proposals import Proposals
 from octoseg.models.schedule import Schedule
 from octoseg.models.spec import ModelSpec
-from octoseg.models.unet import UNet, convolution_weight
+from octoseg.models.unet import SUBMANIFOLD_TAPS, UNet, convolution_weight
 from octoseg.ops.batch_norm import NormReLU
 from octoseg.ops.convolution import build_levels
 from octoseg.progress import Tick, no_tick
@@ -69,7 +69,7 @@ class Network(Model):
         super().__init__(spec)
         width = spec.channels
         self.stem = convolution_weight(
-            taps=27, in_width=feature_width(spec.features), out_width=width
+            taps=SUBMANIFOLD_TAPS, in_width=feature_width(spec.features), out_width=width
         )
         self.unet = UNet(width, spec.levels, spec.blocks, attention_width)
         self.semantic_head = head(

@@ -88,15 +88,14 @@ def converted(
     path: Path, tensors: Mapping[str, Tensor], wanted: Mapping[str, Tensor], spec: ModelSpec
 ) -> dict[str, Tensor]:
     """Their tensors under the names and in the shapes of `wanted`."""
-    # Where spconv 2, spconv 1 and early spconv 2 keep a weight's (x, y, z, in, out).
+    # Where the library that saved it keeps a weight's (x, y, z, in, out).
     first = _tensor(path, tensors, FIRST_LAYER).shape
-    axes = (
-        (0, 1, 2, 3, 4)
-        if first[4:] == (spec.channels,)
-        else (0, 1, 2, 4, 3)
-        if first[3:4] == (spec.channels,)
-        else (1, 2, 3, 4, 0)
-    )
+    if first[4:] == (spec.channels,):
+        axes = (0, 1, 2, 3, 4)  # spconv 1
+    elif first[3:4] == (spec.channels,):
+        axes = (0, 1, 2, 4, 3)  # early spconv 2
+    else:
+        axes = (1, 2, 3, 4, 0)  # spconv 2
     ours = {}
     for name, like in wanted.items():
         tensor = _tensor(path, tensors, their_name(name))

@@ -12,7 +12,7 @@ def _classes(
 ) -> tuple[ClassSpec, ...]:
     """A mean size of 0 marks a class without instances. The first `whole` are one instance each."""
     return tuple(
-        ClassSpec(name, size > 0, float(size), is_whole=index < whole)
+        ClassSpec(name, is_object=size > 0, mean_voxels=float(size), is_whole=index < whole)
         for index, (name, size) in enumerate(zip(names, mean_sizes, strict=True))
     )
 

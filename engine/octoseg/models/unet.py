@@ -10,6 +10,9 @@ from octoseg.ops.batch_norm import NormReLU
 from octoseg.ops.convolution import Level, Link
 from octoseg.progress import Tick, no_tick
 
+SUBMANIFOLD_TAPS = 3**3
+STRIDED_TAPS = 2**3
+
 
 def convolution_weight(taps: int, in_width: int, out_width: int) -> nn.Parameter:
     bound = (taps * in_width) ** -0.5
@@ -35,8 +38,8 @@ class Block(nn.Module):
 
     def __init__(self, in_width: int, width: int) -> None:
         super().__init__()
-        self.first = NormConv(27, in_width, width)
-        self.second = NormConv(27, width, width)
+        self.first = NormConv(SUBMANIFOLD_TAPS, in_width, width)
+        self.second = NormConv(SUBMANIFOLD_TAPS, width, width)
         self.shortcut = convolution_weight(1, in_width, width) if in_width != width else None
 
     def forward(self, features: Tensor, link: Link) -> Tensor:
@@ -62,8 +65,10 @@ class UNet(nn.Module):
         widths = [channels * (level + 1) for level in range(levels)]
         upper = widths[:-1]
         self.heads = nn.ModuleList(_blocks(width, width, blocks) for width in widths)
-        self.downs = nn.ModuleList(NormConv(8, width, width + channels) for width in upper)
-        self.ups = nn.ModuleList(NormConv(8, width + channels, width) for width in upper)
+        self.downs = nn.ModuleList(
+            NormConv(STRIDED_TAPS, width, width + channels) for width in upper
+        )
+        self.ups = nn.ModuleList(NormConv(STRIDED_TAPS, width + channels, width) for width in upper)
         self.tails = nn.ModuleList(_blocks(2 * width, width, blocks) for width in upper)
         self.norm = NormReLU(channels)
         attended = range(max(levels - 2, 0), levels) if attention_width else ()

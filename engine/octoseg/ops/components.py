@@ -58,7 +58,8 @@ def knn_components(
     step = max(NEIGHBOURS_AT_ONCE * (16 if points.is_cuda else 1) // k, 1)
     for begin in range(0, count, step):
         tick(begin / count)
-        neighbours = nearest_places(tree, places, begin, min(begin + step, count), k, radius)
+        end = min(begin + step, count)
+        neighbours = nearest_places(tree, places, begin=begin, end=end, k=k, radius=radius)
         launch("join_neighbours", len(neighbours), neighbours, k, begin, parents)
     return _unsort(_number_sets(parents), tree.order)
 

@@ -19,14 +19,15 @@ def nearest(points: Tensor, k: int, radius: float, depth: int = 0) -> tuple[Tens
     if len(points) == 0:
         return empty_indices(points, 0, k), points.new_empty(0, k)
     tree = build_octree(points, depth)
-    return _query(tree, 0, tree.order, tree.order, k, radius)
+    return _query(tree, first=0, rows=tree.order, names=tree.order, k=k, radius=radius)
 
 
 def nearest_places(
     tree: Octree, places: Tensor, begin: int, end: int, k: int, radius: float
 ) -> Tensor:
     """The neighbours of places `begin` to `end`, as places. `places` counts up through the tree."""
-    return _query(tree, begin, count_up(places, end - begin), places, k, radius)[0]
+    rows = count_up(places, end - begin)
+    return _query(tree, first=begin, rows=rows, names=places, k=k, radius=radius)[0]
 
 
 def _query(

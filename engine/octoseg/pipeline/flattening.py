@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from octoseg.models.class_scores import Likeliest
 from octoseg.models.masks import Masks, sum_by
@@ -41,11 +42,13 @@ def flatten(masks: Masks, voxel_count: int, roughly: bool = False) -> PanopticLa
         .index_fill_(0, owner, 1)
         .cumsum_(0)
     )
-    classes, confidences = (
-        torch.cat([values, values.new_full((1,), -1)])
-        for values in (masks.classes.int() + 1, masks.confidences)
+    classes = masks.classes.int() + 1
+    return PanopticLabels(
+        owner=owner.int(),
+        ids=ids,
+        classes=pad(classes, (0, 1), value=-1),
+        confidences=pad(masks.confidences, (0, 1), value=-1),
     )
-    return PanopticLabels(owner.int(), ids, classes, confidences)
 
 
 def _claim_voxels(masks: Masks, owner: Tensor) -> None:

@@ -54,13 +54,15 @@ def group(
         offset += count
     groups = Cells.of_keys(torch.cat(labels))
     return Proposals(
-        torch.cat(members)[groups.order], groups.starts, torch.cat(owners)[groups.first_items]
+        voxels=torch.cat(members)[groups.order],
+        starts=groups.starts,
+        classes=torch.cat(owners)[groups.first_items],
     )
 
 
 def _components(votes: Tensor, radius: float, settings: Settings, tick: Tick) -> Tensor:
     if settings.search == "knn":
-        return knn_components(votes, radius, settings.k, settings.octree_depth, tick)
+        return knn_components(votes, radius, k=settings.k, depth=settings.octree_depth, tick=tick)
     if settings.search == "brute":
         return brute_components(votes, radius, tick)
     return fused_components(votes, radius)

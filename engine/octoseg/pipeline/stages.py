@@ -67,15 +67,18 @@ def run_stages(
         panoptic = flatten(unrefined, len(elements), roughly=True)
     else:
         # Top-down refinement, or in DyCo3D dynamic convolution.
-        earlier = stage.cache.earlier_head_outputs(elements)
         refined = stage(
             "refine",
             lambda tick: run_instance_head(
-                model, elements, proposals, earlier=earlier, backend=backend, tick=tick
+                model,
+                elements,
+                proposals,
+                earlier=stage.cache.earlier_head_outputs(elements),
+                backend=backend,
+                tick=tick,
             ),
         )
         stage.cache.last_refined = (elements, refined)
-        earlier = None  # free it
         if goal is Goal.MASKS:
             masks = candidate_masks(refined, elements, sized, floor=0)
             return point_masks(masks, elements.voxels, len(scan))

@@ -47,20 +47,24 @@ def _predict(
 
     # The outputs of a large scan take more than a tile does, so they are kept in half precision.
     whole = Predictions(
-        voxels.positions.new_empty(count, spec.channels, dtype=torch.half),
-        voxels.positions.new_empty(count, len(spec.classes), dtype=torch.half),
-        voxels.positions.new_empty(count, 3),
+        features=voxels.positions.new_empty(count, spec.channels, dtype=torch.half),
+        logits=voxels.positions.new_empty(count, len(spec.classes), dtype=torch.half),
+        offsets=voxels.positions.new_empty(count, 3),
     )
     blocks = find_runs(voxels.keys, BLOCK_LEVELS)
     sizes = blocks.starts.diff().long()
     done = 0
     everything = torch.arange(len(blocks), device=sizes.device)
-    for seen, is_core in _tiles(decode(blocks.keys), sizes, everything, everything >= 0, limit / 2):
+    tiles = _tiles(
+        decode(blocks.keys), sizes, seen=everything, is_core=everything >= 0, limit=limit / 2
+    )
+    for seen, is_core in tiles:
         rows, block = rows_of(sizes, seen)
         inside = is_core[block].nonzero()[:, 0]
         core = rows[inside]
         tile_tick = part_of(tick, done / count, (done + len(inside)) / count)
-        keys, features = (values.index_select(0, rows) for values in (voxels.keys, voxels.features))
+        keys = voxels.keys.index_select(0, rows)
+        features = voxels.features.index_select(0, rows)
         predictions = model.predict(keys, features.float(), backend, tile_tick)
         for target, values in zip(vars(whole).values(), vars(predictions).values(), strict=True):
             target.index_copy_(0, core, values.to(target.dtype).index_select(0, inside))
