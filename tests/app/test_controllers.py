@@ -1,18 +1,22 @@
 """The controllers with no window, on a worker that runs each request at once."""
 
 import gc
+import shutil
 import weakref
 
 import numpy as np
 import pytest
 
 import octoseg
+from octoseg.labels.labels import stored_labels
+from octoseg.models.catalogue import model_path
 from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
 from octoseg_app.model.activity import Activity, Permissions
+from octoseg_app.model.cloud import Cloud
 from octoseg_app.model.contents import Corrections, FileLabels, ModelRun
 from octoseg_app.model.pane import Side
-from octoseg_app.storage import drafts
+from octoseg_app.storage import drafts, library
 
 
 @pytest.fixture
@@ -120,7 +124,7 @@ def test_a_failed_edit_is_reported_and_keeps_the_selected_points(document, conte
     [
         (Activity.IDLE, set()),
         (Activity.TEACHING | Activity.SCORING, set()),
-        (Activity.OPENING, {"edit", "segment"}),
+        (Activity.OPENING, {"edit", "segment", "export"}),
         (Activity.SEGMENTING, {"edit", "segment", "export"}),
         (Activity.SAVING, {"edit", "close"}),
         (Activity.EXPORTING, {"close"}),
@@ -130,6 +134,71 @@ def test_what_each_activity_forbids(document, activity, forbidden):
     permissions = Permissions.of(document, activity)
     names = ("edit", "segment", "export", "close")
     assert {name for name in names if not getattr(permissions, f"can_{name}")} == forbidden
+
+
+def test_a_model_carries_over_only_to_a_scan_that_it_suits(
+    document, context, controllers, labelled_path, suburb, tmp_path
+):
+    octoseg.write(*suburb, tmp_path / "suburb.ply")
+    controllers.segment.choose_model("generic")
+    controllers.open.open(labelled_path)
+    assert context.document.pane.model == "indoor"
+    controllers.segment.add_model(model_path("indoor", method=None))
+    controllers.open.open(labelled_path)
+    assert [context.document.pane.model] == list(map(str, library.added_models()))
+    controllers.open.open(tmp_path / "suburb.ply")
+    assert context.document.pane.model == "aerial"
+
+
+def test_a_draft_is_found_by_its_points_and_not_by_a_name(document, controllers, room, tmp_path):
+    document.select([1])
+    controllers.edit.approve()
+    draft = document.project.path
+    found = []
+    controllers.open.work_found.connect(found.append)
+    namesake = tmp_path / document.cloud.scan.path.name
+    octoseg.write(*room, namesake)
+    controllers.open.open(namesake)
+    assert not found
+    controllers.open.open(shutil.copy(document.cloud.scan.path, tmp_path / "renamed.ply"))
+    assert [work.drafts for work in found] == [[draft]]
+
+
+@pytest.mark.parametrize("then", ["edit", "take a result", "save as"])
+def test_a_read_only_project_opens_and_goes_on_in_a_copy(
+    context, controllers, labelled_path, tmp_path, then
+):
+    path = tmp_path / "theirs.octoseg"
+    with octoseg.Project.create(path, octoseg.read(labelled_path)) as project:
+        project.add_instance(range(50), "lamp")
+    path.chmod(0o444)
+    before = path.read_bytes()
+    controllers.open.open(path)
+    project = context.document.project
+    assert project.is_read_only
+    controllers.export.export(tmp_path / "out.ply", controllers.export.shown_labels())
+    assert np.count_nonzero(stored_labels(octoseg.read(tmp_path / "out.ply")).instance) == 50
+    if then == "edit":
+        controllers.edit.undo()
+    elif then == "take a result":
+        controllers.segment.run()
+        controllers.edit.take_offer()
+    else:
+        controllers.edit.save_as(tmp_path / "mine.octoseg")
+    titles = {"edit": None, "take a result": "Take a result", "save as": "New lamp"}
+    assert project.undo_title == titles[then] and not project.is_read_only
+    assert drafts.drafts() == ([] if then == "save as" else [project.path])
+    assert path.read_bytes() == before
+
+
+def test_no_model_runs_until_an_unclear_frame_is_confirmed(document, context, controllers):
+    scan = document.cloud.scan
+    document.cloud = Cloud.of(scan.in_frame(scan.frame._replace(basis="unclear")))
+    controllers.segment.run()
+    assert isinstance(document.labelling, FileLabels)
+    controllers.open.choose_frame()
+    controllers.segment.run()
+    assert isinstance(context.document.labelling, ModelRun)
 
 
 def test_a_project_that_took_the_files_labels_after_a_run_can_segment(

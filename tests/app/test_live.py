@@ -169,7 +169,6 @@ def test_the_explanations_show_the_pyramid_at_work_and_the_votes(demo, settle):
 
 def test_naive_against_pyramid_in_one_click(demo, qtbot, settle, tmp_path, monkeypatch):
     context = demo.context
-    controllers = demo.controllers
     demo.commands["scalings"].trigger()
     settle()
     first, second = (pane.labelling for pane in context.document.panes.values())

@@ -28,6 +28,9 @@ def test_every_file_from_a_real_tool_opens_and_segments(window, settle, shared):
         if "zero_" in path.name:
             assert "no points" in failures.pop()
             continue
+        if window.frame_question.isVisible():
+            window.frame_question.confirm.click()
+            settle()
         window.controllers.segment.run()
         settle()
         assert not failures and window.context.document.cloud.scan.path == path
@@ -74,25 +77,28 @@ def test_tiles_open_as_one_and_export_to_a_folder(window, settle, suburb, tmp_pa
 def test_a_picture_shows_while_loading_and_a_failure_brings_the_old_scan_back(
     opened, settle, qtbot, suburb, tmp_path, monkeypatch
 ):
-    def read_into(records, **rest):
-        if done:
-            release.wait(60)
-            raise ScanError("the disk has gone")
-        done.append(real(records, **rest))
+    def fill_and_fail(table, fill, tick, show):
+        def fill_once(rows):
+            if done:
+                release.wait(60)
+                raise ScanError("the disk has gone")
+            done.append(len(rows))
+            fill(rows)
 
-    octoseg.write(suburb[0], blank_labels(len(suburb[0])), tmp_path / "slow.laz")
-    real = las_reader._read_into
+        chunks.fill_in_chunks(table, fill_once, tick, show)
+
     done = []
-    release = threading.Event()
-    monkeypatch.setattr(las_reader, "_read_into", read_into)
     monkeypatch.setattr(chunks, "CHUNK_POINTS", 60_000)
+    octoseg.write(suburb[0], blank_labels(len(suburb[0])), tmp_path / "slow.laz")
+    release = threading.Event()
+    monkeypatch.setattr(las_reader, "fill_in_chunks", fill_and_fail)
     view = opened.viewport.first
     before = opened.context.document.cloud
     opened.controllers.open.open(tmp_path / "slow.laz")
     try:
         qtbot.waitUntil(lambda: view.appearance.cloud is not before, timeout=30_000)
         # The suburb is only about 30 m wide, so the bound is its first chunk's own width.
-        width = np.ptp(suburb[0].local_points[: chunks.CHUNK_POINTS, 0])
+        width = np.ptp(suburb[0].local_points[: done[0], 0])
         assert np.ptp(view.layer.points[:, 0]) == pytest.approx(width, rel=0.02)
         assert np.ptp(picture(view), axis=2).mean() > 10
     finally:

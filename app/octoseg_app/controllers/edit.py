@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from octoseg.errors import OctosegError
 from octoseg.labels.indices import Indices
 from octoseg.project.project import Project
+from octoseg.safe_write import make_folder
 from octoseg_app.controllers.context import Controller
 from octoseg_app.controllers.runs import refill
 from octoseg_app.jobs.writing import TakeLabels
@@ -22,12 +23,8 @@ Then = Callable[[], None] | None  # runs once an edit has succeeded and is on sh
 class EditController(Controller):
     def apply(self, edit: Edit, then: Then = None) -> None:
         """Every change to the project goes through here."""
-        if not self._context.permissions.can_edit:
-            return
-        if self._document.project is None:
-            self._take_labels_first(edit, then)
-        else:
-            self._apply_now(edit, then)
+        if self._context.permissions.can_edit and self._ensure_writable():
+            self._apply(edit, then)
 
     def new_instance(self) -> None:
         name = self._workspace.class_name
@@ -104,7 +101,7 @@ class EditController(Controller):
             self._step(Project.redo, remark=f"Redone: {project.redo_title}")
 
     def take_offer(self) -> None:
-        if self._context.permissions.can_take_offer:
+        if self._context.permissions.can_take_offer and self._ensure_writable():
             self._take_labels_first(lambda project: (), then=None)
 
     def decline_offer(self) -> None:
@@ -120,7 +117,8 @@ class EditController(Controller):
                 drafts.discard(before)
 
         remark = f"Saved {path}. Every edit goes there as you make it."
-        self.apply(save, then=lambda: self._notifier.reported.emit(remark))
+        if self._context.permissions.can_edit:
+            self._apply(save, then=lambda: self._notifier.reported.emit(remark))
 
     @property
     def _selected(self) -> list[int]:
@@ -141,6 +139,24 @@ class EditController(Controller):
         selection = self._document.selection
         points = self._document.appearance.shown(selection.indices)
         self.apply(lambda project: edit(project, points), then=selection.clear)
+
+    def _ensure_writable(self) -> bool:
+        """A read-only project goes on in a draft, with its whole history."""
+        project = self._document.project
+        if project is not None and project.is_read_only:
+            try:
+                make_folder(drafts.folder())
+                project.save_as(drafts.new_draft(project.scan))
+            except OctosegError as error:
+                self._notifier.failed.emit(str(error))
+                return False
+        return True
+
+    def _apply(self, edit: Edit, then: Then) -> None:
+        if self._document.project is None:
+            self._take_labels_first(edit, then)
+        else:
+            self._apply_now(edit, then)
 
     def _take_labels_first(self, edit: Edit, then: Then) -> None:
         document = self._document

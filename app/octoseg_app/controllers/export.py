@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from octoseg.formats.exports import destinations
 from octoseg.formats.folders import SUFFIXES
+from octoseg.labels.labels import Labels
 from octoseg.settings import as_text
 from octoseg_app.controllers.context import Controller
 from octoseg_app.jobs.writing import Export
@@ -14,16 +16,22 @@ from octoseg_app.model.contents import Corrections
 
 
 class ExportController(Controller):
-    def export(self, path: Path, **options: Any) -> None:
-        """What the active pane shows. The options are those of `exports.export`."""
+    def shown_labels(self) -> Labels:
+        """The active pane's, as they are now: later edits do not show in them."""
         document = self._document
-        shown = document.labelling
-        if shown is None:
-            return
-        # The corrections on show change with the next edit, so the worker gets a copy.
-        project = document.project if isinstance(shown, Corrections) else None
-        labels = project.labels if project else shown.labels
-        request = Export(scan=document.cloud.scan, labels=labels, path=path, options=options)
+        assert document.labelling is not None
+        if document.project and isinstance(document.labelling, Corrections):
+            return document.project.labels
+        return document.labelling.labels
+
+    def files_in_the_way(self, path: Path) -> list[Path]:
+        """Those that an export to `path` would replace, side files and tiles included."""
+        written = destinations(self._document.cloud.scan, path)
+        return [file for file in written if file.exists()]
+
+    def export(self, path: Path, labels: Labels, **options: Any) -> None:
+        """The options are those of `exports.export`."""
+        request = Export(scan=self._document.cloud.scan, labels=labels, path=path, options=options)
         self._worker.submit(request, lambda _: self._notifier.reported.emit(f"Exported to {path}"))
 
     def as_command(self) -> str:

@@ -9,12 +9,14 @@ from PySide6.QtCore import Signal
 
 from octoseg.errors import ProjectError, ScanMissingError
 from octoseg.pipeline.run_spec import RunSpec
-from octoseg.registry import DEFAULT_METHOD, METHODS, shipped_models
-from octoseg.scan.scan import Scan
+from octoseg.registry import DEFAULT_METHOD, DOMAINS, METHODS, shipped_models
+from octoseg.scan.scan import Scan, describe_files
 from octoseg.settings import SETTING_METADATA
 from octoseg_app.controllers.context import Context, Controller
 from octoseg_app.controllers.runs import is_running, start_run
 from octoseg_app.jobs.opening import (
+    EarlierWork,
+    FindEarlierWork,
     IndexCloud,
     MakeDemo,
     Opened,
@@ -37,7 +39,7 @@ from octoseg_app.storage import drafts, preferences
 class OpenController(Controller):
     opened = Signal()
     scan_missing = Signal(Path)  # of this project
-    work_found = Signal(Path)  # a project or draft of the scan that was opened
+    work_found = Signal(object)  # the `EarlierWork` on the scan that was opened
     _previewed = Signal(int, object)  # from the worker's thread
 
     def __init__(self, context: Context) -> None:
@@ -67,6 +69,10 @@ class OpenController(Controller):
             if not drafts.is_draft(path):
                 preferences.add_recent([path])
             self._show(opened, _saved_spec(opened.project.settings, self._spec_for(opened.cloud)))
+            if opened.project.is_read_only:
+                self._notifier.hinted.emit(
+                    f"{path.name} is read-only. Edits go to a copy, which Save lets you name."
+                )
 
         request = OpenProject(
             cache=self._context.cache,
@@ -80,7 +86,8 @@ class OpenController(Controller):
         """And segment it."""
 
         def show(opened: Opened) -> None:
-            self._show(opened, replace(self._spec_for(opened.cloud), model=None), demo=domain)
+            model = None if opened.cloud.suited_model[0] == domain else domain
+            self._show(opened, replace(self._spec_for(opened.cloud), model=model), demo=domain)
             start_run(self._context, self._document.first)
 
         self._submit(MakeDemo(cache=self._context.cache, domain=domain), show)
@@ -124,8 +131,6 @@ class OpenController(Controller):
         def show(opened: Opened) -> None:
             preferences.add_recent(paths)
             self._show(opened, self._spec_for(opened.cloud))
-            if draft := drafts.draft_of(opened.cloud.scan):
-                self.work_found.emit(draft)
 
         request = OpenScan(cache=self._context.cache, paths=paths, on_preview=self._previewer())
         self._submit(request, show)
@@ -152,9 +157,19 @@ class OpenController(Controller):
             document.corrections = opened.labelling
         self._workspace.replace_document(document)
         document.show(document.first, opened.labelling)
+        remark = f"{scan.name}: {len(scan):,} points"
+        if opened.passed_over:
+            remark += f". Left out, as no scan: {describe_files(opened.passed_over)}"
+        self._notifier.reported.emit(remark)
+        if opened.project is None:
+            search = FindEarlierWork(scan=scan, drafts_folder=drafts.folder())
+            self._worker.submit(search, self._offer)
         self._worker.submit(IndexCloud(cloud=opened.cloud))
-        self._notifier.reported.emit(f"{scan.name}: {len(scan):,} points")
         self.opened.emit()
+
+    def _offer(self, found: EarlierWork) -> None:
+        if found.projects or found.drafts:
+            self.work_found.emit(found)
 
     def _spec_for(self, cloud: Cloud) -> RunSpec:
         """The last method and device. A model of the user's stays for scans of the same kind."""
@@ -162,7 +177,8 @@ class OpenController(Controller):
             return RunSpec(method=DEFAULT_METHOD, device=preferences.recall("device", "auto"))
         pane = self._document.first
         last = pane.choices.spec
-        stays = last.model not in shipped_models() and pane.suited_model == cloud.suited_model[0]
+        is_same_kind = pane.suited_model == cloud.suited_model[0] and pane.suited_model in DOMAINS
+        stays = is_same_kind and last.model not in shipped_models()
         return RunSpec(model=last.model if stays else None, method=last.method, device=last.device)
 
     def _previewer(self) -> Callable[[Scan], None]:

@@ -2,6 +2,7 @@
 
 from octoseg.labels.indices import Indices
 from octoseg_app.controllers.context import Context, Controller
+from octoseg_app.controllers.runs import may_run_model
 from octoseg_app.jobs.segmenting import Pick, Picked, PreparePicks
 from octoseg_app.model.selection import Click
 from octoseg_app.model.tools import Tool
@@ -49,6 +50,8 @@ class PickController(Controller):
             self._submit(Pick)
 
     def _submit(self, kind: type[Pick]) -> None:
+        if not may_run_model(self._context):
+            return
         document = self._document
         request = kind(
             side=document.pane.side,

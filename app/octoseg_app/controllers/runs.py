@@ -14,6 +14,16 @@ def is_running(context: Context, pane: Pane) -> bool:
     return Activity.SEGMENTING in context.worker.activity(pane.side)
 
 
+def may_run_model(context: Context) -> bool:
+    """Not on a guess at the scan's unit or its way up. Tells the user why not."""
+    is_unclear = context.document.cloud.scan.frame.basis == "unclear"
+    if is_unclear:
+        context.notifier.hinted.emit(
+            "First choose the unit and the way up, or confirm them with OK."
+        )
+    return not is_unclear
+
+
 def start_run(
     context: Context, pane: Pane, *, is_live: bool = False, with_preview: bool = False
 ) -> None:
@@ -27,6 +37,8 @@ def start_run(
             side=pane.side, cache=context.cache, cloud=cloud, earlier=pane.labelling
         )
         context.worker.submit(reading, show)
+        return
+    if not may_run_model(context):
         return
     earlier = pane.labelling
     for kind in (Preview, Segment) if with_preview else (Segment,):

@@ -4,13 +4,15 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from octoseg.errors import ScanError, ScanMissingError
 from octoseg.formats.files import read
-from octoseg.formats.folders import scans_in
+from octoseg.formats.folders import list_scans
 from octoseg.labels.labels import Labels, labelled, stored_labels
 from octoseg.progress import Progress
 from octoseg.project.project import Project
+from octoseg.project.scan_link import projects_of
 from octoseg.project.state import Corrected
 from octoseg.project.store import SUFFIX
 from octoseg.scan.scan import Scan, describe_files
@@ -30,6 +32,7 @@ class Opened:
     cloud: Cloud
     labelling: Labelling | None
     project: Project | None = None
+    passed_over: Sequence[Path] = ()  # what its folders held besides scans
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,14 +58,16 @@ class OpenScan(OpenRequest[Opened]):
         progress(title, 0)
         if any(map(is_project, self.paths)):
             raise ScanError("A project opens by itself, not together with other files.")
+        listings = [list_scans(path) for path in self.paths]
         scan = read(
-            [file for path in self.paths for file in scans_in(path)],
+            [file for listing in listings for file in listing.scans],
             tick=lambda done: progress(title, READING_SHARE * done),
             on_preview=self.on_preview,
         )
         if len(scan) > PREVIEW_FROM:
             self.on_preview(scan)
-        return _prepared(scan, stored_labels(scan), progress)
+        passed_over = [path for listing in listings for path in listing.passed_over]
+        return replace(_prepared(scan, stored_labels(scan), progress), passed_over=passed_over)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -123,6 +128,28 @@ class IndexCloud(Request[None]):
 
     def run(self, progress: Progress) -> None:
         _ = self.cloud.blocks
+
+
+class EarlierWork(NamedTuple):
+    """On one scan, the newest first."""
+
+    projects: list[Path]  # beside it
+    drafts: list[Path]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FindEarlierWork(Request[EarlierWork]):
+    """By the scan's points, whatever its file is called."""
+
+    activity = Activity.FINDING_WORK
+    is_quiet = True
+    scan: Scan
+    drafts_folder: Path
+
+    def run(self, progress: Progress) -> EarlierWork:
+        return EarlierWork(
+            projects=projects_of(self.scan), drafts=projects_of(self.scan, self.drafts_folder)
+        )
 
 
 def is_project(path: Path) -> bool:

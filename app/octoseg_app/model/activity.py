@@ -20,6 +20,7 @@ class Activity(Flag):
     PICKING = auto()
     SCORING = auto()
     COMPARING = auto()
+    FINDING_WORK = auto()
     INDEXING = auto()
     FREEING = auto()
     ADDING_MODEL = auto()
@@ -63,6 +64,6 @@ class Permissions:
             can_edit=is_free and not document.has_offer,
             can_take_offer=is_free and document.has_offer,
             can_decline_offer=document.has_offer and not is_saving,
-            can_export=labelling is not None and not is_passing,
+            can_export=labelling is not None and not (is_passing or is_opening),
             can_teach=not (is_saving or Activity.TEACHING in activity),
         )

@@ -11,29 +11,26 @@ from octoseg_app.storage.folders import user_folder
 NAME_LENGTH = 50
 
 
+def folder() -> Path:
+    return user_folder("drafts")
+
+
 def new_draft(scan: Scan) -> Path:
-    return user_folder("drafts") / f"{scan.name[:NAME_LENGTH]} {secrets.token_hex(4)}{SUFFIX}"
-
-
-def scan_name(draft: Path) -> str:
-    return draft.stem.rpartition(" ")[0]
+    return folder() / f"{scan.name[:NAME_LENGTH]} {secrets.token_hex(4)}{SUFFIX}"
 
 
 def describe_draft(draft: Path) -> str:
-    return f"{scan_name(draft)}, from {datetime.fromtimestamp(draft.stat().st_mtime):%d %B %H:%M}"
+    scan_name = draft.stem.rpartition(" ")[0]
+    return f"{scan_name}, from {datetime.fromtimestamp(draft.stat().st_mtime):%d %B %H:%M}"
 
 
 def drafts() -> list[Path]:
     """The newest first."""
-    return sorted(user_folder("drafts").glob(f"*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
-
-
-def draft_of(scan: Scan) -> Path | None:
-    return next((draft for draft in drafts() if scan_name(draft) == scan.name[:NAME_LENGTH]), None)
+    return sorted(folder().glob(f"*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
 
 
 def is_draft(path: Path) -> bool:
-    return path.parent == user_folder("drafts")
+    return path.parent == folder()
 
 
 def discard(draft: Path) -> None:

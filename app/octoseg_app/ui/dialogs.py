@@ -1,6 +1,8 @@
-"""Asking for files."""
+"""Asking for files, and short questions."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
@@ -8,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 from octoseg.formats.folders import READ_SUFFIXES
 from octoseg_app.storage.preferences import recent_files
 
+Answer = TypeVar("Answer")
 SCAN_FILTERS = {".laz": "LAZ, compressed (*.laz)", ".las": "LAS (*.las)", ".ply": "PLY (*.ply)"}
 EXPORT_FILTERS = SCAN_FILTERS | {
     ".csv": "A table of the instances (*.csv)",
@@ -15,13 +18,14 @@ EXPORT_FILTERS = SCAN_FILTERS | {
     ".label": "SemanticKITTI (*.label)",
 }
 TILE_FILTERS = {"": "A folder, with a file for each tile (*)"}
+FOLDER_FILTERS = {"": "A new folder (*)"}
 PROJECT_FILTERS = {".octoseg": "Octoseg projects (*.octoseg)"}
 
 
 def ask_for_scans(parent: QWidget, title: str = "Open") -> list[Path]:
     """In the folder of the last."""
     patterns = " ".join(
-        f"*{suffix} *{suffix.upper()}" for suffix in (*READ_SUFFIXES, ".octoseg", ".label")
+        f"*{suffix} *{suffix.upper()}" for suffix in (*READ_SUFFIXES, ".octoseg", ".label", ".bin")
     )
     folder = next((str(paths[0].parent) for paths in recent_files()), "")
     names, _ = QFileDialog.getOpenFileNames(
@@ -65,12 +69,25 @@ def ask_for_output(
     if not name:
         return None
     path = Path(name)
-    if path.suffix.lower() in filters:
+    if path.suffix and path.suffix.lower() in filters:
         return path  # the dialog has asked before replacing it
     path = Path(
         name + next((key for key, text in filters.items() if text == chosen_filter), suffix)
     )
-    return path if not path.is_file() or may_replace(parent, path.name) else None
+    is_unasked = path != Path(name) and path.is_file()
+    return None if is_unasked and not may_replace(parent, path.name) else path
+
+
+def ask_which(parent: QWidget, question: str, answers: Mapping[str, Answer]) -> Answer | None:
+    """A button for each answer, and Cancel."""
+    box = QMessageBox(
+        QMessageBox.Icon.Question, "Octoseg", question, QMessageBox.StandardButton.Cancel, parent
+    )
+    buttons = {title: box.addButton(title, QMessageBox.ButtonRole.AcceptRole) for title in answers}
+    box.exec()
+    return next(
+        (answers[title] for title in answers if buttons[title] is box.clickedButton()), None
+    )
 
 
 def may_replace(parent: QWidget, name: str) -> bool:

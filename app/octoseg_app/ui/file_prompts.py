@@ -2,12 +2,15 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from octoseg.labels.labels import Labels
 from octoseg.scan.scan import describe_files
 from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
+from octoseg_app.model.contents import Corrections
 from octoseg_app.storage import drafts, preferences
 from octoseg_app.ui import dialogs, forms
 
@@ -38,40 +41,39 @@ class FilePrompts:
 
     def save(self) -> None:
         project = self._context.document.project
-        if project is None or drafts.is_draft(project.path):
+        if project is None or project.is_read_only or drafts.is_draft(project.path):
             self.save_as()
         else:
             self._context.notifier.reported.emit(f"Every edit is already in {project.path}")
 
     def save_as(self) -> None:
-        if path := self._ask("Save the project", "", dialogs.PROJECT_FILTERS):
+        if path := self._ask("Save the project", dialogs.PROJECT_FILTERS):
             self._controllers.edit.save_as(path)
 
     def export(self) -> None:
-        if path := self._ask_for_export("Export the labels", "_labelled", dialogs.EXPORT_FILTERS):
-            self._controllers.export.export(path)
+        if labels := self._ask_for_labels():
+            self._export(labels, "Export the labels", dialogs.EXPORT_FILTERS, ending="_labelled")
 
     def export_classified(self) -> None:
-        labelling = self._context.document.labelling
-        if labelling and (
-            answer := forms.ask_for_codes(self._parent, labelling.labels.classes[1:], self._codes)
+        labels = self._ask_for_labels()
+        if labels and (
+            choice := forms.ask_for_codes(self._parent, labels.classes[1:], self._codes)
         ):
-            self._codes = answer[0]
-            if path := self._ask_for_export(
-                "Export with ASPRS classes", "_classified", dialogs.SCAN_FILTERS
-            ):
-                self._controllers.export.export(
-                    path, classification=answer[0], keep_ground=answer[1]
-                )
+            self._codes = choice.classification
+            title = "Export with ASPRS classes"
+            self._export(
+                labels, title, dialogs.SCAN_FILTERS, ending="_classified", **choice._asdict()
+            )
 
     def export_folder(self, layout: str) -> None:
-        if path := self._ask("Name a new folder", f"_{layout}", {"": "A new folder (*)"}):
-            self._controllers.export.export(path, layout=layout)
+        labels = self._ask_for_labels()
+        if labels and (
+            path := self._ask("Name a new folder", dialogs.FOLDER_FILTERS, f"_{layout}")
+        ):
+            self._controllers.export.export(path, labels, layout=layout)
 
     def import_labels(self) -> None:
-        if self._context.document.cloud and (
-            fields := forms.ask_for_fields(self._parent, self._context.document.cloud.scan)
-        ):
+        if fields := forms.ask_for_fields(self._parent, self._context.document.cloud.scan):
             self._controllers.segment.import_labels(*fields)
 
     def add_model(self) -> None:
@@ -79,34 +81,47 @@ class FilePrompts:
             self._controllers.segment.add_model(path)
 
     def save_picture(self) -> None:
-        if path := self._ask("Save a picture", "", {".png": "PNG (*.png)"}):
+        if path := self._ask("Save a picture", {".png": "PNG (*.png)"}):
             is_saved = self._picture_source.grab().save(str(path))
             report = self._context.notifier.reported if is_saved else self._context.notifier.failed
             report.emit(f"Saved {path}" if is_saved else f"{path}: cannot be written")
 
-    def _ask_for_export(self, title: str, ending: str, filters: dict[str, str]) -> Path | None:
-        scan = self._context.document.cloud.scan if self._context.document.cloud else None
-        if scan is None or not scan.tiles:
-            return self._ask(title, ending, filters)
-        assert scan.path is not None
-        suggestion = scan.path.with_name(f"tiles{ending}")
-        path = dialogs.ask_for_output(
-            self._parent, title, suggestion, dialogs.TILE_FILTERS | filters
-        )
-        is_used = path is not None and path.is_dir() and any(path.iterdir())
-        question = "That folder is not empty. Replace any files that have the tiles' names?"
-        return None if is_used and not dialogs.confirm(self._parent, question) else path
+    def _ask_for_labels(self) -> Labels | None:
+        """Those on show, unless they lack the user's corrections."""
+        document = self._context.document
+        shown = self._controllers.export.shown_labels()
+        if document.project is None or isinstance(document.labelling, Corrections):
+            return shown
+        question = "The labels on show do not have your corrections. Which are to be exported?"
+        answers = {"My corrections": document.project.labels, "The labels on show": shown}
+        return dialogs.ask_which(self._parent, question, answers)
 
-    def _ask(self, title: str, ending: str, filters: dict[str, str]) -> Path | None:
-        cloud = self._context.document.cloud
-        source = (
-            cloud.scan.path
-            if cloud and cloud.scan.path and not drafts.is_draft(cloud.scan.path)
-            else Path("demo.laz")
-        )
-        return dialogs.ask_for_output(
-            self._parent, title, source.with_stem(source.stem + ending), filters
-        )
+    def _export(
+        self, labels: Labels, title: str, filters: dict[str, str], ending: str, **options: Any
+    ) -> None:
+        if self._context.document.cloud.scan.tiles:
+            suggestion = self._source().with_name(f"tiles{ending}")
+            filters = dialogs.TILE_FILTERS | filters
+            path = dialogs.ask_for_output(self._parent, title, suggestion, filters)
+        else:
+            path = self._ask(title, filters, ending)
+        if path is None:
+            return
+        # The dialog has asked only about the file that was named.
+        others = [file for file in self._controllers.export.files_in_the_way(path) if file != path]
+        if not others or dialogs.confirm(
+            self._parent, f"This replaces {describe_files(others)}. Go on?"
+        ):
+            self._controllers.export.export(path, labels, **options)
+
+    def _ask(self, title: str, filters: dict[str, str], ending: str = "") -> Path | None:
+        suggestion = self._source().with_stem(self._source().stem + ending)
+        return dialogs.ask_for_output(self._parent, title, suggestion, filters)
+
+    def _source(self) -> Path:
+        """What new files are named after."""
+        path = self._context.document.cloud.scan.path
+        return path if path and not drafts.is_draft(path) else Path("demo.laz")
 
     def _locate_scan(self, project: Path) -> None:
         if scans := dialogs.ask_for_scans(self._parent, f"Where is the scan of {project.name}?"):

@@ -1,6 +1,7 @@
 """The dialogs that ask for more than a file."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -49,24 +50,36 @@ class Form(QDialog):
         return is_accepted
 
 
+class AsprsChoice(NamedTuple):
+    """Named as the keywords of `exports.export`."""
+
+    classification: dict[str, int]  # codes by class
+    keep_ground: bool
+    reclassify_all: bool
+
+
 def ask_for_codes(
     parent: QWidget, classes: Sequence[str], last: Mapping[str, int]
-) -> tuple[dict[str, int], bool] | None:
-    """ASPRS codes by class, and whether to keep the file's ground."""
-    form = Form(parent, "ASPRS classes", "The code to write to the classification field.")
-    boxes = {}
-    for name in classes:
-        boxes[name] = QSpinBox(
-            minimum=-1, maximum=255, value=(last or STANDARD_CODES).get(name, -1)
-        )
-        boxes[name].setSpecialValueText("as in the file")
-        form.add(name, boxes[name])
+) -> AsprsChoice | None:
+    advice = (
+        "The code to write to the classification field. It goes to points of class 0 or 1, "
+        "and to those that you have reviewed."
+    )
+    form = Form(parent, "ASPRS classes", advice)
+    codes = last or STANDARD_CODES
+    boxes = {name: QSpinBox(minimum=-1, maximum=255, value=codes.get(name, -1)) for name in classes}
+    for name, box in boxes.items():
+        box.setSpecialValueText("as in the file")
+        form.add(name, box)
+    form.rows.addRow(reclassify_all := QCheckBox("Replace the file's other classes too"))
     form.rows.addRow(keep_ground := QCheckBox("Keep the file's own ground"))
     keep_ground.setChecked(True)
-    return (
-        ({n: box.value() for n, box in boxes.items() if box.value() >= 0}, keep_ground.isChecked())
-        if form.ask()
-        else None
+    if not form.ask():
+        return None
+    return AsprsChoice(
+        classification={name: box.value() for name, box in boxes.items() if box.value() >= 0},
+        keep_ground=keep_ground.isChecked(),
+        reclassify_all=reclassify_all.isChecked(),
     )
 
 

@@ -30,6 +30,7 @@ from octoseg_app.ui.dialogs import confirm
 from octoseg_app.ui.file_prompts import FilePrompts
 from octoseg_app.ui.panels.banner import Banner
 from octoseg_app.ui.panels.class_box import ClassBox
+from octoseg_app.ui.panels.earlier_work import EarlierWorkOffer
 from octoseg_app.ui.panels.frame_choice import FrameQuestion
 from octoseg_app.ui.panels.offer import Offer
 from octoseg_app.ui.panels.sidebar import Sidebar
@@ -52,7 +53,8 @@ class MainWindow(QMainWindow):
         self.viewport = SplitViewport(context, controllers)
         self.sidebar = Sidebar(context, controllers)
         self.welcome = Welcome(context, controllers.open)
-        self.banner = Banner(context, controllers.open)
+        self.banner = Banner(context)
+        self.earlier_work = EarlierWorkOffer(context, controllers.open)
         self.frame_question = FrameQuestion(context, controllers.open)
         self.status = Status(context)
         self.class_box = ClassBox(context, controllers.edit)
@@ -115,7 +117,7 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(centre)
         column.setSpacing(0)
         column.setContentsMargins(0, 0, 0, 0)
-        for strip in (self.banner, self.offer, self.frame_question):
+        for strip in (self.banner, self.earlier_work, self.offer, self.frame_question):
             column.addWidget(strip)
         column.addLayout(self._pages, stretch=1)
         self.setStatusBar(self.status)
@@ -177,7 +179,8 @@ class MainWindow(QMainWindow):
     def _show_title(self) -> None:
         title = self.context.document.cloud.scan.name
         if project := self.context.document.project:
-            title += " (draft)" if drafts.is_draft(project.path) else f" ({project.path.name})"
+            name = "draft" if drafts.is_draft(project.path) else project.path.name
+            title += f" ({name}, read-only)" if project.is_read_only else f" ({name})"
         # Doubled, or Qt would take "[*]" for its mark of unsaved changes.
         self.setWindowTitle(f"{title.replace('[*]', '[*][*]')} - Octoseg")
 

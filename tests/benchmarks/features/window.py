@@ -153,5 +153,9 @@ def measure(paths, scratch):
     context.workspace.use_tool(Tool.OBJECT)
     yield "Click an object", driver.seconds(lambda: controllers.pick.click(point, is_inside=True))
     yield "Save as", driver.seconds(lambda: controllers.edit.save_as(scratch / "a.octoseg"))
-    yield "Export .laz", driver.seconds(lambda: controllers.export.export(scratch / "out.laz"))
+    export = controllers.export
+    yield (
+        "Export .laz",
+        driver.seconds(lambda: export.export(scratch / "out.laz", export.shown_labels())),
+    )
     driver.window.close()

@@ -21,7 +21,7 @@ def file_commands(
     demos = [
         Command(
             f"demo {domain.demo_title}",
-            f"Demo &{domain.demo_title}",
+            f"Demo {domain.demo_title}",
             run=partial(controllers.open.open_demo, name),
             starts_group=index == 0,
         )

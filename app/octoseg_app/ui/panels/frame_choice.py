@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QWidget
 
-from octoseg.frames.frame import UNIT_LENGTHS, UPRIGHT_AXES, Units
+from octoseg.frames.frame import DEGREES, UNIT_NAMES, UPRIGHT_AXES, Units
 from octoseg_app.controllers.context import Context
 from octoseg_app.controllers.open import OpenController
 from octoseg_app.model.activity import Activity
@@ -15,6 +15,7 @@ UNIT_TITLES = {
     "ft": "Feet",
     "us-ft": "US feet",
     "in": "Inches",
+    DEGREES: "Degrees",
 }
 BASES = {
     "stated": "As the file says",
@@ -34,8 +35,8 @@ class FrameChoice(QWidget):
         super().__init__()
         self._context = context
         self.unit = QComboBox()
-        self.up = QComboBox()
-        for name in UNIT_LENGTHS:
+        self.up = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        for name in UNIT_NAMES:
             self.unit.addItem(UNIT_TITLES[name], name)
         for name in UPRIGHT_AXES:
             self.up.addItem(f"{name} up", name)
@@ -46,6 +47,7 @@ class FrameChoice(QWidget):
         choose = opener.choose_frame
         self.unit.activated.connect(lambda: choose(units=Units.named(self.unit.currentData())))
         self.up.activated.connect(lambda: choose(up=self.up.currentData()))
+        context.changes.document.connect(lambda: self.up.removeItem(len(UPRIGHT_AXES)))
         context.worker.activity_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -54,8 +56,10 @@ class FrameChoice(QWidget):
         if is_changing or not context.has_document:
             return
         frame = context.document.cloud.scan.frame
-        self.unit.setPlaceholderText(str(frame.units).capitalize())  # degrees, or two units
-        self.unit.setCurrentIndex(self.unit.findData(str(frame.units)))
+        self.unit.setPlaceholderText(str(frame.units).capitalize())  # if it is two units
+        self.unit.setCurrentIndex(self.unit.findData(frame.units.name))
+        if self.up.findData(frame.up) < 0:  # geocentric, or tilted
+            self.up.addItem(frame.up_title, frame.up)
         self.up.setCurrentIndex(self.up.findData(frame.up))
         self.setToolTip(BASES[frame.basis])
 
@@ -81,5 +85,6 @@ class FrameQuestion(Strip):
     def _refresh(self) -> None:
         document = self._context.document
         basis = document.cloud.scan.frame.basis
-        self.message.setText("" if document.project else QUESTIONS.get(basis, ""))
+        is_settled = document.project is not None and basis != "unclear"
+        self.message.setText("" if is_settled else QUESTIONS.get(basis, ""))
         self.setVisible(bool(self.message.text()))
