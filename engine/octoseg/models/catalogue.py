@@ -10,9 +10,6 @@ SUFFIX = ".safetensors"
 
 # Moved to `octoseg.registry`.
 GENERIC = registry.GENERIC
-TRAINED = tuple(DOMAINS)
-SHIPPED = shipped_models()
-METHODS = {name: method.title for name, method in registry.METHODS.items()}
 
 
 def model_path(model: str | Path, method: str | None) -> Path:

@@ -1,3 +1,0 @@
-"""Moved to `octoseg.settings`."""
-
-from octoseg.settings import *  # noqa: F403
