@@ -40,6 +40,3 @@ def scenes_in(folder: Path, split: Split) -> list[Path]:
             ]
             return scenes if split == "all" or not wanted else wanted
     return []
-
-
-layout_of = dataset_of
