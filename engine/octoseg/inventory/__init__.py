@@ -1,0 +1,1 @@
+"""A row and a footprint for each object: the terrain, the measurements and their files."""
