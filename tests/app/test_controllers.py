@@ -146,7 +146,9 @@ def test_a_model_carries_over_only_to_a_scan_that_it_suits(
     controllers.segment.add_model(model_path("indoor", method=None))
     controllers.open.open(labelled_path)
     assert [context.document.pane.model] == list(map(str, library.added_models()))
+    context.workspace.choose_class("chair")
     controllers.open.open(tmp_path / "suburb.ply")
+    assert context.workspace.class_name == "object"
     assert context.document.pane.model == "aerial"
 
 

@@ -61,6 +61,43 @@ def test_an_inferred_frame_is_shown_and_one_choice_changes_it(window, settle, ro
     assert window.context.document.project.scan.units == (0.01, 0.01)
 
 
+def test_a_tilted_frame_is_named_in_the_units_row(opened, settle):
+    opened.controllers.open.choose_frame(up="0,-0.5,0.866")
+    settle()
+    assert opened.sidebar.controls.frame.up.currentText() == "z up, tilted 30°"
+
+
+def test_a_new_scan_leaves_the_tune_tab_for_the_objects(segmented, settle, room_path):
+    tabs = segmented.sidebar.tabs
+    tabs.setCurrentWidget(segmented.sidebar.tuning)
+    segmented.controllers.open.open(room_path)
+    settle()
+    assert tabs.tabText(tabs.currentIndex()) == "Objects"
+
+
+def test_a_scan_shows_before_torch_or_scipy_is_imported(qapp, room_path):
+    code = f"""
+import os, sys
+from pathlib import Path
+from octoseg_app import application
+
+class Window(application.MainWindow):
+    def __init__(self):
+        super().__init__()
+        self.context.changes.pane_filled.connect(self.report)
+
+    def report(self):
+        drawn = len(self.viewport.first.layer.indices) > 0
+        print(drawn, "torch" in sys.modules, "scipy" in sys.modules, flush=True)
+        os._exit(0)
+
+application.MainWindow = Window
+application.run_window([Path({str(room_path)!r})])
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120)
+    assert printed.split() == ["True", "False", "False"]
+
+
 def test_tiles_open_as_one_and_export_to_a_folder(window, settle, suburb, tmp_path, monkeypatch):
     names = [str(tmp_path / name) for name in ("a.laz", "b.laz")]
     for name, part in zip(names, np.array_split(np.arange(len(suburb[0])), 2), strict=True):

@@ -1,6 +1,6 @@
 """Replacing the document: with a scan, a project, a demo, or the same scan in another frame."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,10 @@ from PySide6.QtCore import Signal
 
 from octoseg.errors import ProjectError, ScanMissingError
 from octoseg.pipeline.run_spec import RunSpec
-from octoseg.registry import DEFAULT_METHOD, DOMAINS, METHODS, shipped_models
 from octoseg.scan.scan import Scan, describe_files
-from octoseg.settings import SETTING_METADATA
 from octoseg_app.controllers.context import Context, Controller
 from octoseg_app.controllers.runs import is_running, start_run
+from octoseg_app.controllers.specs import carried_spec, is_same_kind, saved_spec
 from octoseg_app.jobs.opening import (
     EarlierWork,
     FindEarlierWork,
@@ -33,6 +32,7 @@ from octoseg_app.model.cloud import Cloud
 from octoseg_app.model.contents import Corrections
 from octoseg_app.model.document import Document
 from octoseg_app.model.pane import Choices
+from octoseg_app.model.workspace import DEFAULT_CLASS
 from octoseg_app.storage import drafts, preferences
 
 
@@ -68,7 +68,7 @@ class OpenController(Controller):
             assert opened.project is not None
             if not drafts.is_draft(path):
                 preferences.add_recent([path])
-            self._show(opened, _saved_spec(opened.project.settings, self._spec_for(opened.cloud)))
+            self._show(opened, saved_spec(opened.project.settings, self._spec_for(opened.cloud)))
             if opened.project.is_read_only:
                 self._notifier.hinted.emit(
                     f"{path.name} is read-only. Edits go to a copy, which Save lets you name."
@@ -112,7 +112,7 @@ class OpenController(Controller):
             except ProjectError as error:
                 self._notifier.failed.emit(str(error))
                 return
-            restored = _saved_spec(project.settings, spec) if project else spec
+            restored = saved_spec(project.settings, spec) if project else spec
             self._show(replace(opened, project=project), restored, demo=document.demo)
             if was_run:
                 start_run(self._context, self._document.first)
@@ -141,9 +141,11 @@ class OpenController(Controller):
 
     def _show(self, opened: Opened, spec: RunSpec, demo: str | None = None) -> None:
         self._worker.withdraw(~(Activity.OUTLASTS_DOCUMENT | Activity.OPENING))
-        last_project = self._document.project if self._context.has_document else None
-        if last_project and last_project is not opened.project:
-            last_project.close()
+        if last := self._workspace.document:
+            if last.project and last.project is not opened.project:
+                last.project.close()
+            if not is_same_kind(last, opened.cloud):  # a room's "chair" means nothing in a town
+                self._workspace.choose_class(DEFAULT_CLASS)
         scan = opened.cloud.scan
         look = Look(
             mode=ColorMode.HEIGHT if scan.colors is None else ColorMode.RGB,
@@ -172,14 +174,7 @@ class OpenController(Controller):
             self.work_found.emit(found)
 
     def _spec_for(self, cloud: Cloud) -> RunSpec:
-        """The last method and device. A model of the user's stays for scans of the same kind."""
-        if not self._context.has_document:
-            return RunSpec(method=DEFAULT_METHOD, device=preferences.recall("device", "auto"))
-        pane = self._document.first
-        last = pane.choices.spec
-        is_same_kind = pane.suited_model == cloud.suited_model[0] and pane.suited_model in DOMAINS
-        stays = is_same_kind and last.model not in shipped_models()
-        return RunSpec(model=last.model if stays else None, method=last.method, device=last.device)
+        return carried_spec(self._workspace.document, cloud)
 
     def _previewer(self) -> Callable[[Scan], None]:
         self._attempt = attempt = self._attempt + 1
@@ -192,20 +187,3 @@ class OpenController(Controller):
     def _end_preview(self) -> None:
         if self._workspace.load_preview and Activity.OPENING not in self._worker.activity():
             self._workspace.set_load_preview(None)
-
-
-def _saved_spec(saved: Mapping[str, Any], otherwise: RunSpec) -> RunSpec:
-    """That of the last result that a project took."""
-    if "settings" not in saved:
-        return otherwise
-    # Where the file's labels were chosen, projects hold a phrase in place of a model.
-    named = (saved.get("chosen_model") or "", saved["model"])
-    models = (model for model in named if model in shipped_models() or Path(model).is_absolute())
-    return replace(
-        otherwise,
-        model=next(models, None),
-        method=saved["method"] if saved["method"] in METHODS else otherwise.method,
-        changes={
-            name: saved["settings"][name] for name in SETTING_METADATA if name in saved["settings"]
-        },
-    )

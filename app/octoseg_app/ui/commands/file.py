@@ -70,7 +70,7 @@ def file_commands(
         ),
         Command(
             "export classified",
-            "Export with ASPRS &classes…",
+            "Export &with ASPRS classes…",
             run=prompts.export_classified,
             needs=[rules.can_export],
         ),

@@ -53,12 +53,10 @@ class Differences(QWidget):
         )
 
     def _go_to_change(self) -> None:
-        comparison = self._context.document.comparison
+        document = self._context.document
         rows = self.table.selectionModel().selectedRows()
-        if comparison is not None and rows:
-            change = comparison.changes[rows[0].row()]
-            for pane, ids in zip(
-                self._context.document.panes.values(), (change.first, change.second), strict=True
-            ):
-                self._context.document.select(ids, pane)
+        if document.comparison is not None and rows:
+            change = document.comparison.changes[rows[0].row()]
+            document.select(change.first, document.first)
+            document.select(change.second, document.second)
             self._context.notifier.focus_requested.emit()

@@ -93,8 +93,12 @@ class Sidebar(QWidget):
         self._advice.setVisible(labelling is None)
         for table in (self.classes, self.instances):
             table.setVisible(labelling is not None)
-        for page in (self.tuning, self.explaining, self.sweeping):
-            self.tabs.setTabEnabled(self.tabs.indexOf(page), bool(labelling and labelling.run))
+        has_run = bool(labelling and labelling.run)
+        need_a_run = (self.tuning, self.explaining, self.sweeping)
+        if self.tabs.currentWidget() in need_a_run and not has_run:
+            self.tabs.setCurrentIndex(0)  # Qt would go to whichever tab is next
+        for page in need_a_run:
+            self.tabs.setTabEnabled(self.tabs.indexOf(page), has_run)
 
     def _follow_split(self) -> None:
         is_taught = (

@@ -81,7 +81,7 @@ class Viewing(QWidget):
 
     def _take_ranges(self) -> None:
         """A handle at its end clips nothing, not even strays."""
-        (low, high) = self._extent()
+        low, high = self._extent()
         steps = np.array([span.value() for span in self.ranges]).T
         box = np.select(
             [steps == 0, steps == STEPS],
@@ -89,12 +89,8 @@ class Viewing(QWidget):
             (low + (high - low) * steps / STEPS).round(3),
         )
         is_whole = (steps[0] == 0).all() and (steps[1] == STEPS).all()
-        self._set_clip(
-            replace(
-                self._context.document.look.clip,
-                box=None if is_whole else tuple(box.ravel().tolist()),
-            )
-        )
+        clip = self._context.document.look.clip
+        self._set_clip(replace(clip, box=None if is_whole else tuple(box.ravel().tolist())))
 
     def _take_point_size(self, step: int) -> None:
         preferences.remember("point size", size := 4 ** (step / 50 - 1))
@@ -112,8 +108,8 @@ class Viewing(QWidget):
         self._segment.choose_box(self._context.document.look.clip.box if is_limited else None)
 
     def _refresh(self) -> None:
-        context = self._context
-        look = self._context.document.look
+        document = self._context.document
+        look = document.look
         for span in self.ranges if look.clip.box is None else ():
             with QSignalBlocker(span):
                 span.setValue((0, STEPS))
@@ -124,8 +120,8 @@ class Viewing(QWidget):
             with QSignalBlocker(widget):
                 widget.setValue(value or 0)  # type: ignore[arg-type]
         self.limits_run.setChecked(
-            look.clip.box is not None and context.document.pane.choices.spec.box == look.clip.box
+            look.clip.box is not None and document.pane.spec.box == look.clip.box
         )
         self.limits_run.setEnabled(look.clip.box is not None)
         self._form.setRowVisible(self.thickness, look.clip.section is not None)
-        self._form.setRowVisible(self.blend, context.document.cloud.scan.colors is not None)
+        self._form.setRowVisible(self.blend, document.cloud.scan.colors is not None)

@@ -64,16 +64,12 @@ class Overlay(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         appearance = self._canvas.appearance
-        if (
-            appearance is None
-            or self._context.workspace.load_preview
-            or not self._context.has_document
-        ):
+        document = self._context.workspace.document
+        if appearance is None or document is None or self._context.workspace.load_preview:
             return
-        document = self._context.document
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._draw_lines(painter, self.caption(), MARGIN, MARGIN)
+            self._draw_lines(painter, self.caption(), x=MARGIN, y=MARGIN)
             key = KEYS.get(appearance.mode)
             if appearance.mode == ColorMode.CLASS and (labelling := appearance.labelling):
                 entries = zip(
@@ -95,7 +91,7 @@ class Overlay(QWidget):
             for color, width in ((SHADE, 4), (QColor("white"), 1.5)):
                 painter.strokePath(lines, QPen(color, width))
             for text, at in notes:
-                self._draw_lines(painter, [text], int(at.x()), int(at.y()))
+                self._draw_lines(painter, [text], x=int(at.x()), y=int(at.y()))
             self._draw_clicks(painter)
             if document.is_split and document.pane.side is self._side:
                 painter.setPen(QPen(ACCENT, 4))
