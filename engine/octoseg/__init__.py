@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from octoseg import ops
+    from octoseg.collection.collection import Collection
     from octoseg.errors import OctosegError
     from octoseg.formats.files import read, write
+    from octoseg.labels.schema_file import load_schema
     from octoseg.pipeline.result import Result
     from octoseg.pipeline.segmenter import Segmenter
     from octoseg.project.project import Project
@@ -16,11 +18,13 @@ if TYPE_CHECKING:
     from octoseg.training.teaching.teacher import teach
 
 __all__ = [
+    "Collection",
     "OctosegError",
     "Project",
     "Result",
     "Scan",
     "Segmenter",
+    "load_schema",
     "ops",
     "read",
     "teach",
@@ -34,11 +38,13 @@ if Path("/sys/kernel/mm/transparent_hugepage").exists():
 
 # Loaded on first use, so that reading a scan does not wait for torch.
 _MODULES = {
+    "Collection": "collection.collection",
     "OctosegError": "errors",
     "Project": "project.project",
     "Result": "pipeline.result",
     "Scan": "scan.scan",
     "Segmenter": "pipeline.segmenter",
+    "load_schema": "labels.schema_file",
     "read": "formats.files",
     "teach": "training.teaching.teacher",
     "write": "formats.files",

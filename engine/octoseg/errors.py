@@ -44,6 +44,10 @@ class ScanMissingError(ProjectError):
     """A project's scan has moved or changed. The user may know where the right one is."""
 
 
+class SchemaError(OctosegError):
+    """A schema is faulty, or cannot express some labels."""
+
+
 class SettingsError(OctosegError, ValueError):
     """A setting is unknown or out of range."""
 

@@ -29,7 +29,7 @@ def replacing(
     Without `overwrite`, a file that is there must be the same as the new one.
     """
     target = path.resolve()  # write through a link, not over it
-    temporary = _temporary_beside(target)
+    temporary = _temporary_in(target.parent)
     try:
         stream = temporary.open("x+b")
         try:
@@ -58,17 +58,24 @@ def make_folder(path: Path) -> None:
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """A temporary folder that becomes `path` if the block ends well. It replaces no file."""
-    temporary = _temporary_beside(path.resolve())
-    try:
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
-            raise OctosegError(f"{path}: already exists; choose a new or empty folder")
-        temporary.mkdir()
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise OctosegError(f"{path}: already exists; choose a new or empty folder")
+    with staging_folder(path.resolve().parent) as temporary:
         yield temporary
         if path.exists():
             path.rmdir()
         temporary.rename(path)
+
+
+@contextmanager
+def staging_folder(parent: Path) -> Iterator[Path]:
+    """A temporary folder, whose files can take their places in `parent` by being renamed."""
+    temporary = _temporary_in(parent)
+    try:
+        temporary.mkdir()
+        yield temporary
     except OSError as error:
-        raise OctosegError(f"{path}: cannot be written: {error.strerror or error}") from error
+        raise OctosegError(f"{parent}: cannot be written: {error.strerror or error}") from error
     finally:
         shutil.rmtree(temporary, ignore_errors=True)
 
@@ -85,8 +92,8 @@ def remove_leftovers(folder: Path) -> None:
                 leftover.unlink()
 
 
-def _temporary_beside(target: Path) -> Path:
-    return target.with_name(f".octoseg-{_host()}-{os.getpid()}-{secrets.token_hex(4)}.part")
+def _temporary_in(folder: Path) -> Path:
+    return folder / f".octoseg-{_host()}-{os.getpid()}-{secrets.token_hex(4)}.part"
 
 
 def _host() -> str:

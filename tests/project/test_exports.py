@@ -10,7 +10,7 @@ import shapely
 import octoseg
 from octoseg.cli import main
 from octoseg.errors import OctosegError
-from octoseg.formats.exports import export
+from octoseg.exports import export
 from octoseg.labels.labels import Labels, stored_labels
 from octoseg.labels.whole_fields import candidate_fields
 from octoseg.metrics.truth import imported_labels

@@ -5,7 +5,7 @@ import pytest
 
 import octoseg
 from octoseg.errors import ScanError
-from octoseg.formats.exports import export
+from octoseg.exports import export
 from octoseg.formats.folders import scans_in
 from octoseg.labels.labels import Labels, stored_labels
 

@@ -6,7 +6,7 @@ import pytest
 
 import octoseg
 from octoseg.errors import ScanError
-from octoseg.formats.exports import export
+from octoseg.exports import export
 from octoseg.frames.frame import UPRIGHT_AXES
 from octoseg.labels.labels import blank_labels, stored_labels
 from octoseg.metrics.precision import pooled_ap50

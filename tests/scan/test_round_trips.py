@@ -11,7 +11,7 @@ from laspy.vlrs.vlrlist import VLRList
 
 import octoseg
 from octoseg.errors import ScanError
-from octoseg.formats.exports import export
+from octoseg.exports import export
 from octoseg.labels.labels import Labels, blank_labels, stored_labels
 from tests.scan.samples import COUNT, points_of, save_all, save_ply
 

@@ -10,13 +10,14 @@ from octoseg.cli.evaluate import evaluate
 from octoseg.cli.export import export
 from octoseg.cli.generate import generate
 from octoseg.cli.info import info
+from octoseg.cli.label import label
 from octoseg.cli.segment import segment
 from octoseg.cli.train import train
 from octoseg.errors import OctosegError
 
 COMMANDS = {
     command.__name__: command
-    for command in (info, segment, export, evaluate, generate, train, doctor)
+    for command in (info, segment, label, export, evaluate, generate, train, doctor)
 }
 
 app = typer.Typer(

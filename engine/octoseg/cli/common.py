@@ -10,7 +10,7 @@ import typer
 
 from octoseg.frames.frame import UNIT_NAMES
 from octoseg.progress import Progress
-from octoseg.registry import DEFAULT_METHOD, METHODS
+from octoseg.registry import DEFAULT_METHOD, METHODS, shipped_models
 from octoseg.safe_write import replacing
 
 DeviceOption = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where to run.")]
@@ -52,6 +52,37 @@ OverwriteOption = Annotated[
         "--overwrite",
         help="Replace a file even if Octoseg did not make it from this input, or it has changed.",
     ),
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="|".join([*shipped_models(), "FILE"]),
+        help="By default a collection's own model, or else the scan's shape chooses.",
+    ),
+]
+SchemaOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE|PRESET",
+        help="Your classes and their numbers; by default those of the folder's schema.toml. "
+        "Presets: asprs, s3dis, scannet20, scannet20-nyu40, semantickitti.",
+    ),
+]
+InstanceFieldOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The field of true instance ids.")
+]
+SemanticFieldOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The field of true class numbers.")
+]
+ClassesOption = Annotated[
+    str,
+    typer.Option(
+        metavar="1=floor,2=sofa+bed", help="What those numbers mean. The others are background."
+    ),
+]
+InstanceClassOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The class of every instance, if the file has no classes."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

@@ -1,15 +1,24 @@
 """`octoseg evaluate`."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from octoseg.cli.common import DeviceOption, JsonOption, MethodOption, VariantOption, progress_bar
-from octoseg.errors import OctosegError, ScanError
+from octoseg.cli.common import (
+    ClassesOption,
+    DeviceOption,
+    InstanceClassOption,
+    InstanceFieldOption,
+    JsonOption,
+    MethodOption,
+    SemanticFieldOption,
+    VariantOption,
+    progress_bar,
+)
+from octoseg.errors import ScanError
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.progress import Progress
 from octoseg.registry import WEIGHTLESS, shipped_models
@@ -31,24 +40,10 @@ def evaluate(
         Path,
         typer.Argument(help="The same points with true labels, a folder, or a data set."),
     ],
-    instance_field: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The truth's instance ids.")
-    ] = None,
-    semantic_field: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The truth's class numbers.")
-    ] = None,
-    classes: Annotated[
-        str,
-        typer.Option(
-            metavar="1=floor,2=sofa+bed", help="What those numbers mean. The others are background."
-        ),
-    ] = "",
-    instance_class: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="The class of every true instance, if the truth has no classes."
-        ),
-    ] = None,
+    instance_field: InstanceFieldOption = None,
+    semantic_field: SemanticFieldOption = None,
+    classes: ClassesOption = "",
+    instance_class: InstanceClassOption = None,
     void: Annotated[
         list[int] | None,
         typer.Option(metavar="NUMBER", help="Do not score this true class. Repeatable."),
@@ -64,12 +59,12 @@ def evaluate(
 ) -> None:
     """Score labels against the truth."""
     from octoseg.metrics import evaluation
-    from octoseg.metrics.truth import TruthOptions
+    from octoseg.metrics.truth import TruthOptions, parse_classes
 
     options = TruthOptions(
         instance_field=instance_field,
         semantic_field=semantic_field,
-        classes=_parse_classes(classes),
+        classes=parse_classes(classes),
         all_instances_are=instance_class,
         void=tuple(void or ()),
     )
@@ -122,16 +117,6 @@ def _run(spec: RunSpec, truth: Path, progress: Progress) -> Iterator[tuple["Pred
             if spec.model not in WEIGHTLESS:  # one of those is made for its scan
                 loaded = segmenter.model
             yield Prediction.of(segmenter.run(), segmenter.masks() if scan.dataset else None), scan
-
-
-def _parse_classes(text: str) -> dict[int, tuple[str, ...]]:
-    classes = {}
-    for entry in filter(str.strip, text.split(",")):
-        match = re.fullmatch(r"\s*(-?\d+)\s*=(.+)", entry)
-        if match is None:
-            raise OctosegError(f"--classes: {entry!r} is not of the form NUMBER=NAME")
-        classes[int(match[1])] = tuple(sorted(name.strip() for name in match[2].split("+")))
-    return classes
 
 
 def _table(scores: dict[str, Any]) -> str:

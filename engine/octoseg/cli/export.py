@@ -1,27 +1,44 @@
 """`octoseg export`."""
 
+from collections import Counter
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from octoseg.cli.common import OverwriteOption, progress_bar
+from octoseg.cli.common import OverwriteOption, SchemaOption, progress_bar, tell
 from octoseg.errors import OctosegError, ScanError
+from octoseg.safe_write import remove_leftovers
+
+if TYPE_CHECKING:
+    from octoseg.collection.export import DatasetOptions
+    from octoseg.labels.schema import Schema
 
 
 def export(
-    source: Annotated[Path, typer.Argument(help="A project, or a scan that Octoseg labelled.")],
+    source: Annotated[
+        Path, typer.Argument(help="A project, a labelled scan, or a folder of either.")
+    ],
     output: Annotated[
         Path,
         typer.Option(
-            "--output", "-o", help=".las, .laz, .ply, .label, .csv or .geojson; or a new folder."
+            "--output", "-o", help=".las, .laz, .ply, .label, .csv, .geojson or .gpkg; or a folder."
         ),
     ],
     layout: Annotated[
-        Literal["pointcept", "instances"] | None,
-        typer.Option(help="A folder of NumPy arrays, or of one file an instance."),
+        Literal["pointcept", "kitti", "laz", "las", "ply", "instances"] | None,
+        typer.Option(
+            help="The format of a folder's scans; LAZ by default. "
+            "For one scan: a folder of Pointcept arrays, or of one file an instance."
+        ),
     ] = None,
+    schema: SchemaOption = None,
+    validation: Annotated[
+        float,
+        typer.Option(min=0, max=0.9, metavar="SHARE", help="Set this share of a folder aside."),
+    ] = 0,
+    reviewed: Annotated[bool, typer.Option("--reviewed", help="Only what is reviewed.")] = False,
     classification: Annotated[
         str | None,
         typer.Option(
@@ -40,27 +57,81 @@ def export(
     ] = False,
     overwrite: OverwriteOption = False,
 ) -> None:
-    """Write a project's labels in any format."""
-    from octoseg.formats import exports
+    """Write the labels of a project, a scan or a whole collection in any format."""
+    from octoseg.collection.export import DatasetOptions
+    from octoseg.formats.folders import is_folder_of_scans
+    from octoseg.labels.schema_file import load_schema
+
+    chosen = load_schema(schema) if schema else None
+    if is_folder_of_scans(source):
+        if classification:
+            raise OctosegError("--classification is for one scan; for a folder, use --schema asprs")
+        options = DatasetOptions(
+            layout=layout or DatasetOptions.layout,
+            validation=validation,
+            reviewed_only=reviewed,
+            overwrite=overwrite,
+        )
+        _export_folder(source, output, chosen, options)
+        return
+    if validation:
+        raise OctosegError("--validation is for a folder of scans")
+    _export_one(
+        source,
+        output,
+        chosen,
+        layout=layout,
+        reviewed_only=reviewed,
+        classification=None if classification is None else _parse_mapping(classification),
+        keep_ground=keep_ground,
+        reclassify_all=reclassify_all,
+        overwrite=overwrite,
+    )
+
+
+def _export_one(source: Path, output: Path, schema: "Schema | None", **options: Any) -> None:
+    from octoseg import exports
+    from octoseg.collection.collection import project_or_scan
     from octoseg.project.project import read_with_labels
 
-    mapping = None if classification is None else _parse_mapping(classification)
+    remove_leftovers(output if output.is_dir() else output.parent)
     with progress_bar(source.name) as progress:
-        scan, labels = read_with_labels(source, tick=partial(progress, "reading"))
+        scan, labels = read_with_labels(
+            project_or_scan(source), schema=schema, tick=partial(progress, "reading")
+        )
         if labels is None:
             raise ScanError(f"{source}: has no labels from Octoseg")
-        exports.export(
-            scan,
-            labels,
-            output,
-            layout=layout,
-            classification=mapping,
-            keep_ground=keep_ground,
-            reclassify_all=reclassify_all,
-            overwrite=overwrite,
-            tick=partial(progress, "writing"),
-        )
+        exports.export(scan, labels, output, tick=partial(progress, "writing"), **options)
     typer.echo(f"{output}: {len(labels.instances):,} instances")
+
+
+def _export_folder(
+    source: Path, output: Path, schema: "Schema | None", options: "DatasetOptions"
+) -> None:
+    from octoseg.collection.collection import Collection, is_collection
+    from octoseg.collection.export import export_collection
+    from octoseg.exports import FILE_SUFFIXES
+
+    if output.suffix.lower() in FILE_SUFFIXES and not output.is_dir():
+        raise ScanError(f"{output}: this makes several files, so -o must name a folder")
+    if schema is None and not is_collection(source):
+        raise OctosegError(
+            f"{source}: has no schema.toml, so its scans' class numbers may differ; give --schema"
+        )
+    counts: Counter[str] = Counter()
+    with progress_bar(source.name) as progress:
+        for exported in export_collection(Collection(source, schema), output, options, progress):
+            counts[exported.status] += 1
+            if exported.error:
+                tell(f"octoseg: {exported.error}")
+            else:
+                typer.echo(f"{exported.member.name}: {exported.status}")
+    if counts["failed"]:
+        raise OctosegError(
+            f"{counts['failed']:,} of {counts.total():,} scans failed; the rest are in {output}"
+        )
+    if counts["no labels"] == counts.total():
+        raise OctosegError(f"{source}: none of its scans has such labels yet")
 
 
 def _parse_mapping(text: str) -> dict[str, int]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from octoseg.errors import OverwriteError, ScanError
+from octoseg.exports import FILE_SUFFIXES
 from octoseg.formats.files import check_destination
 from octoseg.formats.folders import SUFFIXES, output_paths
 from octoseg.project.store import SUFFIX as PROJECT_SUFFIX
@@ -15,7 +16,7 @@ MASKS_SUFFIX = ".txt"
 
 
 def destinations_in(folder: Path, sources: list[Path], as_masks: bool) -> list[Path]:
-    if folder.suffix.lower() in SUFFIXES and not folder.is_dir():
+    if folder.suffix.lower() in FILE_SUFFIXES and not folder.is_dir():
         raise ScanError(f"{folder}: this makes several files, so -o must name a folder")
     destinations = output_paths(sources, folder)
     if as_masks:
@@ -37,7 +38,7 @@ def check_destinations(
         check_destination(
             destination,
             sources=() if is_allowed else [destination],
-            suffixes=(MASKS_SUFFIX,) if as_masks else SUFFIXES,
+            suffixes=(MASKS_SUFFIX,) if as_masks else FILE_SUFFIXES,
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -11,7 +12,9 @@ from octoseg.cli.common import (
     BackendOption,
     DeviceOption,
     MethodOption,
+    ModelOption,
     OverwriteOption,
+    SchemaOption,
     UnitOption,
     UpOption,
     VariantOption,
@@ -20,7 +23,6 @@ from octoseg.cli.common import (
     write_json,
 )
 from octoseg.errors import OctosegError, ScanError
-from octoseg.registry import shipped_models
 from octoseg.safe_write import remove_leftovers
 
 if TYPE_CHECKING:
@@ -33,15 +35,13 @@ def segment(
         typer.Argument(help="Scans, folders of them, or a data set's folder."),
     ],
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="A file; for several scans, a folder.")
-    ],
-    model: Annotated[
-        str | None,
+        Path,
         typer.Option(
-            metavar="|".join([*shipped_models(), "FILE"]),
-            help="By default the scan's shape chooses.",
+            "--output", "-o", help="A file in any export format; for several scans, a folder."
         ),
-    ] = None,
+    ],
+    model: ModelOption = None,
+    schema: SchemaOption = None,
     method: MethodOption = None,
     variant: VariantOption = None,
     scaling: Annotated[
@@ -130,6 +130,7 @@ def segment(
     if not is_joined:
         pairs = zip(sources, destinations, strict=True)
         tasks = [replace(whole, sources=(source,), destination=to) for source, to in pairs]
+    tasks = _with_schemas(tasks, schema)
     folder = destinations[0].parent
     remove_leftovers(folder)
     reports = _run(tasks, scheduler)
@@ -162,6 +163,21 @@ def _sources(paths: list[Path]) -> list[Path]:
         for entry, reason in listing.passed_over.items():
             tell(f"{entry}: passed over ({reason})")
     return sources
+
+
+def _with_schemas(tasks: list["Task"], chosen: str | None) -> list["Task"]:
+    """A collection's scans take its schema and its model."""
+    from octoseg.labels.schema_file import collection_folder, load_schema
+
+    load = cache(load_schema)
+    completed = []
+    for task in tasks:
+        folder = collection_folder(task.sources[0])
+        source = chosen or folder
+        model = task.spec.model or (load(folder).model_in(folder) if folder else None)
+        spec = replace(task.spec, model=model)
+        completed.append(replace(task, schema=load(source) if source else None, spec=spec))
+    return completed
 
 
 def _run(tasks: list["Task"], scheduler: str | None) -> list[dict[str, Any]]:

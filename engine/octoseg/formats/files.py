@@ -13,7 +13,7 @@ from octoseg.formats import datasets, kitti, pointcept, provenance, tiles
 from octoseg.formats.folders import FORMATS, READ_SUFFIXES, SUFFIXES, TEXT_SUFFIXES, output_paths
 from octoseg.formats.limits import library_errors
 from octoseg.formats.note import read_note
-from octoseg.labels.labels import Labels
+from octoseg.labels.labels import CLASS_NUMBERS, Labels
 from octoseg.progress import Tick, no_tick, part_of
 from octoseg.safe_write import make_folder, replacing
 from octoseg.scan.scan import LoadPreview, Scan
@@ -100,12 +100,25 @@ def _read_file(path: Path, tick: Tick, on_preview: LoadPreview | None) -> Scan:
 
 def read_remarks(path: Path) -> Mapping[str, Any]:
     """What `write` noted in a file, without reading its points."""
+    return _read_note(path).get("remarks", {})
+
+
+def has_labels(path: Path) -> bool:
+    """Whether `stored_labels` may find any, without reading its points."""
+    if path.suffix.lower() in SUFFIXES:
+        return bool(_read_note(path))
+    if path.suffix.lower() in kitti.SUFFIXES:
+        return kitti.KittiFiles.of(path).labels.exists()
+    return path.is_dir() or datasets.dataset_of(path) is not None
+
+
+def _read_note(path: Path) -> dict[str, Any]:
     from octoseg.formats.las_reader import read_las_note
     from octoseg.formats.ply_reader import read_ply_note
 
     with library_errors():
         note = read_ply_note(path) if path.suffix.lower() == ".ply" else read_las_note(path)
-    return read_note(note, ()).get("remarks", {})
+    return read_note(note, ())
 
 
 def write(
@@ -165,6 +178,8 @@ def _write_one(
     scan: Scan, labels: Labels, remarks: dict[str, Any], path: Path, stream: BinaryIO, tick: Tick
 ) -> None:
     origin = provenance.Origin.of(scan, labels)
+    if labels.numbers:
+        remarks[CLASS_NUMBERS] = labels.numbers
     try:
         if path.suffix.lower() == ".ply":
             from octoseg.formats.ply_writer import write_ply

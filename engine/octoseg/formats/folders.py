@@ -1,5 +1,6 @@
 """Which files of a folder are scans, and what their labelled copies are called."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ SUFFIXES = (".las", ".laz", ".ply")  # that are written as well as read
 NOTE_SUFFIXES = (".txt", ".csv", ".tsv")  # as likely to hold notes, or tables of other things
 TEXT_SUFFIXES = (".xyz", ".pts", ".ptx", ".asc", ".xyzn", ".xyzrgb", *NOTE_SUFFIXES)
 READ_SUFFIXES = (*SUFFIXES, ".e57", ".pcd", *TEXT_SUFFIXES)
+OUR_FILES = (".octoseg", ".octoseg-journal", "schema.toml")
 FORMATS = "LAS, LAZ, PLY, E57, PCD or text"
 
 
@@ -26,13 +28,19 @@ def scans_in(path: Path, split: datasets.Split = "all") -> list[Path]:
     return list_scans(path, split).scans
 
 
+def is_folder_of_scans(path: Path) -> bool:
+    """Some formats' single scans are folders too."""
+    return path.is_dir() and not (datasets.dataset_of(path) or pointcept.is_pointcept(path))
+
+
 def list_scans(path: Path, split: datasets.Split = "all") -> Listing:
-    if not path.is_dir() or datasets.dataset_of(path) or pointcept.is_pointcept(path):
+    if not is_folder_of_scans(path):
         return Listing([path], passed_over={})
     if scenes := datasets.scenes_in(path, split) or kitti.frames_in(path):
         return Listing(scenes, passed_over={})
     # Hidden files include macOS's twins of every file, and our own temporary ones.
-    entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
+    names = (name for name in sorted(os.listdir(path)) if not name.startswith("."))  # noqa: PTH208
+    entries = [path / name for name in names if not name.endswith(OUR_FILES)]
     reasons = {entry: _why_not_a_scan(entry) for entry in entries}
     passed_over = {entry: reason for entry, reason in reasons.items() if reason}
     if len(passed_over) == len(entries):

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from octoseg.errors import OverwriteError, ScanError
 from octoseg.formats import side_files
 from octoseg.formats.limits import check_size
-from octoseg.formats.numbering import Numbering, decode
-from octoseg.labels.labels import Labels
+from octoseg.formats.numbering import ClassList, Numbering, decode
+from octoseg.labels.labels import UNLABELLED, Labels
 from octoseg.safe_write import replacing
 from octoseg.scan.scan import Scan
 
@@ -102,19 +102,16 @@ def write_kitti(scan: Scan, labels: Labels, path: Path, overwrite: bool) -> None
     files = KittiFiles.beside(path)
     original = scan.original if isinstance(scan.original, KittiOriginal) else None
     _check_destination(files, original)
-    numbering = original.numbering if original else Numbering.blank(FIRST_NUMBER)
-    semantic, instance, class_list = numbering.encode(labels)
-    for what, largest in (("instance ids", instance.max()), ("classes", len(class_list) - 1)):
-        if largest > MAX_NUMBER:
-            raise ScanError(
-                f"{path}: this format holds {what} up to {MAX_NUMBER:,}, not {largest:,}"
-            )
+    try:
+        packed, rows, class_list = encoded(scan, labels)
+    except ScanError as error:
+        raise ScanError(f"{path}: {error}") from error
     columns = side_files.table_columns(scan) if original is None or original.has_table else {}
     columns |= {name: v for name, v in labels.as_fields().items() if name in LABEL_COLUMNS}
     contents = {
-        files.labels: (instance.astype("<u4") << 16 | semantic.astype("<u4")).tobytes(),
-        files.points: (original.rows if original else _as_rows(scan)).tobytes(),
-        files.note: side_files.note_for(scan, labels, class_list),
+        files.labels: packed.tobytes(),
+        files.points: rows.tobytes(),
+        files.note: side_files.note_for(scan, labels, {0: UNLABELLED} | class_list),
         files.table: side_files.table_file(columns),
     }
     for file, content in contents.items():  # all are checked before any is replaced
@@ -123,6 +120,24 @@ def write_kitti(scan: Scan, labels: Labels, path: Path, overwrite: bool) -> None
     with ExitStack() as streams:
         for file, content in contents.items():
             streams.enter_context(replacing(file, ScanError)).write(content)
+
+
+def encoded(
+    scan: Scan, labels: Labels
+) -> tuple[NDArray[np.uint32], NDArray[np.float32], ClassList]:
+    """The contents of the `.label` and of the `.bin`, and the class list."""
+    original = scan.original if isinstance(scan.original, KittiOriginal) else None
+    numbering = original.numbering if original else Numbering.blank(FIRST_NUMBER)
+    semantic, instance, class_list = numbering.encode(labels)
+    if (largest := instance.max()) > MAX_NUMBER:
+        raise ScanError(f"this format holds instance ids up to {MAX_NUMBER:,}, not {largest:,}")
+    if (largest := max(class_list, default=0)) > MAX_NUMBER:
+        raise ScanError(
+            f"this format holds class numbers up to {MAX_NUMBER:,}, "
+            f"so {class_list[largest]} cannot be {largest:,}"
+        )
+    packed = instance.astype("<u4") << 16 | semantic.astype("<u4")
+    return packed, original.rows if original else _as_rows(scan), class_list
 
 
 def _read_points(path: Path) -> NDArray[np.float32]:

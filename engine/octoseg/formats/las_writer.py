@@ -40,7 +40,7 @@ def write_las(
     tick: Tick,
 ) -> None:
     with library_errors("cannot be written as LAS"):
-        label_columns = labels.as_fields()
+        label_columns = labels.as_stored()
         original = scan.original if isinstance(scan.original, LasOriginal) else None
         if original:
             header, columns, descriptions = _as_before(scan, original, reserved=list(label_columns))

@@ -3,7 +3,6 @@
 An export gives whatever has not been edited the numbers that it was read with.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,11 +13,11 @@ from octoseg.errors import ScanError
 from octoseg.labels.instances import Ints
 from octoseg.labels.labels import UNLABELLED, Labels
 
-MAX_NUMBER = 2**16 - 1
+MAX_NUMBER = 2**31 - 2
 MAX_ID = 2**24
 NO_CLASS = "object"  # the class of an instance that the file gives none
 
-ClassList = list[str | None]  # by the file's number
+ClassList = dict[int, str]  # names by the file's numbers
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,16 @@ class Numbering:
 
     def knows(self, labels: Labels) -> bool:
         """False for labels that have nothing to do with the file's, such as a model's."""
-        return any(name in self.numbers for names in labels.all_names[1:] for name in names)
+        return not labels.numbers and any(
+            name in self.numbers for names in labels.all_names[1:] for name in names
+        )
 
     def encode(self, labels: Labels) -> tuple[Ints, Ints, ClassList]:
         """Each point's class number and instance id, and the class list."""
-        known = self if self.knows(labels) else Numbering.blank(self.first)
         none = self.first - 1
+        if labels.numbers:
+            return self._encode_by_schema(labels)
+        known = self if self.knows(labels) else Numbering.blank(self.first)
         ids = np.arange(labels.instance.max(initial=0) + 1, dtype=np.int32) + none
         is_classless = np.zeros(len(ids), dtype=bool)
         for instance in labels.instances if known.instances else ():
@@ -52,12 +55,16 @@ class Numbering:
         emptied = set(np.unique(labels.semantic[classes == 0]).tolist())
         numbers = known._class_numbers(labels, unused={i for i in emptied if i not in classes})
         semantic = np.array(numbers, np.int32)[classes]
-        class_list: ClassList = [None] * (max(numbers) + 1)
-        class_list[: self.first] = [UNLABELLED] * self.first
-        for name, number in zip(labels.classes, numbers, strict=True):
-            if number > none:
-                class_list[number] = name
+        class_list = {n: name for n, name in zip(numbers, labels.classes, strict=True) if n > none}
         return semantic, ids[labels.instance], class_list
+
+    def _encode_by_schema(self, labels: Labels) -> tuple[Ints, Ints, ClassList]:
+        none = self.first - 1
+        named = zip(labels.numbers, labels.classes, strict=True)
+        names = {number: name for number, name in named if number is not None}
+        if none in names:
+            raise ScanError(f"this format's {none} is unlabelled, so {names[none]} cannot have it")
+        return labels.numbered(none), labels.instance + none, names
 
     def _class_numbers(self, labels: Labels, unused: set[int]) -> list[int]:
         """A renamed class keeps its number, and a new one takes the next that is free."""
@@ -74,27 +81,27 @@ class Numbering:
 
 
 def decode(
-    semantic: NDArray[Any], instance: NDArray[Any], class_list: Sequence[str | None], first: int
+    semantic: NDArray[Any], instance: NDArray[Any], class_list: ClassList, first: int
 ) -> tuple[Labels, Numbering]:
     """An id that occurs in several classes is an instance in each, as in SemanticKITTI."""
     none = first - 1
     semantic = _from_one(semantic, none, highest=MAX_NUMBER, what="class numbers")
     instance = _from_one(instance, none, highest=MAX_ID, what="instance ids")
-    listed = {number: name for number, name in enumerate(class_list) if name and number >= first}
-    present = (np.flatnonzero(np.bincount(semantic)[1:]) + first).tolist()
-    names = {n: listed.get(n, f"class {n}") for n in sorted({*listed, *present})}
+    codes, semantic = np.unique(semantic, return_inverse=True)
+    present = (codes.astype(int) + none).tolist()  # the file's numbers, which `semantic` indexes
+    listed = sorted(number for number in {*class_list, *present} if number > none)
+    names = {number: class_list.get(number, f"class {number}") for number in listed}
     classes = [UNLABELLED, *dict.fromkeys(names.values())]
-    index_of = np.zeros(MAX_NUMBER + 2, np.int32)
-    index_of[[n - none for n in names]] = [classes.index(name) for name in names.values()]
+    index_of = np.array([classes.index(names.get(n, UNLABELLED)) for n in present], np.int32)
 
     members = np.flatnonzero(instance)
     keys = instance[members].astype(np.int64) << 32 | semantic[members]
     pairs, pair_of_member = np.unique(keys, return_inverse=True)
     file_ids = pairs >> 32
-    file_numbers = pairs & 2**32 - 1
+    pair_codes = pairs & 2**32 - 1
     is_repeat = np.diff(file_ids, prepend=0) == 0
     ids = np.where(is_repeat, file_ids.max(initial=0) + is_repeat.cumsum(), file_ids)
-    pair_classes = index_of[file_numbers]
+    pair_classes = index_of[pair_codes]
     if not pair_classes.all():
         classes = list(dict.fromkeys([*classes, NO_CLASS]))
         pair_classes[pair_classes == 0] = classes.index(NO_CLASS)
@@ -102,7 +109,7 @@ def decode(
     semantic[members] = pair_classes[pair_of_member]
     instance[members] = ids[pair_of_member]
 
-    table = np.column_stack([ids, pair_classes, file_ids + none, file_numbers + none]).tolist()
+    table = np.column_stack([ids, pair_classes, file_ids + none, codes[pair_codes] + none]).tolist()
     numbering = Numbering(
         first,
         numbers={name: number for number, name in names.items()},

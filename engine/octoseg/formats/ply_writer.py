@@ -35,7 +35,7 @@ def write_ply(
     tick: Tick,
 ) -> None:
     """Binary, whatever the input was: it is exact, and far quicker."""
-    label_columns = labels.as_fields(PLY_PREFIX)
+    label_columns = labels.as_stored(PLY_PREFIX)
     if isinstance(original := scan.original, PlyData):
         columns = {new: scan.fields[old] for old, new in kept_fields(scan, label_columns).items()}
     else:

@@ -48,8 +48,8 @@ def read_pointcept(path: Path) -> Scan:
     columns = {name: _column(arrays, name) for name in label_names if name in arrays}
 
     class_list = side_files.class_list_in(folder / NOTE_FILE)
-    if class_list[:1] == [UNLABELLED]:  # 0.2.0's list was one ahead of its array
-        del class_list[0]
+    if class_list.get(0) == UNLABELLED:  # 0.2.0's list was one ahead of its array
+        class_list = {number - 1: name for number, name in class_list.items()}
     none = np.full(len(points), -1)
     labels, numbering = decode(
         semantic=columns.get(class_array, none),
@@ -72,7 +72,7 @@ def read_pointcept(path: Path) -> Scan:
 
 def write_pointcept(scan: Scan, labels: Labels, folder: Path) -> None:
     original = scan.original if isinstance(scan.original, PointceptOriginal) else None
-    numbering = original.numbering if original else Numbering.blank(FIRST_NUMBER)
+    numbering = numbering_of(scan)
     semantic, instance, class_list = numbering.encode(labels)
     arrays = dict(original.arrays) if original else _converted(scan)
     # Labels that are not the file's must not pass for those of a benchmark.
@@ -92,6 +92,11 @@ def write_pointcept(scan: Scan, labels: Labels, folder: Path) -> None:
     if original is None or original.has_table:
         (folder / TABLE_FILE).write_bytes(side_files.table_file(side_files.table_columns(scan)))
     (folder / NOTE_FILE).write_bytes(side_files.note_for(scan, labels, class_list))
+
+
+def numbering_of(scan: Scan) -> Numbering:
+    is_pointcepts = isinstance(scan.original, PointceptOriginal)
+    return scan.original.numbering if is_pointcepts else Numbering.blank(FIRST_NUMBER)
 
 
 def _column(arrays: Arrays, name: str) -> NDArray[Any]:

@@ -33,6 +33,14 @@ class Origin(NamedTuple):
         corrections = (labels.project_id or UNKNOWN_PROJECT) if is_corrected else NO_CORRECTIONS
         return cls(scan_identity(scan), corrections)
 
+    def check_replaceable_by(self, new: "Origin", path: Path) -> None:
+        """A project may replace its own earlier export, whose corrections it still holds."""
+        if self.scan != new.scan:
+            raise OverwriteError(path, "it was made from another scan")
+        is_same_project = self.corrections == new.corrections != UNKNOWN_PROJECT
+        if self.corrections != NO_CORRECTIONS and not is_same_project:
+            raise OverwriteError(path, "it holds corrections")
+
     @property
     def line(self) -> str:
         """For the header. `add_checksum` completes it."""
@@ -48,7 +56,6 @@ def add_checksum(stream: BinaryIO) -> None:
 
 
 def check_replaceable(path: Path, scan: Scan, project_id: str | None = None) -> None:
-    """A project may replace its own earlier export, whose corrections it still holds."""
     if not path.is_file():
         return
     try:
@@ -60,10 +67,7 @@ def check_replaceable(path: Path, scan: Scan, project_id: str | None = None) -> 
     if line is None:
         raise OverwriteError(path, "nothing in it shows that Octoseg made it from this input")
     origin = Origin(line[1].decode(), line[2].decode())
-    if origin.scan != scan_identity(scan):
-        raise OverwriteError(path, "it was made from another scan")
-    if origin.corrections not in (NO_CORRECTIONS, project_id):
-        raise OverwriteError(path, "it holds corrections")
+    origin.check_replaceable_by(Origin(scan_identity(scan), project_id or NO_CORRECTIONS), path)
     if not is_untouched:
         raise OverwriteError(path, "it has been changed since Octoseg wrote it")
 

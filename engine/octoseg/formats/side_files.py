@@ -23,19 +23,25 @@ from octoseg.frames.frame import Units
 from octoseg.labels.labels import LABEL_FIELDS, Labels, kept_fields, labelled
 from octoseg.scan.scan import AXES, Scan
 
+LONGEST_LIST = 2**16
 CHECKED_POINTS = 1000
 TOLERANCE = 0.01  # metres
 
 
 def note_for(scan: Scan, labels: Labels, class_list: ClassList) -> bytes:
+    """Either way, `classes` is indexed by class number."""
     note = json.loads(write_note(labels, scan, las_remarks(scan)))
-    return json.dumps(note | {"classes": class_list}, indent=1).encode()
+    length = max(class_list, default=-1) + 1
+    classes = list(map(class_list.get, range(length))) if length <= LONGEST_LIST else class_list
+    return json.dumps(note | {"classes": classes}).encode()
 
 
 def class_list_in(note: Path) -> ClassList:
     with suppress(OSError, ValueError, KeyError, TypeError):
-        return [name and str(name) for name in json.loads(note.read_bytes())["classes"]]
-    return []
+        classes = json.loads(note.read_bytes())["classes"]
+        entries = classes.items() if isinstance(classes, dict) else enumerate(classes)
+        return {int(number): str(name) for number, name in entries if name}
+    return {}
 
 
 def float32_points(scan: Scan) -> NDArray[np.float32]:

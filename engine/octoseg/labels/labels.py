@@ -8,10 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from octoseg.errors import ScanError, SchemaError
 from octoseg.scan.scan import PLY_PREFIX, Scan, plain_name
 
 UNLABELLED = "unlabelled"  # entry 0 of every class list
 LABEL_FIELDS = ("instance", "semantic", "confidence")
+CLASS_NUMBERS = "class_numbers"  # a remark in a file
+MAX_CLASSES = 255
+MAX_NAME_LENGTH = 80
 MAX_UNUSED_IDS = 10_000_000  # tables are indexed by id
 POINTS_AT_ONCE = 2**20
 
@@ -32,6 +36,8 @@ class Labels:
     reviewed: NDArray[np.uint8] | None = field(default=None, kw_only=True)  # from a project
     project_id: str | None = field(default=None, kw_only=True)  # of that project
     former_names: tuple[tuple[str, ...], ...] = field(default=(), kw_only=True)  # of each class
+    # What a schema calls each class in a file; None for one that it lacks. Empty without a schema.
+    numbers: tuple[int | None, ...] = field(default=(), kw_only=True)
 
     @cached_property
     def all_names(self) -> list[tuple[str, ...]]:
@@ -78,12 +84,54 @@ class Labels:
             if values is not None
         }
 
+    def numbered(self, none: int) -> NDArray[np.int32]:
+        """`semantic` in the schema's numbers, for a format in which `none` means unlabelled."""
+        is_dropped = np.array([number is None for number in self.numbers])
+        self.check_kept(is_dropped)
+        if none in self.numbers:
+            index = self.numbers.index(none)
+            sizes = count_values(self.semantic, least=len(self.classes))
+            if sizes[index] and sizes[is_dropped].any():
+                raise ScanError(
+                    f"this format writes {none} for the unlabelled points, so it cannot be the "
+                    f"number of {self.classes[index]} too; renumber that class, or use Pointcept"
+                )
+        table = [none if number is None else number for number in self.numbers]
+        return np.array(table, np.int32)[self.semantic]
+
+    def check_kept(self, is_dropped: NDArray[np.bool_]) -> None:
+        """A schema may leave out a model's class, but none that the user has worked on."""
+        if self.reviewed is not None and is_dropped[1:].any():
+            sizes = count_values(self.semantic[self.reviewed > 0], least=len(self.classes))
+            lost = [self.classes[i] for i in np.flatnonzero(is_dropped & (sizes > 0)) if i]
+            if lost:
+                raise SchemaError(
+                    f"the schema has no class for the reviewed points of {', '.join(lost)}; "
+                    "add one, or name it under a class's `from`"
+                )
+
+    def as_stored(self, prefix: str = "") -> dict[str, NDArray[Any]]:
+        """The fields of a LAS or PLY file."""
+        fields = self.as_fields(prefix)
+        return fields | {f"{prefix}semantic": self.numbered(none=0)} if self.numbers else fields
+
+    def only_reviewed(self) -> "Labels":
+        """All else is unlabelled."""
+        is_reviewed = False if self.reviewed is None else self.reviewed > 0
+        return replace(
+            self.subset(slice(None)),
+            instance=self.instance * is_reviewed,
+            semantic=self.semantic * is_reviewed,
+            confidence=self.confidence * is_reviewed,
+        )
+
     def subset(self, indices: NDArray[Any] | slice) -> "Labels":
         columns = {name: values[indices] for name, values in self.as_fields().items()}
         return Labels(
             classes=self.classes,
             project_id=self.project_id,
             former_names=self.former_names,
+            numbers=self.numbers,
             **columns,
         )
 
@@ -108,6 +156,8 @@ def stored_labels(scan: Scan) -> Labels | None:
         return None
     instance = stored["instance"]
     semantic = stored["semantic"]
+    if numbers := class_numbers(scan):
+        semantic = _class_indices(semantic, numbers)
     if not (0 <= semantic.min() <= semantic.max() < len(scan.classes) and instance.min() >= 0):
         return None
     if instance.max() > len(scan) + MAX_UNUSED_IDS:
@@ -120,7 +170,26 @@ def stored_labels(scan: Scan) -> Labels | None:
         confidence,
         scan.classes,
         reviewed=reviewed,
+        numbers=numbers,
     )
+
+
+def class_numbers(scan: Scan) -> tuple[int | None, ...]:
+    """What stands for each of its classes in its `semantic` field, if that is not the index."""
+    if scan.tiles and CLASS_NUMBERS not in scan.remarks:
+        found = set(map(class_numbers, scan.tiles))
+        return found.pop() if len(found) == 1 else (None,) * len(scan.classes)
+    noted = scan.remarks.get(CLASS_NUMBERS)
+    is_whole = isinstance(noted, list) and len(noted) == len(scan.classes)
+    return tuple(n if isinstance(n, int) else None for n in noted or ()) if is_whole else ()
+
+
+def _class_indices(values: NDArray[Any], numbers: tuple[int | None, ...]) -> NDArray[np.intp]:
+    """-1 for a number that is no class's."""
+    index_of = {0: 0} | {number: i for i, number in enumerate(numbers) if number is not None}
+    known = np.array(sorted(index_of))
+    places = np.searchsorted(known, values).clip(max=len(known) - 1)
+    return np.where(known[places] == values, np.array([index_of[n] for n in known])[places], -1)
 
 
 def may_have_labels(scan: Scan) -> bool:
@@ -131,7 +200,11 @@ def labelled(scan: Scan, labels: Labels) -> Scan:
     """A scan that holds these labels as if it had been read from our export."""
     columns = labels.as_fields()
     return replace(
-        scan, fields={**scan.fields, **columns}, classes=labels.classes, own_fields=tuple(columns)
+        scan,
+        fields={**scan.fields, **columns},
+        classes=labels.classes,
+        remarks={**scan.remarks, CLASS_NUMBERS: ()},
+        own_fields=tuple(columns),
     )
 
 

@@ -1,21 +1,21 @@
 """The labels in a file, whoever wrote them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from octoseg.errors import ScanError
+from octoseg.errors import OctosegError, ScanError
 from octoseg.formats import asprs
 from octoseg.labels.instances import Floats, Instances, Ints
-from octoseg.labels.labels import UNLABELLED, Labels, stored_labels
+from octoseg.labels.labels import MAX_CLASSES, UNLABELLED, Labels, class_numbers, stored_labels
 from octoseg.labels.whole_fields import instance_ids, whole_numbers
 from octoseg.metrics.buildings import building_instances
 from octoseg.scan.scan import Scan, plain_name
 
 ClassGroup = tuple[str, ...]  # the classes that count as one, such as ("shrub", "tree")
-MAX_CLASSES = 255
 VEGETATION = ("shrub", "tree")
 ASPRS_GROUPS: dict[int, ClassGroup] = {
     code: names if len(names) == 1 else VEGETATION for code, names in asprs.CLASS_NAMES.items()
@@ -45,6 +45,8 @@ def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabel
     instance: Ints | None = instance_ids(scan, ids_field) if ids_field else None
     codes = _whole_numbers(scan, options.semantic_field, "semantic")
     classes = dict(options.classes)
+    if classes and codes is not None and (numbers := _array_numbers(scan, options)) is not None:
+        codes = numbers
     if options.all_instances_are:
         if instance is None:
             raise ScanError(f"{scan.path}: has no instance field; name it with --instance-field")
@@ -64,7 +66,9 @@ def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabel
             raise ScanError(
                 f"{scan.path}: stores no class names; give them as --classes 1=floor,2=wall"
             )
-        classes = {code: (name,) for code, name in enumerate(scan.classes) if code}
+        listed = class_numbers(scan) or (None, *range(1, len(scan.classes)))
+        named = zip(listed, scan.classes, strict=True)
+        classes = {code: (name,) for code, name in named if code is not None}
 
     groups = [(), *dict.fromkeys(classes.values())]
     semantic = np.zeros(len(scan), dtype=np.int32)
@@ -77,6 +81,42 @@ def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabel
     return FileLabels(
         instance, semantic, groups, is_void, scan.fields[confidence] if confidence else None
     )
+
+
+def labels_in_fields(scan: Scan, options: TruthOptions) -> Labels:
+    """Another tool's labels, under the names that `options` gives. The rest is unlabelled."""
+    found = read_labels(scan, options)
+    semantic = (found.semantic * ~found.is_void).astype(np.int32)
+    instance = found.instance.astype(np.int32)
+    members = Instances.of_labels(instance, semantic)
+    semantic[members.points] = members.classes[members.owners]  # an instance has one class
+    if not semantic.any():
+        raise ScanError(f"{scan.path}: no point has one of the class numbers that were named")
+    return Labels(
+        instance=instance * (semantic > 0),
+        semantic=semantic,
+        confidence=np.ones(len(scan), np.float32),
+        classes=(UNLABELLED, *map("+".join, found.groups[1:])),
+    )
+
+
+def parse_classes(text: str) -> dict[int, ClassGroup]:
+    """From "1=floor,2=sofa+bed"."""
+    classes = {}
+    for entry in filter(str.strip, text.split(",")):
+        match = re.fullmatch(r"\s*(-?\d+)\s*=(.+)", entry)
+        if match is None:
+            raise OctosegError(f"the classes: {entry!r} is not of the form NUMBER=NAME")
+        classes[int(match[1])] = tuple(sorted(name.strip() for name in match[2].split("+")))
+    return classes
+
+
+def _array_numbers(scan: Scan, options: TruthOptions) -> Ints | None:
+    """Of a SemanticKITTI or Pointcept scan, whose `semantic` field holds our indices."""
+    numbering = getattr(scan.original, "numbering", None)
+    is_usual = plain_name(options.semantic_field or "semantic") == "semantic"
+    labels = stored_labels(scan) if numbering and is_usual else None
+    return numbering.encode(labels)[0] if numbering and labels else None
 
 
 def _field(scan: Scan, asked: str | None, usual: str) -> str | None:

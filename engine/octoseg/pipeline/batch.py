@@ -10,10 +10,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from octoseg import exports
 from octoseg.errors import OctosegError, ScanError
-from octoseg.formats.files import check_replaceable, read, read_remarks, write
+from octoseg.formats.files import check_replaceable, read, read_remarks
 from octoseg.formats.scannet_writer import write_benchmark
-from octoseg.labels.labels import stored_labels
+from octoseg.labels.labels import Labels, stored_labels
+from octoseg.labels.schema import Schema
 from octoseg.models.choice import choose_model
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.progress import Progress, no_progress
@@ -31,6 +33,7 @@ class Task:
     sources: tuple[Path, ...]  # several are one scene
     destination: Path
     spec: RunSpec
+    schema: Schema | None = None
     unit: str | None = None
     up: str | None = None
     as_masks: bool = False  # in the ScanNet benchmark's format
@@ -48,6 +51,7 @@ class Task:
             "sources": list(map(_stamp, self.sources)),
             "model": _stamp(Path(str(spec.model))) if is_file else spec.model,
             "run": [spec.method, spec.variant, spec.changes, spec.box],
+            "schema": repr(self.schema and self.schema.classes),
             "frame": [self.unit, self.up],
         }
         return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:24]
@@ -147,7 +151,7 @@ def _segment(task: Task, progress: Progress) -> TaskOutcome:
         fingerprint = task.fingerprint
     scan = read(task.sources, partial(progress, "reading"), unit=task.unit, up=task.up)
     scan.require_clear_frame()
-    if not (task.overwrite or task.as_masks):
+    if not (task.overwrite or task.as_masks) and exports.is_labelled_scan(scan, task.destination):
         check_replaceable(scan, task.destination)  # before the long part
     model, why = (spec.model, "") if spec.model else choose_model(scan)
     progress("loading the model", 0)
@@ -167,9 +171,11 @@ def _segment(task: Task, progress: Progress) -> TaskOutcome:
     else:
         del segmenter  # its cache is the larger part of the memory
         made_by = {name: report[name] for name in ("model", "method", "device", "settings")}
-        write(
+        labels = task.schema.apply(result) if task.schema else result
+        report |= Labels.report(labels)
+        exports.export(
             scan,
-            result,
+            labels,
             task.destination,
             overwrite=task.overwrite,
             overwrite_input=task.overwrite,

@@ -7,19 +7,18 @@ from numpy.typing import ArrayLike
 
 from octoseg.errors import ProjectError
 from octoseg.labels.indices import Indices, distinct, tally
-from octoseg.labels.labels import UNLABELLED, Labels
+from octoseg.labels.labels import MAX_CLASSES, MAX_NAME_LENGTH, UNLABELLED, Labels
 from octoseg.labels.matching import match, shared_points
+from octoseg.labels.schema import Schema
 from octoseg.project.state import COLUMN_TYPES, ClassEntry, Columns, LabelState, Record, Step
-
-MAX_CLASSES = 255
-MAX_NAME_LENGTH = 80
 
 
 class Edit:
     """Collects changes, to points that are each named at most once, into one `Step`."""
 
-    def __init__(self, state: LabelState, title: str) -> None:
+    def __init__(self, state: LabelState, title: str, schema: Schema | None = None) -> None:
         self._state = state
+        self._schema = schema
         self._title = title
         self.classes = list(state.classes)
         self._records: dict[int, Record] = {}
@@ -29,13 +28,17 @@ class Edit:
         self._next_id = state.next_id
 
     def class_number(self, name: str, by_former_name: bool = False) -> int:
-        """A new name adds a class."""
+        """A new name adds a class, except in a collection."""
         names = [entry.name for entry in self.classes]
         if name in names:
             return names.index(name)
-        for number, entry in enumerate(self.classes if by_former_name else ()):
-            if name in entry.former_names:
+        for number, known in enumerate(self.classes if by_former_name else ()):
+            if name in known.former_names:
                 return number
+        if self._schema:
+            if (entry := self._schema.taking(name)) is None:
+                raise ProjectError(f"the collection's schema has no class {name}; add it there")
+            return names.index(entry.name)
         if len(names) > MAX_CLASSES:
             raise ProjectError(f"a project holds at most {MAX_CLASSES} classes")
         self.classes.append(ClassEntry(checked_name(name)))
@@ -80,6 +83,16 @@ class Edit:
             distinct(np.concatenate(list(points))), number, record.semantic, record.confidence, 1
         )
 
+    def approve_all(self, least_confidence: float) -> None:
+        """Every instance that is at least so sure, and every other labelled point that is."""
+        state = self._state
+        is_approved = (state.semantic > 0) & (state.confidence >= least_confidence)
+        points = np.flatnonzero(is_approved & (state.reviewed == 0)).astype(np.int32)
+        instance, semantic, confidence, _ = (column[points] for column in state.columns)
+        self._put(points, instance, semantic, confidence, 1)
+        for number in tally(instance):
+            self._records[number] = state.records[number]._replace(is_reviewed=True)
+
     def release(self, points: Indices, semantic: int = 0) -> None:
         """The user says that these points are in no instance."""
         self._put(points, 0, semantic, 1, 1)
@@ -89,12 +102,14 @@ class Edit:
         state = self._state
         if len(result.instance) != len(state.instance):
             raise ProjectError(f"the result is not for this scan's {len(state.instance):,} points")
+        has_label = (result.semantic > 0) | (result.instance > 0)
+        free = np.flatnonzero((state.reviewed == 0) & has_label).astype(np.int32)
+        if self._schema:  # after that, so that a class which it leaves out still clears old labels
+            result = self._schema.apply(result)
         numbers = np.array(
-            [0, *(self.class_number(name, True) for name in result.classes[1:])], np.int32
+            [0, *(self.class_number(name, by_former_name=True) for name in result.classes[1:])],
+            np.int32,
         )
-        free = np.flatnonzero(
-            (state.reviewed == 0) & ((result.semantic > 0) | (result.instance > 0))
-        ).astype(np.int32)
         theirs = result.instance[free]
         reviewed = (
             np.zeros(len(free), np.uint8) if result.reviewed is None else result.reviewed[free]

@@ -51,10 +51,7 @@ def decode_step(title: str, summary: str, parts: Iterable[bytes]) -> Step:
     records = {
         int(n): (a and Record(*a), b and Record(*b)) for n, (a, b) in listed["records"].items()
     }
-    classes = [
-        tuple(ClassEntry(name, color, tuple(former)) for name, color, former in side)
-        for side in listed["classes"] or ()
-    ]
+    classes = [tuple(map(ClassEntry.from_json, side)) for side in listed["classes"] or ()]
     return Step(
         title,
         indices,

@@ -1,16 +1,20 @@
 """A project's life on disk: making, opening, saving, undoing and redoing."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 from octoseg.errors import ProjectError
 from octoseg.formats.files import PathLike
+from octoseg.labels.schema import Schema
+from octoseg.labels.schema_file import schema_beside
 from octoseg.progress import Tick, no_tick, part_of
-from octoseg.project import scan_link
+from octoseg.project import scan_link, schema_steps
 from octoseg.project.database import READ_ONLY
 from octoseg.project.edits import Edit
-from octoseg.project.state import Corrected, LabelState
+from octoseg.project.state import Corrected, Step
 from octoseg.project.store import SUFFIX, Store
+from octoseg.project.summary import Summary
 from octoseg.scan.scan import LoadPreview, Scan
 
 
@@ -20,15 +24,13 @@ class History:
     def __init__(self, store: Store, scan: Scan, tick: Tick = no_tick) -> None:
         self.scan = scan
         self._store = store
-        self._state = LabelState(len(scan))
+        self._state = store.replayed(tick)
         self._snapshot: Corrected | None = None
-        for number in range(store.head):
-            tick(number / store.head)
-            try:
-                self._state.apply(store.step(number))
-            except (IndexError, KeyError, ValueError) as error:
-                raise ProjectError(f"{store.path}: is damaged (step {number + 1})") from error
-        self._state.next_id = store.facts["next_id"]
+        self._is_edited = False
+        self.schema: Schema | None = None  # of the collection that it lies in
+        # In force, but written only with the next edit, so that opening changes no file.
+        self._schema_step: Step | None = None
+        self.reload_schema()
 
     @classmethod
     def create(cls, path: PathLike, scan: Scan) -> Self:
@@ -36,6 +38,7 @@ class History:
         path = _checked(path)
         if path.exists():
             raise ProjectError(f"{path}: already exists; open it, or choose another name")
+        schema_beside(path)  # a faulty one must not leave an empty project behind
         owns_scan = not scan_link.has_file(scan)
         scan = scan_link.saved_beside(scan, path) if owns_scan else scan
         return cls(
@@ -103,6 +106,7 @@ class History:
         self._store.close()
         self._store = copy
         self.scan = scan
+        self.reload_schema()
 
     def use_scan(self, scan: Scan) -> None:
         """The same points in another frame, as from `Scan.reframed`. The labels stay."""
@@ -139,21 +143,38 @@ class History:
         self._store.update(settings=self.settings | settings)
 
     @property
+    def summary(self) -> Summary:
+        return Summary.of_state(self._state)
+
+    @property
     def undo_title(self) -> str | None:
-        return self._store.titles[self._store.head - 1] if self._store.head else None
+        edit = self._next_edit(forward=False)
+        return None if edit is None else self._store.titles[edit]
 
     @property
     def redo_title(self) -> str | None:
-        return next(iter(self._store.titles[self._store.head :]), None)
+        edit = self._next_edit(forward=True)
+        return None if edit is None else self._store.titles[edit]
 
     def undo(self) -> bool:
         """False if there is nothing to undo."""
-        return self.undo_title is not None and self._move(forward=False)
+        return self._move(forward=False)
 
     def redo(self) -> bool:
-        return self.redo_title is not None and self._move(forward=True)
+        return self._move(forward=True)
+
+    def reload_schema(self) -> None:
+        """After the collection's schema has changed."""
+        schema = schema_beside(self.path)
+        self._leave_schema()
+        self.schema = schema
+        self._follow_schema()
 
     def close(self) -> None:
+        if self._is_edited:
+            self._is_edited = False
+            with suppress(ProjectError):  # it only saves a list of projects some time
+                self._store.update(summary=self.summary.as_fact(self._store.facts["revision"] + 1))
         self._store.close()
 
     def __enter__(self) -> Self:
@@ -162,20 +183,51 @@ class History:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _move(self, forward: bool) -> bool:
+    def _edit(self, title: str) -> Edit:
+        return Edit(self._state, title, schema=self.schema)
+
+    def _next_edit(self, forward: bool) -> int | None:
+        titles = self._store.titles
         head = self._store.head
-        step = self._store.step(head if forward else head - 1)
-        self._store.update(head=head + 1 if forward else head - 1)
-        self._state.apply(step, forward)
-        self._snapshot = None
+        numbers = range(head, len(titles)) if forward else reversed(range(head))
+        return next((number for number in numbers if titles[number] != schema_steps.TITLE), None)
+
+    def _move(self, forward: bool) -> bool:
+        edit = self._next_edit(forward)
+        if edit is None:
+            return False
+        head = self._store.head
+        numbers = range(head, edit + 1) if forward else reversed(range(edit, head))
+        steps = list(map(self._store.step, numbers))
+        self._store.update(head=edit + 1 if forward else edit)
+        self._is_edited = True
+        self._leave_schema()
+        for step in steps:
+            self._state.apply(step, forward)
+        self._follow_schema()
         return True
 
     def _commit(self, edit: Edit, **settings: Any) -> None:
         if step := edit.step():
+            if self._schema_step:
+                self._store.append(self._schema_step)
+                self._schema_step = None
             next_id = max(self._state.next_id, max(step.records, default=0) + 1)
             self._store.append(step, next_id=next_id, settings=self.settings | settings)
             self._state.apply(step)
             self._snapshot = None
+            self._is_edited = True
+
+    def _leave_schema(self) -> None:
+        if self._schema_step:
+            self._state.apply(self._schema_step, forward=False)
+            self._schema_step = None
+
+    def _follow_schema(self) -> None:
+        if self.schema and (step := schema_steps.schema_step(self._state, self.schema)):
+            self._state.apply(step)
+            self._schema_step = step
+        self._snapshot = None
 
 
 def _checked(path: PathLike) -> Path:

@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from octoseg.errors import ProjectError
-from octoseg.formats.exports import export
+from octoseg.exports import export
 from octoseg.formats.files import PathLike, read
 from octoseg.labels.indices import Indices, tally
 from octoseg.labels.labels import Labels, stored_labels
+from octoseg.labels.schema import Schema
+from octoseg.labels.schema_file import schema_beside
 from octoseg.progress import Tick, no_tick
 from octoseg.project.edits import Edit, checked_name
 from octoseg.project.history import History
@@ -32,7 +34,7 @@ class Project(History):
 
     def accept(self, result: Labels) -> None:
         """Take a result wherever the user has not edited or accepted anything."""
-        edit = Edit(self._state, "Take a result")
+        edit = self._edit("Take a result")
         edit.take(result)
         made: Any = result
         is_run = hasattr(made, "settings")
@@ -46,19 +48,19 @@ class Project(History):
         )
 
     def members(self, instance: int) -> Indices:
-        Edit(self._state, "").record(instance, even_if_locked=True)
+        self._edit("").record(instance, even_if_locked=True)
         return self._state.members(instance).copy()
 
     def add_instance(self, points: ArrayLike, class_name: str) -> int:
         """Gives the new id. A new class name adds the class."""
-        edit = Edit(self._state, f"New {class_name}")
+        edit = self._edit(f"New {class_name}")
         number = edit.new_id()
         edit.claim(number, Record(edit.class_number(class_name), SURE), [edit.free_points(points)])
         self._commit(edit)
         return number
 
     def add_to(self, instance: int, points: ArrayLike) -> None:
-        edit = Edit(self._state, "Add points")
+        edit = self._edit("Add points")
         self._rebuild(
             edit, int(instance), [self._state.members(instance), edit.free_points(points)]
         )
@@ -66,7 +68,7 @@ class Project(History):
 
     def remove(self, points: ArrayLike, instance: int | None = None) -> None:
         """Take points out of their instances, or only out of this one. They become unlabelled."""
-        edit = Edit(self._state, "Remove points")
+        edit = self._edit("Remove points")
         points = edit.free_points(points)
         owners = self._state.instance[points]
         points = points[owners > 0 if instance is None else owners == instance]
@@ -85,13 +87,13 @@ class Project(History):
 
     def paint(self, points: ArrayLike, class_name: str) -> None:
         """Give points a class and no instance, as for a floor."""
-        edit = Edit(self._state, f"Paint {class_name}")
+        edit = self._edit(f"Paint {class_name}")
         edit.release(edit.free_points(points), edit.class_number(class_name))
         self._commit(edit)
 
     def merge(self, instances: Iterable[int]) -> int:
         """Into the first, whose id and class stay."""
-        edit = Edit(self._state, "Merge")
+        edit = self._edit("Merge")
         numbers = _ids(instances)
         if len(numbers) < 2:
             raise ProjectError("merging takes at least two instances")
@@ -103,7 +105,7 @@ class Project(History):
 
     def split(self, instance: int, points: ArrayLike) -> int:
         """Those of the points that are in the instance become a new one, whose id is returned."""
-        is_taken = np.isin(self.members(instance), Edit(self._state, "").free_points(points))
+        is_taken = np.isin(self.members(instance), self._edit("").free_points(points))
         return self._divide(int(instance), is_taken.astype(int), first=0)[1]
 
     def split_into(self, instance: int, count: int) -> list[int]:
@@ -116,7 +118,7 @@ class Project(History):
         return self._divide(int(instance), parts, first=int(np.bincount(parts).argmax()))
 
     def set_class(self, instances: Iterable[int], class_name: str) -> None:
-        edit = Edit(self._state, f"Change to {class_name}")
+        edit = self._edit(f"Change to {class_name}")
         for number in _ids(instances):
             edit.record(number)
             edit.claim(
@@ -125,7 +127,7 @@ class Project(History):
         self._commit(edit)
 
     def delete(self, instances: Iterable[int]) -> None:
-        edit = Edit(self._state, "Delete")
+        edit = self._edit("Delete")
         for number in _ids(instances):
             edit.record(number)
             edit.release(self._state.members(number))
@@ -135,12 +137,18 @@ class Project(History):
         """Accept instances as they are."""
         self._mark("Accept", instances)
 
+    def approve_all(self, least_confidence: float = 0) -> None:
+        """Accept every label as it is, classes without instances too."""
+        edit = self._edit("Accept all")
+        edit.approve_all(least_confidence)
+        self._commit(edit)
+
     def lock(self, instances: Iterable[int], is_locked: bool = True) -> None:
         """Locking also accepts."""
         self._mark("Lock" if is_locked else "Unlock", instances, is_locked=is_locked)
 
     def add_class(self, name: str) -> None:
-        edit = Edit(self._state, f"Add the class {name}")
+        edit = self._edit(f"Add the class {name}")
         edit.class_number(name)
         self._commit(edit)
 
@@ -162,14 +170,15 @@ class Project(History):
         self._change_class(f"Recolour {name}", name, color=color.removeprefix("#").lower())
 
     def export(self, path: PathLike, **options: Any) -> None:
-        """See `octoseg.formats.exports.export`. The project's own scan is never replaced."""
+        """See `octoseg.exports.export`. The project's own scan is never replaced."""
+        options.setdefault("schema", self.schema)
         export(self.scan, self.labels, path, **options)
 
     def _rebuild(self, edit: Edit, number: int, points: Sequence[Indices]) -> None:
         edit.claim(number, Record(edit.record(number).semantic, SURE), points)
 
     def _divide(self, number: int, parts: np.ndarray, first: int) -> list[int]:
-        edit = Edit(self._state, "Split")
+        edit = self._edit("Split")
         members = self._state.members(number)
         record = Record(edit.record(number).semantic, SURE)
         others = sorted(set(np.unique(parts).tolist()) - {first})
@@ -182,7 +191,7 @@ class Project(History):
         return numbers
 
     def _mark(self, title: str, instances: Iterable[int], **flags: Any) -> None:
-        edit = Edit(self._state, title)
+        edit = self._edit(title)
         for number in _ids(instances):
             edit.claim(
                 number,
@@ -195,24 +204,36 @@ class Project(History):
         return [entry.name for entry in self._state.classes]
 
     def _class_number(self, name: str) -> int:
+        if self.schema:
+            raise ProjectError("a collection's classes are changed in its schema")
         if name not in self._class_names()[1:]:
             raise ProjectError(f"there is no class {name} to change")
         return self._class_names().index(name)
 
     def _change_class(self, title: str, class_name: str, /, **changes: Any) -> None:
-        edit = Edit(self._state, title)
+        edit = self._edit(title)
         number = self._class_number(class_name)
         edit.classes[number] = edit.classes[number]._replace(**changes)
         self._commit(edit)
 
 
-def read_with_labels(path: Path, tick: Tick = no_tick) -> tuple[Scan, Labels | None]:
-    """Of a project, which is left as it is, or of a scan, which Octoseg may have labelled."""
-    if path.suffix.lower() != SUFFIX:
+def read_with_labels(
+    path: Path, schema: Schema | None = None, tick: Tick = no_tick
+) -> tuple[Scan, Labels | None]:
+    """Of a project, which is left as it is, or of a scan, which Octoseg may have labelled.
+
+    They are in the classes of `schema`, or else of the collection that the file lies in.
+    """
+    labels: Labels | None
+    if path.suffix.lower() == SUFFIX:
+        with Project.open(path, tick=tick, read_only=True) as project:
+            scan = project.scan
+            labels = project.live_labels
+    else:
         scan = read(path, tick)
-        return scan, stored_labels(scan)
-    with Project.open(path, tick=tick, read_only=True) as project:
-        return project.scan, project.live_labels
+        labels = stored_labels(scan)
+    schema = schema or schema_beside(path)
+    return scan, schema.apply(labels) if schema and labels else labels
 
 
 def _ids(instances: Iterable[int]) -> list[int]:

@@ -1,6 +1,7 @@
 """A project's labels in memory, and the steps that change them."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -30,6 +31,13 @@ class ClassEntry(NamedTuple):
     name: str
     color: str | None = None  # rrggbb, if the user chose one
     former_names: tuple[str, ...] = ()  # so that a model's "building" lands in the user's "house"
+    number: int | None = None  # in a collection's schema
+    revision: int | None = None  # of that schema, when it gave this name
+
+    @classmethod
+    def from_json(cls, stored: Sequence[Any]) -> "ClassEntry":
+        name, color, former_names, *in_schema = stored
+        return cls(name, color, tuple(former_names), *in_schema)
 
 
 @dataclass(frozen=True)
@@ -62,13 +70,17 @@ class Corrected(Labels):
 class LabelState:
     def __init__(self, count: int) -> None:
         self.columns: Columns = tuple(np.zeros(count, kind) for kind in COLUMN_TYPES)
-        self.instance, self.semantic, _, self.reviewed = self.columns
+        self.instance, self.semantic, self.confidence, self.reviewed = self.columns
         self.classes: tuple[ClassEntry, ...] = (ClassEntry(UNLABELLED),)
         self.records: dict[int, Record] = {}
         self.sizes: dict[int, int] = defaultdict(int)
         self.next_id = 1  # ids are never used twice, even after an undo
         self._class_sizes = np.array([count])
         self._visitors: dict[int, list[Indices]] = defaultdict(list)  # every point that ever joined
+
+    @property
+    def class_sizes(self) -> NDArray[np.int64]:
+        return self._class_sizes[: len(self.classes)]
 
     def members(self, number: int) -> Indices:
         """Ascending. Costs what the instance's size does, not the scan's."""
@@ -113,6 +125,7 @@ class LabelState:
             array.flags.writeable = (
                 False  # a change made there would reach neither disk nor history
             )
+        numbers = tuple(entry.number for entry in self.classes)
         return Corrected(
             instance,
             semantic,
@@ -121,8 +134,9 @@ class LabelState:
             reviewed=reviewed,
             project_id=project_id,
             former_names=tuple(entry.former_names for entry in self.classes),
+            numbers=numbers if any(number is not None for number in numbers) else (),
             records=dict(self.records),
             sizes=dict(self.sizes),
-            class_sizes=self._class_sizes[: len(self.classes)],
+            class_sizes=self.class_sizes,
             class_colors=tuple(entry.color for entry in self.classes),
         )

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from octoseg.errors import ProjectError, ProjectOpenError
+from octoseg.progress import Tick, no_tick
 from octoseg.project import database
 from octoseg.project.database import project_errors
 from octoseg.project.encoding import decode_step, encode_points, encode_summary
-from octoseg.project.state import Step
+from octoseg.project.state import LabelState, Step
 from octoseg.safe_write import replacing
 
 SUFFIX = ".octoseg"
@@ -78,6 +79,18 @@ class Store:
                 "SELECT data FROM parts WHERE step = ? ORDER BY part", (number,)
             )
             return decode_step(title, summary, (data for (data,) in parts))
+
+    def replayed(self, tick: Tick = no_tick) -> LabelState:
+        """The labels that the steps in force amount to."""
+        state = LabelState(sum(link["points"] for link in self.facts["scans"]))
+        for number in range(self.head):
+            tick(number / self.head)
+            try:
+                state.apply(self.step(number))
+            except (IndexError, KeyError, ValueError) as error:
+                raise ProjectError(f"{self.path}: is damaged (step {number + 1})") from error
+        state.next_id = self.facts["next_id"]
+        return state
 
     def append(self, step: Step, **facts: Any) -> None:
         """In place of whatever could still have been redone."""
