@@ -1,0 +1,174 @@
+"""An inventory as CSV, GeoJSON or GeoPackage."""
+
+import csv
+import io
+import json
+import shutil
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from octoseg.errors import ScanError
+from octoseg.formats import provenance
+from octoseg.formats.files import check_destination
+from octoseg.formats.provenance import Origin
+from octoseg.frames import earth
+from octoseg.inventory.boxes import Shapes
+from octoseg.inventory.footprints import valid
+from octoseg.inventory.mapping import WGS_84, transformer
+from octoseg.inventory.options import DEFAULT_OPTIONS, SUFFIXES, InventoryOptions
+from octoseg.inventory.table import Table, table_of
+from octoseg.labels.labels import Labels
+from octoseg.progress import Tick, no_tick, part_of
+from octoseg.safe_write import replacing
+from octoseg.scan.scan import Scan
+
+TEXT_COLUMNS = ("class", "polygon_id")
+GEOPACKAGE_VERSION = "1.2"  # older releases of QGIS warn of a later one
+
+
+def write_inventory(
+    scan: Scan,
+    labels: Labels,
+    path: Path,
+    options: InventoryOptions = DEFAULT_OPTIONS,
+    *,
+    overwrite: bool = True,
+    tick: Tick = no_tick,
+) -> int:
+    """In the format that the suffix names. Gives the number of objects listed."""
+    check_paths(scan, path, options)
+    if not overwrite:
+        check_replaceable(scan, path, labels.project_id)
+    table = table_of(scan, labels, options, tick=part_of(tick, 0, 0.8))
+    suffix = path.suffix.lower()
+    if suffix == ".csv":
+        with replacing(path, ScanError, overwrite=overwrite) as stream:
+            stream.write(_as_csv(table))
+        return len(table.positions)
+    origin = Origin.of(scan, labels)
+    with replacing(path, ScanError) as stream:
+        if suffix == ".gpkg":
+            _write_geopackage(table, origin, stream)
+        else:
+            stream.write(_as_geojson(table, origin, scan.name))
+        provenance.add_checksum(stream)
+    return len(table.positions)
+
+
+def check_paths(scan: Scan, path: Path, options: InventoryOptions) -> None:
+    """Refuses what even `--overwrite` must not replace."""
+    polygons = [Path(options.polygons)] if options.polygons else []
+    check_destination(path, sources=[*scan.paths, *polygons], suffixes=SUFFIXES)
+    # SQLite would replay that log of the old file into the new one.
+    if (log := path.with_name(f"{path.name}-wal")).exists():
+        raise ScanError(
+            f"{path}: is open in another program, as {log.name} shows; "
+            "close it there, or choose another name"
+        )
+
+
+def check_replaceable(scan: Scan, path: Path, project_id: str | None = None) -> None:
+    """A CSV file has no place for its origin, so it is compared when it has been made."""
+    if path.suffix.lower() != ".csv":
+        provenance.check_replaceable(path, scan, project_id)
+
+
+def _as_csv(table: Table) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(table.columns)
+    columns = (
+        map(_as_text, column.tolist()) if name in TEXT_COLUMNS else column.tolist()
+        for name, column in table.columns.items()
+    )
+    writer.writerows(zip(*columns, strict=True))
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _as_text(name: str | None) -> str | None:
+    """A spreadsheet would run a name that begins like a formula."""
+    return f"'{name}" if name and name.lstrip().startswith(("=", "+", "-", "@")) else name
+
+
+def _as_geojson(table: Table, origin: Origin, scan_name: str) -> bytes:
+    """A footprint and a position for each object; in WGS 84 if the scan has a place on Earth."""
+    import shapely
+
+    shapes = np.column_stack([table.footprints, table.positions])
+    if table.crs.is_on_earth:
+        shapes = _in_wgs_84(shapes, table, scan_name)
+    is_single = shapely.get_num_geometries(shapes) == 1
+    shapes[is_single] = shapely.get_geometry(shapes[is_single], 0)
+    geometries = shapely.to_geojson(shapely.orient_polygons(shapes)).tolist()
+    features = (
+        f'{{"type": "Feature", "geometry": {geometry}, '
+        f'"properties": {json.dumps({"kind": kind, **row})}}}'
+        for row, pair in zip(table.rows(), geometries, strict=True)
+        for kind, geometry in zip(("footprint", "position"), pair, strict=True)
+    )
+    head = f'{{"type": "FeatureCollection", "octoseg": "{origin.line}", "features": [\n'
+    return (head + ",\n".join(features) + "\n]}\n").encode()
+
+
+def _in_wgs_84(shapes: Shapes, table: Table, scan_name: str) -> Shapes:
+    import shapely
+
+    crs, scale = table.crs
+    refusal = ScanError(
+        f"{scan_name}: its points cannot go from {crs.name} to WGS 84, which GeoJSON needs; "
+        "correct the file's CRS, or export CSV"
+    )
+    try:
+        project = transformer(crs.to_2d(), earth.parsed(WGS_84))
+    except ScanError as error:
+        raise refusal from error
+    places = np.column_stack(project(*(shapely.get_coordinates(shapes) * scale).T))
+    if not (np.abs(places) <= (360, 90)).all():
+        raise refusal
+    return valid(shapely.set_coordinates(shapes.copy(), places.round(9)))
+
+
+def _write_geopackage(table: Table, origin: Origin, stream: BinaryIO) -> None:
+    import shapely
+    from pyogrio import raw
+    from pyogrio.errors import DataLayerError, DataSourceError
+
+    crs, scale = table.crs
+    columns = list(table.columns.values())
+
+    def write(layer: str, kind: str, shapes: Shapes, **options: Any) -> None:
+        raw.write(
+            path,
+            geometry=shapely.to_wkb(shapely.transform(shapes, lambda points: points * scale)),
+            field_data=[column.data[: len(shapes)] for column in columns],
+            field_mask=[np.ma.getmaskarray(column)[: len(shapes)] for column in columns],
+            fields=list(table.columns),
+            layer=layer,
+            geometry_type=kind,
+            promote_to_multi=kind == "MultiPolygon",
+            crs=crs and crs.to_wkt(),
+            **options,
+        )
+
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "'crs' was not provided")
+        path = Path(folder) / "inventory.gpkg"
+        try:
+            # The origin goes in before any feature, so that it lies near the start of the file.
+            write(
+                "footprints",
+                "MultiPolygon",
+                table.footprints[:0],
+                dataset_options={"VERSION": GEOPACKAGE_VERSION},
+                dataset_metadata={"OCTOSEG": origin.line},
+            )
+            write("footprints", "MultiPolygon", table.footprints, append=True)
+            write("positions", "Point", table.positions)
+        except (DataLayerError, DataSourceError) as error:
+            raise OSError(str(error)) from error
+        with path.open("rb") as written:
+            shutil.copyfileobj(written, stream)
