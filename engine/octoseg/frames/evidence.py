@@ -1,18 +1,15 @@
 """Which frame a scan is in. In order: the user's choice, the file, our note in it, the points."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from octoseg.frames import earth
-from octoseg.frames.frame import GEOCENTRIC, Frame, Units
-from octoseg.frames.inference import Finding, infer_frame, looks_like_degrees
+from octoseg.frames.frame import GEOCENTRIC, Finding, Frame, Units
+from octoseg.frames.inference import Sampler, infer_frame, looks_like_degrees
+from octoseg.frames.sampling import PROBES
 
-QUICK_SAMPLE = 1000
-SHAPE_SAMPLE = 20_000
 
 
 class NotedFrame(NamedTuple):
@@ -29,9 +26,7 @@ class Evidence:
     up: str | None
     crs: str | None
     noted: NotedFrame | None
-    sample: Callable[
-        [int], NDArray[np.float64]
-    ]  # at most so many points, in the file's coordinates
+    sample: Sampler
     count: int
 
     def weigh(self, chosen_units: Units | None, chosen_up: str | None) -> Finding:
@@ -44,7 +39,7 @@ class Evidence:
             found = self._checked(frame) if is_the_files else Finding(frame)
         else:
             hint = self.noted.frame if self.noted and self.units is None else None
-            found = infer_frame(self.sample(SHAPE_SAMPLE), self.count, units, up, hint=hint)
+            found = infer_frame(self.sample, self.count, units, up, hint=hint)
         if (chosen_units or chosen_up) and not found.doubt:
             return Finding(found.frame._replace(basis="chosen"))
         return found
@@ -64,9 +59,9 @@ class Evidence:
     def _checked(self, frame: Frame) -> Finding:
         """Points are often reprojected while the header stays as it was."""
         if frame.units.horizontal is None:
-            if abs(np.median(self.sample(QUICK_SAMPLE)[:, 1])) > 90:
+            if abs(np.median(self.sample(PROBES)[:, 1])) > 90:
                 return Finding.unclear(frame, "it says degrees, but y is no latitude; give --unit")
-        elif self.crs and looks_like_degrees(self.sample(QUICK_SAMPLE)):
+        elif self.crs and looks_like_degrees(self.sample(PROBES)):
             doubt = "x and y look like degrees, against its CRS; give --unit deg, or the true unit"
             return Finding.unclear(frame, doubt)
         return Finding(frame)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-NEIGHBOURS = 20
+NEIGHBOURS = 14
 
 Points = NDArray[np.floating[Any]]
 
@@ -38,9 +38,3 @@ class Facets(NamedTuple):
     @property
     def is_flat(self) -> NDArray[np.bool_]:
         return self.spreads[:, 0] < 0.1 * self.spreads[:, 1]
-
-    def are_level(self, up: int = 2, least_rise: float = 0.95) -> NDArray[np.bool_]:
-        return self.is_flat & (np.abs(self.normals[:, up]) > least_rise)
-
-    def are_upright(self, up: int = 2) -> NDArray[np.bool_]:
-        return self.is_flat & (np.abs(self.normals[:, up]) < 0.2)

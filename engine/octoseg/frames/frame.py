@@ -110,6 +110,19 @@ class Frame(NamedTuple):
         return np.array([*plan, vertical])[:, None] * rotation
 
 
+class Finding(NamedTuple):
+    frame: Frame
+    doubt: str = ""  # why the frame is unclear, and the option that settles it
+
+    @classmethod
+    def unclear(cls, frame: Frame, doubt: str) -> "Finding":
+        return cls(frame._replace(basis="unclear"), doubt)
+
+
+def is_tilt(up: str) -> bool:
+    return up not in DIRECTIONS and up != GEOCENTRIC
+
+
 def check_up(up: str) -> None:
     if up != GEOCENTRIC:
         _direction(up)

@@ -20,6 +20,6 @@ def rounding_step(sample: NDArray[np.float64], frame: Frame, count: int, is_floa
     is_rounded &= (sample != position).any(axis=0) | is_float32
     step = float((steps * is_rounded * np.linalg.norm(matrix, axis=0)).max())
     low, high = quantiles(matrix[:2] @ (sample - position).T, 0.01, 0.99)
-    spacing = float(np.prod(high - low) / count) ** 0.5
+    spacing = float(np.prod(high - low) / max(count, 1)) ** 0.5
     # The points of a raster lie on round numbers too, but no closer than its cells.
     return step if step > spacing * (0.5 if is_float32 else 1.2) else 0.0

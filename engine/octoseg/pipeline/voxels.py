@@ -59,6 +59,7 @@ def frame(scan: Scan, spec: ModelSpec, box: Sequence[float] | None = None) -> Fr
     Noise, strays and the points outside `box` take no part. Raises `ScanError` where the scan's
     frame is unclear or its coordinates are too coarse for the model.
     """
+    scan.require_clear_frame()
     scan.require_precision(spec.voxel_size)
     local = scan.local_points
     filling, corners = scan.filling

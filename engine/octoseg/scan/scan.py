@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from octoseg.errors import ScanError
 from octoseg.frames.evidence import Evidence, NotedFrame
 from octoseg.frames.facets import nearest
-from octoseg.frames.frame import Frame, Units, check_up
-from octoseg.frames.inference import Finding
+from octoseg.frames.frame import Finding, Frame, Units, check_up
 from octoseg.frames.local import LocalPoints, finite, local_points
 from octoseg.frames.precision import rounding_step
 from octoseg.scan import meshes

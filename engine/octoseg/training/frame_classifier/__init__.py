@@ -1,0 +1,1 @@
+"""Training the classifier of domain, unit and way up."""

@@ -1,0 +1,36 @@
+"""Random crops of real scans, as files that say nothing of their frame would give them."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+import octoseg
+
+# The classifier was trained on none of these.
+HELD_OUT_ROOMS = (
+    "apartment", "bedroom", "living_room", "lounge", "laser_office", "laser_meeting",
+)  # fmt: skip
+HELD_OUT_TILES = ("suburb", "oaks", "sparse_town", "amsterdam_2", "power_line_3")
+
+
+def bare_scan(points, **facts):
+    return octoseg.Scan(dict(zip("xyz", np.asarray(points).T, strict=True)), len(points), **facts)
+
+
+def crops(path, rng, count, least_side):
+    """Boxes in plan, half of them at an angle, whose points span `least_side` metres or more."""
+    scan = octoseg.read(path)
+    points = scan.local_points.astype(float)
+    sides = np.ptp(scan.core_box, axis=0)[:2]
+    while count:
+        size = least_side * (sides / least_side).clip(1.1) ** rng.random(2)
+        angle = rng.uniform(0, 360) * rng.integers(2)
+        turned = (points - rng.choice(scan.sample)) @ turn("z", angle)
+        is_inside = (np.abs(turned[:, 0]) < size[0] / 2) & (np.abs(turned[:, 1]) < size[1] / 2)
+        if np.ptp(turned[is_inside, :2], axis=0).max() >= least_side:
+            count -= 1
+            yield turned[is_inside]
+
+
+def turn(axes, *degrees):
+    """For row vectors: its last row is where z goes."""
+    return Rotation.from_euler(axes, degrees, degrees=True).as_matrix().reshape(3, 3).T
