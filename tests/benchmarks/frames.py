@@ -11,7 +11,7 @@ import numpy as np
 from octoseg.frames.frame import Units
 from octoseg.models.choice import choose_model
 from tests.conftest import SHARED
-from tests.frames.crops import HELD_OUT_ROOMS, HELD_OUT_TILES, bare_scan, crops, turn
+from tests.frames.scans import HELD_OUT_ROOMS, HELD_OUT_TILES, bare_scan, crops, turn
 
 # A rotation and a unit.
 CHANGES = {

@@ -36,6 +36,7 @@ def test_a_rooms_unit_and_way_up_are_inferred(room, tmp_path, unit, size, up):
 def test_the_real_scans_stay_as_they_are_and_the_phone_scan_is_stood_up(shared):
     for path in shared.glob("scans/*/*.*"):
         frame = octoseg.read(path).frame
+        assert frame.basis != "unclear", path
         assert frame.up == "z" and (frame.units == (1, 1)) != ("feet" in path.name), path
     assert octoseg.read(shared / "formats" / "phone_scan_yup.ply").frame[1:] == ("y", "inferred")
 
@@ -43,6 +44,8 @@ def test_the_real_scans_stay_as_they_are_and_the_phone_scan_is_stood_up(shared):
 def test_a_doubt_is_reported_and_a_choice_is_kept(room, tmp_path):
     path = save_ply(tmp_path / "feet.ply", room[0].local_points / 0.0254)
     assert octoseg.read(path).frame.basis == "unclear"
+    with pytest.raises(ScanError, match=r"feet.ply: .* does not suit metres .* give --unit"):
+        octoseg.Segmenter(octoseg.read(path)).run()
     scan = octoseg.read(path, unit="in")
     np.testing.assert_allclose(scan.local_points, room[0].local_points, atol=1e-5)
     octoseg.write(scan, room[1], tmp_path / "out.laz")
@@ -57,7 +60,7 @@ def test_a_facade_is_not_laid_flat(tmp_path):
     random = np.random.default_rng(0)
     wall = random.random((30_000, 3)) * (30, 0.02, 14)
     wall[:4000, 1] = -random.random(4000) * 1.5  # balconies and sills
-    assert octoseg.read(save_ply(tmp_path / "a.ply", wall)).frame.up == "z"
+    assert octoseg.read(save_ply(tmp_path / "a.ply", wall)).frame[1:] == ("z", "assumed")
 
 
 @pytest.mark.parametrize("up", UPRIGHT_AXES)
@@ -74,7 +77,7 @@ def test_a_mesh_of_few_vertices_is_segmented_by_its_faces(tmp_path):
     path = save_ply(tmp_path / "mesh.ply", mesh, np.arange(len(mesh)).reshape(-1, 3).tolist())
     result = octoseg.Segmenter(scan := octoseg.read(path)).run()
     assert len(result.instance) == len(scan) == len(mesh) and result.model == "indoor"
-    assert [result.classes[own.semantic] for own in result.instances] == ["chair"] * 3
+    assert [result.classes[instance.semantic] for instance in result.instances] == ["chair"] * 3
 
 
 def test_noise_changes_nothing(suburb, tmp_path):
@@ -87,22 +90,28 @@ def test_noise_changes_nothing(suburb, tmp_path):
     )
     octoseg.write(scan, blank_labels(len(scan)), tmp_path / "hazy.laz")
     hazy = octoseg.read(tmp_path / "hazy.laz")
-    result, clean = (
-        octoseg.Segmenter(own).run() for own in (hazy, hazy.subset(np.arange(len(points))))
-    )
+    result = octoseg.Segmenter(hazy).run()
+    clean = octoseg.Segmenter(hazy.subset(np.arange(len(points)))).run()
     assert not result.semantic[len(points) :].any()
     np.testing.assert_array_equal(result.instance[: len(points)], clean.instance)
 
 
-@pytest.mark.parametrize("model", ["aerial", "generic"])
-def test_strays_duplicates_and_nan_spoil_nothing(suburb, model):
+# Duplicates in one place move the median, and the voxel grid with it. The generic model has learnt
+# no tolerance of that, so its duplicates are spread evenly.
+@pytest.mark.parametrize(
+    ("model", "repeated"), [("aerial", slice(2000)), ("generic", slice(None, None, 50))]
+)
+def test_strays_duplicates_and_nan_spoil_nothing(suburb, model, repeated):
     points = suburb[0].local_points
     odd = np.array([[np.nan, 0, 0], [9000, -4000, 700], [0, 0, -3000], [np.inf, 1e30, 0]])
     result = octoseg.Segmenter(
-        octoseg.Scan.of_points(np.vstack([points, points[::50], odd])), model
+        octoseg.Scan.of_points(np.vstack([points, points[repeated], odd])), model
     ).run()
-    once, twice = result.subset(slice(len(points))), result.subset(slice(len(points), -4))
-    assert np.array_equal(once.instance[::50], twice.instance) and not result.instance[-4:].any()
+    once = result.subset(slice(len(points)))
+    twice = result.subset(slice(len(points), -4))
+    assert (
+        np.array_equal(once.instance[repeated], twice.instance) and not result.instance[-4:].any()
+    )
     assert agreement(once, octoseg.Segmenter(suburb[0], model).run()) > 0.9
 
 
@@ -113,7 +122,8 @@ def test_class_7_is_noise_only_in_las_and_its_copies(tmp_path):
 
 @pytest.fixture
 def tiles(suburb, tmp_path):
-    scan, paths = suburb[0], [tmp_path / name for name in ("west.laz", "east.las")]
+    scan = suburb[0]
+    paths = [tmp_path / name for name in ("west.laz", "east.las")]
     sides = [np.flatnonzero((scan.local_points[:, 0] < 0) == side) for side in (True, False)]
     for path, side in zip(paths, sides, strict=True):
         octoseg.write(scan.subset(side), blank_labels(len(side)), path)

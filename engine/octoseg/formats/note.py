@@ -53,5 +53,5 @@ def _noted_frame(note: dict[str, Any]) -> NotedFrame:
     if "basis" in note or crs:
         return NotedFrame(frame, crs)
     if frame.units.name in GUESSED_UNITS and frame.up in GUESSED_UPS:
-        return NotedFrame(frame._replace(basis="assumed"), crs, may_be_a_guess=True)
+        return NotedFrame(frame._replace(basis="assumed"), crs)
     return NotedFrame(frame._replace(basis="chosen"), crs)

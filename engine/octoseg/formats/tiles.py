@@ -18,7 +18,6 @@ from octoseg.scan.fields import Coordinate, Fields, LazyFields, coordinate
 from octoseg.scan.scan import Scan, plain_name
 
 SCENE = "scene"  # the remark by which tiles that share their instance ids know each other
-FIRM = ("stated", "chosen")  # the bases that are no guess
 
 
 class JoinedFields(LazyFields):
@@ -123,7 +122,7 @@ def _starts(tiles: Sequence[Scan]) -> list[int]:
 def _common_note(tiles: Sequence[Scan]) -> NotedFrame | None:
     """Guesses that differ from tile to tile give way to the shape of the whole."""
     notes = [tile.noted_frame for tile in tiles if tile.noted_frame]
-    firm = [note for note in notes if note.frame.basis in FIRM]
+    firm = [note for note in notes if not note.is_guess]
     is_agreed = len({(note.frame.units, note.frame.up) for note in notes}) == 1
     return firm[0] if firm else notes[0] if is_agreed else None
 
@@ -142,6 +141,6 @@ def _check_agreement(tiles: Sequence[Scan]) -> None:
 
 
 def _declared(tile: Scan) -> tuple[Units | None, str | None]:
-    if tile.noted_frame and tile.noted_frame.frame.basis in FIRM:
+    if tile.noted_frame and not tile.noted_frame.is_guess:
         return tile.frame.units, tile.frame.up
     return tile.stated_units, tile.stated_up

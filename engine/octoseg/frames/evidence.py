@@ -9,7 +9,7 @@ from octoseg.frames import earth
 from octoseg.frames.frame import GEOCENTRIC, Finding, Frame, Units
 from octoseg.frames.inference import Sampler, infer_frame, looks_like_degrees
 from octoseg.frames.sampling import PROBES
-
+from octoseg.frames.weighing import INFERRED_UNITS
 
 
 class NotedFrame(NamedTuple):
@@ -17,7 +17,11 @@ class NotedFrame(NamedTuple):
 
     frame: Frame
     crs: str | None
-    may_be_a_guess: bool = False  # for notes that do not give their basis
+
+    @property
+    def is_guess(self) -> bool:
+        """Then it is weighed again, as another program may have turned or scaled the points."""
+        return self.frame.basis not in ("stated", "chosen")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +42,9 @@ class Evidence:
             is_the_files = frame.basis == "stated" and not chosen_units
             found = self._checked(frame) if is_the_files else Finding(frame)
         else:
-            hint = self.noted.frame if self.noted and self.units is None else None
+            hint = self.noted.frame if self.noted and not (self.units or self.up) else None
+            if hint and hint.units.name not in INFERRED_UNITS:
+                units = units or hint.units  # no shape gave these
             found = infer_frame(self.sample, self.count, units, up, hint=hint)
         if (chosen_units or chosen_up) and not found.doubt:
             return Finding(found.frame._replace(basis="chosen"))
@@ -54,7 +60,7 @@ class Evidence:
             return noted.frame
         if earth.is_geocentric(self.crs):
             return Frame(self.units or Units(), GEOCENTRIC)
-        return noted.frame if noted and is_file_silent and not noted.may_be_a_guess else None
+        return noted.frame if noted and is_file_silent and not noted.is_guess else None
 
     def _checked(self, frame: Frame) -> Finding:
         """Points are often reprojected while the header stays as it was."""

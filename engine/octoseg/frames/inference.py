@@ -10,7 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from octoseg.frames import earth
-from octoseg.frames.frame import DEGREES, GEOCENTRIC, Finding, Frame, Units, is_tilt, spell_direction
+from octoseg.frames.frame import (
+    DEGREES,
+    GEOCENTRIC,
+    Finding,
+    Frame,
+    Units,
+    is_tilt,
+    spell_direction,
+)
 from octoseg.frames.levelling import refined
 from octoseg.frames.sampling import PROBES, main_cluster, quantiles
 from octoseg.frames.shape import SAMPLE_SIZE, Shape
@@ -48,7 +56,7 @@ def infer_frame(
         is_swapped = abs(np.median(sample[:, 1])) > 90
         return Finding.unclear(frame, SWAPPED) if is_swapped else Finding(frame)
     if units and units.horizontal is None:
-        return Finding(Frame(units, up or "z", "stated"))
+        return Finding(Frame(units, up or "z", hint.basis if hint else "stated"))
 
     cluster = main_cluster(sample)
     usual = Frame(units or Units(), up or "z", "assumed")
@@ -61,7 +69,7 @@ def infer_frame(
 
     shape = Shape.of(cluster, count=count * len(cluster) // len(sample))
     found = weigh(shape, cluster[0], units=units, up=up, hint=hint, may_be_geocentric=is_on_earth)
-    if up is None and is_tilt(found.frame.up):
+    if up is None and is_tilt(found.frame.up) and not (hint and hint.up == found.frame.up):
         every_point = sampler(max(count, SAMPLE_SIZE))
         zenith = refined(found.frame.rotation_at(cluster[0])[2], every_point)
         return found._replace(frame=found.frame._replace(up=spell_direction(zenith)))

@@ -41,7 +41,9 @@ class Shape:
         cell = max(np.median(high - low), (high - low).max() / 20, 1e-9) / CELLS_ACROSS
         codes = np.floor(points / cell) @ [1, 1e5, 1e10]
         even = np.sort(np.unique(codes, return_index=True)[1])
-        facets = Facets.at(points[even[np.linspace(0, len(even) - 1, min(len(even), FACETS)).astype(int)]], points)
+        facets = Facets.at(
+            points[even[np.linspace(0, len(even) - 1, min(len(even), FACETS)).astype(int)]], points
+        )
         reach = facets.spreads[:, 2]
         typical = float(np.median(reach))
         is_kept = reach <= 40 * typical if typical else reach >= 0  # strays have no near neighbours
@@ -85,7 +87,8 @@ class Shape:
             _histogram(below, COLUMN_EDGES, groups=kinds, group_count=KIND_COUNT),
             slopes,
             # How much of what is nearly upright, or nearly level, is exactly so.
-            np.array([slopes[1], slopes[-1]]) / (0.05 + np.array([slopes[1:7:2], slopes[-5::2]]).sum(1)),
+            np.array([slopes[1], slopes[-1]])
+            / (0.05 + np.array([slopes[1:7:2], slopes[-5::2]]).sum(1)),
             _histogram(bottoms[is_filled], COLUMN_EDGES),
             _histogram(1 - tops[is_filled], COLUMN_EDGES),
             _histogram(spans, COLUMN_EDGES),
@@ -101,7 +104,9 @@ class Shape:
             features += [quartiles, [(chosen - 0.5).sum() / (len(chosen) + 10)]]
             levels += [quartiles[1], 1 - quartiles[1]]
         heights = sides[2] * (np.array([0.99, spans.mean(), *levels]) + 0.01)
-        return np.concatenate(features), np.log([*heights, *np.sort(sides[:2]), self.spacing + 1e-12])
+        return np.concatenate(features), np.log(
+            [*heights, *np.sort(sides[:2]), self.spacing + 1e-12]
+        )
 
 
 def _columns(shares: Floats) -> tuple[NDArray[np.intp], Floats, Floats]:
@@ -120,7 +125,9 @@ def _are_on_walls(shares: Floats, is_upright: NDArray[np.bool_]) -> NDArray[np.b
     bands = (shares[2, is_upright] * WALL_BANDS).astype(int)
     is_on_wall = np.zeros(len(is_upright), dtype=bool)
     for slices in (shares[:2] * WALL_SLICES).astype(int):
-        counts = np.bincount(slices[is_upright] * WALL_BANDS + bands, minlength=WALL_SLICES * WALL_BANDS)
+        counts = np.bincount(
+            slices[is_upright] * WALL_BANDS + bands, minlength=WALL_SLICES * WALL_BANDS
+        )
         is_wall = (counts.reshape(WALL_SLICES, WALL_BANDS) >= 2).sum(axis=1) >= WALL_BANDS - 2
         is_on_wall |= is_wall[slices]
     return is_on_wall

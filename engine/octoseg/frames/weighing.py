@@ -8,7 +8,13 @@ from numpy.typing import NDArray
 
 from octoseg.frames.classifier import shipped_classifier
 from octoseg.frames.frame import (
-    DIRECTIONS, GEOCENTRIC, Finding, Frame, Units, is_tilt, spell_direction,
+    DIRECTIONS,
+    GEOCENTRIC,
+    Finding,
+    Frame,
+    Units,
+    is_tilt,
+    spell_direction,
 )
 from octoseg.frames.levelling import up_candidates
 from octoseg.frames.sampling import quantiles
@@ -101,7 +107,7 @@ def _decided(weights: Floats, priors: list[float], is_alike: NDArray[Any]) -> tu
     """The index of the value to take, and whether that is clear."""
     shares = weights / weights.sum()
     best = int(shares.argmax())
-    if is_alike[best] @ shares > CLEAR and shares[0] < STANDS:
+    if is_alike[best] @ shares > CLEAR and (best == 0 or shares[0] < STANDS):
         return best, True
     favourite = int(np.argmax(priors))
     return (favourite, True) if is_alike[favourite] @ shares > STANDS else (best, False)

@@ -16,7 +16,12 @@ def main(arguments: list[str] | None = None) -> None:
     domains = (*DOMAINS, GENERIC)
     for domain in domains:
         parser.add_argument(
-            f"--{domain}", dest=domain, nargs="+", type=Path, metavar="SCAN", help="real scans, z up"
+            f"--{domain}",
+            dest=domain,
+            nargs="+",
+            type=Path,
+            metavar="SCAN",
+            help="real scans, z up",
         )
     parser.add_argument("--scenes", type=int, default=150, help="to generate for each domain")
     parser.add_argument("--crops", type=int, default=12_700)

@@ -16,7 +16,7 @@ from octoseg.frames.shape import Shape
 from octoseg.registry import DOMAINS, GENERIC
 from octoseg.scan.scan import Scan
 from octoseg.scenes.catalogue import Catalogue
-from octoseg.scenes.generators import GENERATORS
+from octoseg.scenes.generators import generator_of
 from octoseg.scenes.rng import Rng
 from octoseg.training.frame_classifier.crops import VARIETIES, Cloud, Variety, tilt, varied, yaw
 from octoseg.training.frame_classifier.others import other, things_on_a_floor
@@ -45,7 +45,7 @@ class Sources:
         for domain in DOMAINS:
             sources.generated[domain] = []
             for _ in range(scene_count):
-                scene = GENERATORS[domain].training_scene(rng, Catalogue())
+                scene = generator_of(domain).training_scene(rng, Catalogue())
                 sources.generated[domain].append(Cloud.of(rng, scene.points))
                 sizes = np.bincount(scene.instance)[1:]
                 for index in np.flatnonzero(sizes > 1500) if is_built(domain) else ():

@@ -30,7 +30,9 @@ def fit(rng: Rng, examples: Sequence[Example], epochs: int) -> Classifier:
     rows = np.concatenate([example.features for example in examples])
     mean = rows.mean(axis=0)
     spread = rows.std(axis=0) + 0.02
-    features = torch.from_numpy(_padded([(example.features - mean) / spread for example in examples]))
+    features = torch.from_numpy(
+        _padded([(example.features - mean) / spread for example in examples])
+    )
     log_lengths = _padded([example.log_lengths for example in examples])
     log_units = np.log([UNIT_LENGTHS[name] for name in UNIT_PRIORS], dtype=np.float32)
     unit_shares = np.array([UNIT_SHARES[name] for name in UNIT_PRIORS])
@@ -52,7 +54,9 @@ def fit(rng: Rng, examples: Sequence[Example], epochs: int) -> Classifier:
         # With the shares of the units added here, the network itself learns no prior for them.
         scores = scores + torch.from_numpy(_masks(rng, chosen, domains, scores.shape[1:]))
         scores = scores + torch.tensor(np.log(unit_shares), dtype=torch.float32)[:, None]
-        truth = [(e.up, unit, domains.index(e.domain)) for e, unit in zip(chosen, units, strict=True)]
+        truth = [
+            (e.up, unit, domains.index(e.domain)) for e, unit in zip(chosen, units, strict=True)
+        ]
         targets = np.ravel_multi_index(tuple(np.transpose(truth)), scores.shape[1:])
         optimizer.zero_grad()
         torch.nn.functional.cross_entropy(scores.flatten(1), torch.from_numpy(targets)).backward()

@@ -1,6 +1,8 @@
-"""Random crops of real scans, as files that say nothing of their frame would give them."""
+"""Scans for the tests of frames: bare points, LAS files, and random crops of real scans."""
 
+import laspy
 import numpy as np
+from pyproj import CRS
 from scipy.spatial.transform import Rotation
 
 import octoseg
@@ -34,3 +36,15 @@ def crops(path, rng, count, least_side):
 def turn(axes, *degrees):
     """For row vectors: its last row is where z goes."""
     return Rotation.from_euler(axes, degrees, degrees=True).as_matrix().reshape(3, 3).T
+
+
+def save_las(path, points, crs=None, step=0.001):
+    header = laspy.LasHeader(version="1.4", point_format=6)
+    header.offsets = np.median(points, axis=0).round()
+    header.scales = np.broadcast_to(step, 3)
+    if crs:
+        header.add_crs(CRS(crs))
+    las = laspy.LasData(header)
+    las.xyz = points
+    las.write(path)
+    return path
