@@ -70,7 +70,7 @@ def test_a_hillside_is_not_levelled(town, slope):
 
 
 @pytest.mark.parametrize("count", [1, 2, 600])
-@pytest.mark.parametrize("sides", [(0, 0, 0), (1, 0, 0), (0, 0, 1), (1, 1, 0)])
+@pytest.mark.parametrize("sides", [(0, 0, 0), (1, 0, 0), (0, 0, 1), (1, 1, 0), (200, 0, 200)])
 @pytest.mark.filterwarnings("error")
 def test_points_lines_and_planes_get_an_answer(count, sides):
     scan = bare_scan(np.random.default_rng(0).random((count, 3)) * sides)

@@ -44,7 +44,7 @@ def test_the_real_scans_stay_as_they_are_and_the_phone_scan_is_stood_up(shared):
 def test_a_doubt_is_reported_and_a_choice_is_kept(room, tmp_path):
     path = save_ply(tmp_path / "feet.ply", room[0].local_points / 0.0254)
     assert octoseg.read(path).frame.basis == "unclear"
-    with pytest.raises(ScanError, match=r"feet.ply: .* does not suit metres .* give --unit"):
+    with pytest.raises(ScanError, match=r"feet.ply: .* does not suit metres, so give --unit"):
         octoseg.Segmenter(octoseg.read(path)).run()
     scan = octoseg.read(path, unit="in")
     np.testing.assert_allclose(scan.local_points, room[0].local_points, atol=1e-5)

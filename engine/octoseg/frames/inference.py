@@ -64,7 +64,7 @@ def infer_frame(
     # Near the equator, z is as small as a height, and a northing as large as the Earth's radius.
     if is_on_earth and abs(cluster[0, 2]) * usual.units.vertical > earth.LAND_HEIGHTS[1]:
         return Finding(Frame(usual.units, GEOCENTRIC, "inferred"))
-    if len(cluster) < MIN_POINTS:
+    if len(cluster) < MIN_POINTS or _is_one_plane(cluster):
         return Finding(Frame(units or (hint or usual).units, up or (hint or usual).up, "assumed"))
 
     shape = Shape.of(cluster, count=count * len(cluster) // len(sample))
@@ -74,3 +74,9 @@ def infer_frame(
         zenith = refined(found.frame.rotation_at(cluster[0])[2], every_point)
         return found._replace(frame=found.frame._replace(up=spell_direction(zenith)))
     return found
+
+
+def _is_one_plane(points: Floats) -> bool:
+    """Which has neither a size nor a way up of its own."""
+    least, _, most = np.linalg.eigvalsh(np.cov(points[:PROBES].T))
+    return bool(least <= 1e-7 * most)

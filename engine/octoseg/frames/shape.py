@@ -48,7 +48,7 @@ class Shape:
         typical = float(np.median(reach))
         is_kept = reach <= 40 * typical if typical else reach >= 0  # strays have no near neighbours
         spacing = (typical * len(points) / max(count, len(points))) ** 0.5
-        return cls(Facets(*(values[is_kept] for values in facets)), spacing)
+        return cls(Facets._make(values[is_kept] for values in facets), spacing)
 
     def describe(self, zenith: Floats) -> tuple[Floats, Floats]:
         """Features that no unit changes, and the logarithms of some lengths."""

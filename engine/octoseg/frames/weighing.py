@@ -61,9 +61,11 @@ def weigh(
     frame = Frame([*unit_priors][unit], [*up_priors][way], "inferred" if way or unit else "assumed")
     doubts = []
     if not is_unit_clear or (unit and frame.units.name not in INFERRED_UNITS):
-        doubts.append(f"its size does not suit metres (it may be in {frame.units}), so give --unit")
+        doubts.append(
+            f"its size does not suit metres, so give --unit (perhaps --unit {frame.units})"
+        )
     if not is_up_clear:
-        doubts.append(f"it does not seem to stand z up (it may be {frame.up_title}), so give --up")
+        doubts.append(f"it does not seem to stand z up, so give --up (perhaps --up={frame.up})")
     return Finding.unclear(frame, "; ".join(doubts)) if doubts else Finding(frame)
 
 

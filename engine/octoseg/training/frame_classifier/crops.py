@@ -69,7 +69,7 @@ def varied(rng: Rng, scenes: Sequence[Cloud], variety: Variety) -> Cloud:
 def crop(rng: Rng, cloud: Cloud, least_side: float, largest_side: float) -> Cloud:
     side = rng.log_between(least_side, max(largest_side, least_side))
     sides = np.array([side, side * (rng.log_between(1, 4) if rng.chance(0.4) else 1)])
-    points = cloud.points - (*rng.pick(cloud.points[:1000])[:2], 0)
+    points = cloud.points - cloud.points[rng.integers(len(cloud.points))] * (1, 1, 0)
     if rng.chance(0.4):
         points = points @ yaw(rng)
     offsets = np.abs(points[:, :2] - sides * rng.uniform(-0.25, 0.25, 2)) / sides
