@@ -1,6 +1,6 @@
 """A stem's position and diameter at breast height.
 
-A leaning cylinder is fitted to the points within 0.6 m of breast height. Its lean is the one that
+A leaning, tapering cylinder is fitted to the points within 0.6 m of breast height. Its lean is the one that
 makes them pile up most in plan, RANSAC then finds the circle among twigs and leaves, and
 reweighted least squares refines both. A fit that the points do not bear out is no stem.
 """
@@ -25,8 +25,11 @@ SAMPLE_SIZE = 500
 FITTED_POINTS = 3000
 TRIALS = 200
 BARK = 0.015  # metres of roughness and noise that RANSAC allows
+MAX_NOISE = 0.022  # metres about the fitted surface
+USUAL_TAPER = 0.01  # of the radius, in metres a metre
 MAX_FAILURES = 4
-MIN_ARC = np.radians(80)
+SECTORS = 18
+MIN_SECTORS = 4  # of a stem's girth that must be seen
 MAX_DIAMETER_ERROR = 0.015  # metres, as a standard error; or 5% of a stem over 30 cm
 
 LEANS = np.stack(np.meshgrid(*[np.linspace(-1, 1, 7)] * 2), axis=-1).reshape(-1, 2)
@@ -70,7 +73,7 @@ def stems_in(slab: Floats, terrain: Terrain) -> list[Stem]:
 
 
 def _cylinder(points: Floats, distances: Floats) -> Floats | None:
-    """Its x and y at z = 0, their change with z, and its radius."""
+    """Its x and y at z = 0, their change with z, and its radius and taper."""
     near = _thinned(points[distances < NEIGHBOURHOOD], SAMPLE_SIZE)
     if len(near) < MIN_POINTS:
         return None
@@ -81,7 +84,7 @@ def _cylinder(points: Floats, distances: Floats) -> Floats | None:
     circle = _circle(near[:, :2] - near[:, 2:] * lean)
     if circle is None:
         return None
-    cylinder = np.array([*circle[:2], *lean, circle[2]])
+    cylinder = np.array([*circle[:2], *lean, circle[2], 0])
     near = _thinned(points[distances < 2.5 * circle[2] + 0.6], FITTED_POINTS)
     noise = 2 * BARK
     for _ in range(12):
@@ -89,8 +92,9 @@ def _cylinder(points: Floats, distances: Floats) -> Floats | None:
         weights = np.maximum(1 - (residuals / (3.5 * noise)) ** 2, 0) ** 2  # Tukey's biweight
         if weights.sum() < MIN_POINTS / 2:
             return None
-        inverse = np.linalg.inv(jacobian.T * weights @ jacobian + 1e-6 * np.eye(5))
-        cylinder -= inverse @ (jacobian.T @ (weights * residuals))
+        prior = np.diag([0, 0, 0, 0, 0, (noise / USUAL_TAPER) ** 2])
+        inverse = np.linalg.inv(jacobian.T * weights @ jacobian + prior + 1e-6 * np.eye(6))
+        cylinder -= inverse @ (jacobian.T @ (weights * residuals) + prior @ cylinder)
         noise = np.clip(1.2 * np.sqrt(weights @ residuals**2 / weights.sum()), 0.003, 2 * BARK)
     error = 2 * noise * np.sqrt(inverse[4, 4])
     is_precise = error < max(MAX_DIAMETER_ERROR, 0.1 * cylinder[4])
@@ -148,9 +152,8 @@ def _residuals(cylinder: Floats, points: Floats) -> tuple[Floats, Floats]:
     distances = np.maximum(np.sqrt(np.einsum("ij,ij->i", radial, radial)), 1e-9)
     outward = radial[:, :2] / distances[:, None]
     level = points[:, 2:] - radial[:, 2:]  # of the nearest place on the axis
-    return distances - cylinder[4], -np.column_stack(
-        [outward, outward * level, np.ones(len(level))]
-    )
+    slopes = np.column_stack([outward, outward * level, np.ones(len(level)), level])
+    return distances - cylinder[4] - cylinder[5] * level[:, 0], -slopes
 
 
 def _is_borne_out(cylinder: Floats, points: Floats, noise: float) -> bool:
@@ -164,15 +167,16 @@ def _is_borne_out(cylinder: Floats, points: Floats, noise: float) -> bool:
     if count < MIN_POINTS:
         return False
     # Foliage fills a volume. Wood is a thin shell, with nothing in it and little against it.
-    is_hollow = (residuals < -band).sum() < 0.15 * count
+    is_hollow = (residuals < -max(band, 0.3 * radius)).sum() < 0.25 * count
     is_distinct = ((residuals > band) & (residuals < 3 * band)).sum() < 0.4 * count
-    is_thin = noise < min(0.3 * radius, 0.015 + 0.04 * radius)
-    levels = np.histogram(points[is_on, 2], bins=6, range=(-HALF_SLAB, HALF_SLAB))[0]
-    is_tall = (levels > 0.03 * count).sum() >= 4
+    is_thin = noise < min(0.3 * radius, MAX_NOISE) and abs(cylinder[5]) < 0.02 + 0.3 * radius
+    # Twigs may happen to lie on a circle, but not one above the other all around it.
     bearings = np.arctan2(jacobian[is_on, 1], jacobian[is_on, 0])
-    sectors = np.histogram(bearings, bins=36, range=(-np.pi, np.pi))[0]
-    is_round = (sectors > 0.008 * count).sum() * 2 * np.pi / 36 > MIN_ARC
-    return bool(is_hollow and is_distinct and is_thin and is_tall and is_round)
+    ranges = [(-np.pi, np.pi), (-HALF_SLAB, HALF_SLAB)]
+    patches = np.histogram2d(bearings, points[is_on, 2], bins=(SECTORS, 4), range=ranges)[0]
+    is_tall = (patches > 0.002 * count).sum(axis=1) >= 3
+    is_round = is_tall.sum() >= MIN_SECTORS and patches[is_tall].sum() > 0.6 * count
+    return bool(is_hollow and is_distinct and is_thin and is_round)
 
 
 def _at_breast_height(cylinder: Floats, origin: Floats, terrain: Terrain) -> Stem:
@@ -182,5 +186,6 @@ def _at_breast_height(cylinder: Floats, origin: Floats, terrain: Terrain) -> Ste
     ground = origin[2] - BREAST_HEIGHT
     for _ in range(3):  # the foot of a leaning stem lies up or down the slope
         ground = terrain.under(on_axis(ground)[None])[0]
-    x, y, _ = on_axis(ground + BREAST_HEIGHT).tolist()
-    return Stem(x=x, y=y, ground=float(ground), diameter=2 * float(cylinder[4]))
+    x, y, level = on_axis(ground + BREAST_HEIGHT).tolist()
+    radius = cylinder[4] + cylinder[5] * (level - origin[2])
+    return Stem(x=x, y=y, ground=float(ground), diameter=2 * float(radius))
