@@ -97,12 +97,11 @@ def test_sqlite_takes_network_paths_and_odd_names(tmp_path):
 
 
 def test_a_second_opening_in_this_process_leaves_the_lock(project, scan, tmp_path):
-    for attempt in (
-        lambda: Project.open(project.path),
-        lambda: Project.open(project.path, read_only=True),
-    ):
-        with pytest.raises(ProjectOpenError):
-            attempt()
+    project.add_instance([1], "shed")
+    with pytest.raises(ProjectOpenError):
+        Project.open(project.path)
+    with Project.open(project.path, read_only=True) as copy:
+        assert copy.members(1).tolist() == [1]
     with pytest.raises(octoseg.OctosegError, match="is a project"):
         octoseg.read(project.path)
     projects_of(scan)

@@ -1,7 +1,9 @@
 """One of each controller. This is the only place where one's signal meets another's method."""
 
+from octoseg_app.controllers.collection import CollectionController
 from octoseg_app.controllers.compare import CompareController
 from octoseg_app.controllers.context import Context
+from octoseg_app.controllers.dataset import DatasetController
 from octoseg_app.controllers.display import DisplayController
 from octoseg_app.controllers.edit import EditController
 from octoseg_app.controllers.export import ExportController
@@ -23,6 +25,15 @@ class Controllers:
         self.pick = PickController(context)
         self.teach = TeachController(context)
         self.export = ExportController(context)
+        self.collection = CollectionController(context)
+        self.dataset = DatasetController(context)
 
         self.open.opened.connect(self.segment.find_device)
         self.teach.ready_to_compare.connect(self.compare.old_against_taught)
+        self.open.collection_found.connect(self.collection.open)
+        self.open.closing.connect(self.collection.close)
+        self.collection.ready.connect(self.open.show_prepared)
+        self.dataset.created.connect(self.collection.open)
+        self.dataset.changing.connect(self.collection.forget_prepared)
+        self.dataset.changed.connect(self.collection.refresh_summaries)
+        self.dataset.changed.connect(self.collection.prepare_next)

@@ -32,8 +32,9 @@ class Context:
         self.cache = EngineCache()
         self.worker = Worker(is_synchronous=is_synchronous)
         self.teaching_worker = Worker(is_synchronous=is_synchronous)  # so that the user can work on
-        self.worker.failed.connect(self.notifier.failed)
-        self.teaching_worker.failed.connect(self.notifier.failed)
+        self.collection_worker = Worker(is_synchronous=is_synchronous)  # for the next scan
+        for worker in (self.worker, self.teaching_worker, self.collection_worker):
+            worker.failed.connect(self.notifier.failed)
 
     @property
     def has_document(self) -> bool:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from octoseg.formats.exports import destinations
+from octoseg.exports import destinations
 from octoseg.formats.folders import SUFFIXES
 from octoseg.labels.labels import Labels
 from octoseg.settings import as_text
@@ -31,6 +31,8 @@ class ExportController(Controller):
 
     def export(self, path: Path, labels: Labels, **options: Any) -> None:
         """The options are those of `exports.export`."""
+        project = self._document.project
+        options["schema"] = project.schema if project else None
         request = Export(scan=self._document.cloud.scan, labels=labels, path=path, options=options)
         self._worker.submit(request, lambda _: self._notifier.reported.emit(f"Exported to {path}"))
 

@@ -7,13 +7,16 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 
+from octoseg.collection.collection import is_collection, member_at
 from octoseg.errors import ProjectError, ScanMissingError
+from octoseg.labels.schema_file import SCHEMA_FILE, collection_folder
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.scan.scan import Scan, describe_files
 from octoseg_app.controllers.context import Context, Controller
 from octoseg_app.controllers.runs import is_running, start_run
 from octoseg_app.controllers.specs import carried_spec, is_same_kind, saved_spec
 from octoseg_app.jobs.opening import (
+    ClearCache,
     EarlierWork,
     FindEarlierWork,
     IndexCloud,
@@ -40,6 +43,8 @@ class OpenController(Controller):
     opened = Signal()
     scan_missing = Signal(Path)  # of this project
     work_found = Signal(object)  # the `EarlierWork` on the scan that was opened
+    collection_found = Signal(Path, object)  # its folder, and the scan or project to start at
+    closing = Signal()
     _previewed = Signal(int, object)  # from the worker's thread
 
     def __init__(self, context: Context) -> None:
@@ -49,8 +54,14 @@ class OpenController(Controller):
         self._worker.activity_changed.connect(self._end_preview)
 
     def open(self, *paths: Path) -> None:
-        """A scan, a project, or tiles: several files, or a folder of them."""
-        if len(paths) == 1 and is_project(paths[0]):
+        """A scan, a project, a collection, or tiles: several files, or a folder of them."""
+        if len(paths) == 1 and is_collection(paths[0]):
+            self.collection_found.emit(paths[0], None)
+        elif len(paths) == 1 and paths[0].name == SCHEMA_FILE:
+            self.collection_found.emit(paths[0].parent, None)
+        elif len(paths) == 1 and (member := member_at(paths[0])):
+            self.collection_found.emit(collection_folder(member.scan), member.scan)
+        elif len(paths) == 1 and is_project(paths[0]):
             self.open_project(paths[0])
         else:
             self._open_scan(paths)
@@ -81,6 +92,13 @@ class OpenController(Controller):
             on_preview=self._previewer(),
         )
         self._submit(request, show)
+
+    def show_prepared(self, opened: Opened) -> None:
+        """A project that was opened in the background."""
+        assert opened.project is not None
+        self._worker.withdraw(~Activity.OUTLASTS_DOCUMENT)
+        self._show(opened, saved_spec(opened.project.settings, self._spec_for(opened.cloud)))
+        self._worker.submit(ClearCache(cache=self._context.cache))
 
     def open_demo(self, domain: str) -> None:
         """And segment it."""
@@ -122,6 +140,7 @@ class OpenController(Controller):
 
     def close(self) -> None:
         """End all work and let go of the project. Nothing can be done afterwards."""
+        self.closing.emit()
         self._context.teaching_worker.stop()
         self._worker.stop()
         if self._context.has_document and self._document.project:

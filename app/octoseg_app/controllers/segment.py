@@ -89,13 +89,16 @@ class SegmentController(Controller):
         self._worker.withdraw(Sweep.activity)  # the other pane's too, as they share one plot
         self._worker.submit(request, deliver)
 
-    def import_labels(self, instance_field: str | None, semantic_field: str | None) -> None:
+    def import_labels(
+        self, instance_field: str | None, semantic_field: str | None, classes: str = ""
+    ) -> None:
         document = self._document
         request = ImportLabels(
             side=document.pane.side,
             cloud=document.cloud,
             instance_field=instance_field,
             semantic_field=semantic_field,
+            classes=classes,
         )
         self._worker.submit(request, partial(document.show, document.pane))
 

@@ -51,6 +51,8 @@ class TeachController(Controller):
         teaching.curve = Curve()
         teaching.taught = None
         open_path = project.path.resolve() if project else None
+        others = [path for path in teaching.others if path.resolve() != open_path]
+        collection = self._workspace.collection  # whose projects include the open one
 
         def finish(taught: TaughtModel) -> None:
             teaching.taught = taught
@@ -65,8 +67,8 @@ class TeachController(Controller):
 
         request = Teach(
             scan=document.cloud.scan,
-            labels=project.labels if project else self._file_labels(),
-            others=[path for path in teaching.others if path.resolve() != open_path],
+            labels=None if collection else project.labels if project else self._file_labels(),
+            others=[collection.collection.folder, *others] if collection else others,
             base=self.base,
             method=document.pane.choices.spec.method if self.base in DOMAINS else None,
             minutes=teaching.minutes,

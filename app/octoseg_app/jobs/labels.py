@@ -37,12 +37,18 @@ class ImportLabels(Request[FileLabels]):
     cloud: Cloud
     instance_field: str | None
     semantic_field: str | None
+    classes: str = ""  # as in "3=chair,4=table"
 
     def run(self, progress: Progress) -> FileLabels:
         progress("Reading the fields", 0)
-        from octoseg.metrics.truth import imported_labels
+        from octoseg.metrics.truth import imported_labels, parse_classes
 
-        labels = imported_labels(self.cloud.scan, self.instance_field, self.semantic_field)
+        labels = imported_labels(
+            self.cloud.scan,
+            instance_field=self.instance_field,
+            semantic_field=self.semantic_field,
+            classes=parse_classes(self.classes),
+        )
         if labels is None:
             raise ScanError("Those fields hold no labels.")
         return FileLabels.of(self.cloud, labels)

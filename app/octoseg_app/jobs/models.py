@@ -35,7 +35,7 @@ class AddModel(Request[Path | AmbiguousModelError]):
     def run(self, progress: Progress) -> Path | AmbiguousModelError:
         progress(f"Checking {self.source.name}", 0)
         try:
-            return _copy_model(self.source, self.library, self.source.stem, variant=self.variant)
+            return copy_model(self.source, self.library, self.source.stem, variant=self.variant)
         except AmbiguousModelError as question:
             return question
 
@@ -75,7 +75,7 @@ class Teach(Request[TaughtModel]):
                 on_step=report,
                 tick=lambda _: progress("Reading the labels", 0),
             )
-            path = _copy_model(taught.path, self.library, self.name)
+            path = copy_model(taught.path, self.library, self.name)
         return TaughtModel(
             path=path,
             base=self.base,
@@ -85,7 +85,7 @@ class Teach(Request[TaughtModel]):
         )
 
 
-def _copy_model(source: Path, library: Path, name: str, variant: str | None = None) -> Path:
+def copy_model(source: Path, library: Path, name: str, variant: str | None = None) -> Path:
     """Never replaces an earlier model."""
     from octoseg.models.files import load_model, save_model
 

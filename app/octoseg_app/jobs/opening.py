@@ -67,7 +67,7 @@ class OpenScan(OpenRequest[Opened]):
         if len(scan) > PREVIEW_FROM:
             self.on_preview(scan)
         passed_over = [path for listing in listings for path in listing.passed_over]
-        return replace(_prepared(scan, stored_labels(scan), progress), passed_over=passed_over)
+        return replace(prepared(scan, stored_labels(scan), progress), passed_over=passed_over)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -91,7 +91,7 @@ class OpenProject(OpenRequest[Opened | ScanMissingError]):
         except ScanMissingError as question:
             return question
         try:
-            return replace(_prepared(project.scan, project.live_labels, progress), project=project)
+            return replace(prepared(project.scan, project.live_labels, progress), project=project)
         except BaseException:
             project.close()
             raise
@@ -106,7 +106,7 @@ class MakeDemo(OpenRequest[Opened]):
         from octoseg.scenes.generators import generate
 
         scan, truth = generate(self.domain)
-        return _prepared(labelled(scan, truth), labels=None, progress=progress)
+        return prepared(labelled(scan, truth), labels=None, progress=progress)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -115,7 +115,7 @@ class Reframe(OpenRequest[Opened]):
     labels: Labels | None
 
     def _open(self, progress: Progress) -> Opened:
-        return _prepared(self.scan, self.labels, progress)
+        return prepared(self.scan, self.labels, progress)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -128,6 +128,16 @@ class IndexCloud(Request[None]):
 
     def run(self, progress: Progress) -> None:
         _ = self.cloud.blocks
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClearCache(Request[None]):
+    activity = Activity.FREEING
+    is_quiet = True
+    cache: EngineCache
+
+    def run(self, progress: Progress) -> None:
+        self.cache.clear()
 
 
 class EarlierWork(NamedTuple):
@@ -156,7 +166,7 @@ def is_project(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
-def _prepared(scan: Scan, labels: Labels | None, progress: Progress) -> Opened:
+def prepared(scan: Scan, labels: Labels | None, progress: Progress) -> Opened:
     progress("Preparing the view", READING_SHARE)
     cloud = Cloud.of(scan)
     kind = Corrections if isinstance(labels, Corrected) else FileLabels

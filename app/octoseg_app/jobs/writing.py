@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from octoseg.formats import exports
+from octoseg import exports
 from octoseg.labels.labels import Labels
 from octoseg.progress import Progress
 from octoseg.project.project import Project

@@ -26,14 +26,18 @@ class Activity(Flag):
     ADDING_MODEL = auto()
     CHECKING_DEVICE = auto()
     TEACHING = auto()
+    SUMMARIZING = auto()
+    CHECKING = auto()
+    LABELLING = auto()  # a collection's other scans
 
-    WRITING = SAVING | EXPORTING
+    WRITING = SAVING | EXPORTING | LABELLING
     OUTLASTS_DOCUMENT = WRITING | ADDING_MODEL | CHECKING_DEVICE | TEACHING
 
 
 @dataclass(frozen=True, kw_only=True)
 class Permissions:
     can_close: bool
+    can_change_scan: bool
     can_segment: bool = False
     can_compare: bool = False
     can_reframe: bool = False
@@ -47,8 +51,9 @@ class Permissions:
     def of(cls, document: Document | None, activity: Activity) -> "Permissions":
         """`activity` leaves out the work of the pane that is not active."""
         can_close = not activity & Activity.WRITING
+        can_change_scan = not activity & (Activity.SAVING | Activity.LABELLING)
         if document is None:
-            return cls(can_close=can_close)
+            return cls(can_close=can_close, can_change_scan=can_change_scan)
         labelling = document.labelling
         is_saving = Activity.SAVING in activity
         is_opening = Activity.OPENING in activity
@@ -58,6 +63,7 @@ class Permissions:
         is_free = not (is_saving or is_opening or is_passing or document.is_split)
         return cls(
             can_close=can_close,
+            can_change_scan=can_change_scan,
             can_segment=not (is_running or is_opening),
             can_compare=not is_saving,
             can_reframe=not is_saving,

@@ -13,6 +13,7 @@ class Changes(QObject):
     class_name = Signal()
     models = Signal()  # in the user's library
     teaching = Signal()
+    collection = Signal()
 
     # Of the document
     project = Signal()

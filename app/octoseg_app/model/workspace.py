@@ -2,6 +2,7 @@
 
 from octoseg_app.model.changes import Changes
 from octoseg_app.model.cloud import Cloud
+from octoseg_app.model.collection import OpenCollection
 from octoseg_app.model.document import Document
 from octoseg_app.model.teaching import Teaching
 from octoseg_app.model.tools import Tool, ToolOptions
@@ -19,6 +20,7 @@ class Workspace:
         self.class_name = DEFAULT_CLASS  # that edits give
         self.device_in_use = ""
         self.teaching = teaching
+        self.collection: OpenCollection | None = None
 
     def replace_document(self, document: Document) -> None:
         was_split = self.document is not None and self.document.is_split
@@ -34,6 +36,10 @@ class Workspace:
     def set_load_preview(self, cloud: Cloud | None) -> None:
         self.load_preview = cloud
         self.changes.load_preview.emit()
+
+    def set_collection(self, collection: OpenCollection | None) -> None:
+        self.collection = collection
+        self.changes.collection.emit()
 
     def use_tool(self, tool: Tool) -> None:
         self.tool = tool

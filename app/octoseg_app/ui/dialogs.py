@@ -32,7 +32,7 @@ def ask_for_scans(parent: QWidget, title: str = "Open") -> list[Path]:
         parent,
         title,
         folder,
-        f"Scans and projects ({patterns} coord.npy);;All files (*)",
+        f"Scans and projects ({patterns} coord.npy schema.toml);;All files (*)",
         options=QFileDialog.Option.HideNameFilterDetails,
     )
     return list(map(Path, names))
@@ -76,6 +76,18 @@ def ask_for_output(
     )
     is_unasked = path != Path(name) and path.is_file()
     return None if is_unasked and not may_replace(parent, path.name) else path
+
+
+def ask_for_folder(parent: QWidget, title: str, suggestion: Path) -> Path | None:
+    """A new one, or one that is there."""
+    dialog = QFileDialog(parent, title, str(suggestion.parent))
+    dialog.setFileMode(
+        QFileDialog.FileMode.Directory if suggestion.is_dir() else QFileDialog.FileMode.AnyFile
+    )
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.setLabelText(QFileDialog.DialogLabel.Accept, "Export")
+    dialog.selectFile(suggestion.name)
+    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
 
 
 def ask_which(parent: QWidget, question: str, answers: Mapping[str, Answer]) -> Answer | None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
+    QLineEdit,
     QScrollArea,
     QSpinBox,
     QVBoxLayout,
@@ -83,8 +84,8 @@ def ask_for_codes(
     )
 
 
-def ask_for_fields(parent: QWidget, scan: Scan) -> tuple[str | None, str | None] | None:
-    """The fields that hold instance ids and classes."""
+def ask_for_fields(parent: QWidget, scan: Scan) -> tuple[str | None, str | None, str] | None:
+    """The fields that hold instance ids and classes, and the classes' names."""
     form = Form(parent, "Import labels", "From fields of whole numbers in this scan.")
     names = candidate_fields(scan)
     boxes = []
@@ -100,4 +101,7 @@ def ask_for_fields(parent: QWidget, scan: Scan) -> tuple[str | None, str | None]
             next((names.index(field) + 1 for field in map(scan.find, usual) if field in names), 0)
         )
         form.add(title, box)
-    return (boxes[0].currentData(), boxes[1].currentData()) if form.ask() else None
+    form.add(
+        "Class names", classes := QLineEdit(placeholderText="3=chair, 4=table; or leave empty")
+    )
+    return (boxes[0].currentData(), boxes[1].currentData(), classes.text()) if form.ask() else None

@@ -21,6 +21,8 @@ from octoseg_app.model.activity import Activity
 from octoseg_app.storage import drafts, preferences
 from octoseg_app.storage.shortcuts import saved_shortcuts
 from octoseg_app.ui.actions import Actions
+from octoseg_app.ui.collection_prompts import CollectionPrompts
+from octoseg_app.ui.commands.collection import collection_commands
 from octoseg_app.ui.commands.edit import edit_commands, review_commands
 from octoseg_app.ui.commands.file import file_commands
 from octoseg_app.ui.commands.run import compare_commands, run_commands
@@ -30,6 +32,7 @@ from octoseg_app.ui.dialogs import confirm
 from octoseg_app.ui.file_prompts import FilePrompts
 from octoseg_app.ui.panels.banner import Banner
 from octoseg_app.ui.panels.class_box import ClassBox
+from octoseg_app.ui.panels.collection import CollectionPanel
 from octoseg_app.ui.panels.earlier_work import EarlierWorkOffer
 from octoseg_app.ui.panels.frame_choice import FrameQuestion
 from octoseg_app.ui.panels.offer import Offer
@@ -59,13 +62,18 @@ class MainWindow(QMainWindow):
         self.status = Status(context)
         self.class_box = ClassBox(context, controllers.edit)
         self.prompts = FilePrompts(self, context, controllers, picture_source=self.viewport)
+        self.collection_prompts = CollectionPrompts(self, context, controllers)
         self.commands = self._make_commands()
+        self.collection = CollectionPanel(context, controllers, self.commands)
+        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.collection)
         self.offer = Offer(context, self.commands)
         self.sidebar.add_buttons(self.commands)
         self._add_recent_menu()
         self._lay_out()
 
         self.welcome.open_requested.connect(self.prompts.open)
+        self.welcome.collection_requested.connect(self.collection_prompts.open)
+        context.changes.collection.connect(self.commands.refresh)
         self.sidebar.controls.model_requested.connect(self.prompts.add_model)
         self.viewport.hovered.connect(self.status.readout.setText)
         self.class_box.chosen.connect(self.viewport.first.setFocus)  # so that letters are shortcuts
@@ -132,6 +140,7 @@ class MainWindow(QMainWindow):
             "&Edit": edit_commands(context, controllers, self.class_box),
             "&Tools": tool_commands(context),
             "Re&view": review_commands(context, controllers),
+            "Co&llection": collection_commands(controllers, self.collection_prompts),
             "&Run": run_commands(context, controllers, self.sidebar),
             "&Compare": compare_commands(controllers),
             "Vie&w": view_commands(context, controllers, self.viewport),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from octoseg.errors import ProjectError, SchemaError
+from octoseg.errors import ProjectError, ScanError, SchemaError
 from octoseg.formats.files import PathLike, read
 from octoseg.formats.folders import list_scans
 from octoseg.labels.schema import Schema
@@ -136,13 +136,20 @@ def _with_earlier_projects(members: list[Member]) -> list[Member]:
     ]
 
 
+def member_at(path: Path) -> Member | None:
+    """The one whose scan or project this is, if it lies in a collection."""
+    with suppress(ScanError):
+        folder = collection_folder(path)
+        for member in members_of(folder) if folder else ():
+            if path.absolute() in (member.scan, member.project):
+                return member
+    return None
+
+
 def project_or_scan(path: Path) -> Path:
     """In a collection, a scan's labels are its project's."""
-    folder = collection_folder(path)
-    if folder is None or path.suffix.lower() == SUFFIX:
-        return path
-    projects = (m.project for m in members_of(folder) if m.scan == path.absolute())
-    return next(filter(Path.exists, projects), path)
+    member = member_at(path)
+    return member.project if member and member.project.exists() else path
 
 
 def state_of(summary: Summary | None) -> State:

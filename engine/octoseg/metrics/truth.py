@@ -83,7 +83,7 @@ def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabel
     )
 
 
-def labels_in_fields(scan: Scan, options: TruthOptions) -> Labels:
+def named_labels(scan: Scan, options: TruthOptions) -> Labels:
     """Another tool's labels, under the names that `options` gives. The rest is unlabelled."""
     found = read_labels(scan, options)
     semantic = (found.semantic * ~found.is_void).astype(np.int32)
@@ -138,9 +138,17 @@ def file_labels(scan: Scan) -> Labels | None:
 
 
 def imported_labels(
-    scan: Scan, instance_field: str | None, semantic_field: str | None
+    scan: Scan,
+    instance_field: str | None,
+    semantic_field: str | None,
+    classes: Mapping[int, ClassGroup] | None = None,
 ) -> Labels | None:
-    """From any whole-valued fields. Classes go by their numbers, unless they are ASPRS's."""
+    """From any whole-valued fields. With `classes`, the numbers that it leaves out are unlabelled.
+
+    Without, classes go by their numbers, unless they are ASPRS's.
+    """
+    if classes:
+        return named_labels(scan, TruthOptions(instance_field, semantic_field, classes))
     instance = (
         instance_ids(scan, instance_field) if instance_field else np.zeros(len(scan), np.int32)
     )
@@ -163,18 +171,18 @@ def imported_labels(
             if instance_field
             else building_instances(scan.local_points, codes).astype(np.int32)
         )
-    classes = [UNLABELLED, *dict.fromkeys(names.values())]
+    listed = [UNLABELLED, *dict.fromkeys(names.values())]
     numbers = np.array(
-        [classes.index(names.get(code, UNLABELLED)) for code in present.tolist()], np.int32
+        [listed.index(names.get(code, UNLABELLED)) for code in present.tolist()], np.int32
     )
     semantic = numbers[np.searchsorted(present, codes)]
     if instance.any():  # an instance has one class: its commonest, or "object" if that is none
         found = Instances.of_labels(instance, semantic)
-        found_classes = np.where(found.classes > 0, found.classes, len(classes))
+        found_classes = np.where(found.classes > 0, found.classes, len(listed))
         semantic[found.points] = found_classes[found.owners]
-        classes += ["object"] * int((found.classes == 0).any())
+        listed += ["object"] * int((found.classes == 0).any())
     return (
-        Labels(instance, semantic, np.ones(len(scan), np.float32), tuple(classes))
+        Labels(instance, semantic, np.ones(len(scan), np.float32), tuple(listed))
         if semantic.any()
         else None
     )

@@ -62,11 +62,15 @@ def connect_locked(path: Path) -> sqlite3.Connection:
 
 def copy_in_memory(path: Path) -> sqlite3.Connection:
     """It takes no lock, and can be upgraded without changing the file."""
-    copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
     # A writable file may have the journal of a killed edit, which only a writer can roll back.
     with closing(connect(path, "rw" if is_writable(path) else "ro")) as source:
         source.executescript("BEGIN; SELECT count(*) FROM sqlite_schema")  # `backup` would wait
-        source.backup(copy)
+        return copy_of(source)
+
+
+def copy_of(source: sqlite3.Connection) -> sqlite3.Connection:
+    copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    source.backup(copy)
     return copy
 
 

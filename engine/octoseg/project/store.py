@@ -3,10 +3,12 @@
 import json
 import secrets
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from octoseg.errors import ProjectError, ProjectOpenError
 from octoseg.progress import Tick, no_tick
@@ -27,6 +29,9 @@ CREATE TABLE steps (number INTEGER PRIMARY KEY, title TEXT NOT NULL, summary TEX
 CREATE TABLE parts (step INTEGER, part INTEGER, data BLOB NOT NULL, PRIMARY KEY (step, part));
 """
 
+# Those that this process has open. It can still read them, as to teach from or export them.
+_LOCKED: "WeakValueDictionary[Path, Store]" = WeakValueDictionary()
+
 
 class Store:
     """Holds the file's lock until closed. `head` counts the steps that are in force."""
@@ -34,9 +39,9 @@ class Store:
     def __init__(self, path: Path, read_only: bool = False) -> None:
         self.path = path.absolute()
         self.is_read_only = read_only or not database.is_writable(self.path)
-        connect = database.copy_in_memory if self.is_read_only else database.connect_locked
+        self._writing = threading.Lock()
         with project_errors(self.path):
-            self._db = connect(self.path)
+            self._db = self._connect()
         try:
             with project_errors(self.path):
                 self.facts = _current_facts(self._db, self.path)
@@ -46,6 +51,8 @@ class Store:
         except BaseException:
             self._db.close()
             raise
+        if not self.is_read_only:
+            _LOCKED[self.path.resolve()] = self
 
     @classmethod
     def create(cls, path: Path, **facts: Any) -> "Store":
@@ -109,7 +116,19 @@ class Store:
             pass
 
     def close(self) -> None:
-        self._db.close()
+        with self._writing:
+            if _LOCKED.get(self.path.resolve()) is self:
+                del _LOCKED[self.path.resolve()]
+            self._db.close()
+
+    def _connect(self) -> sqlite3.Connection:
+        if not self.is_read_only:
+            return database.connect_locked(self.path)
+        if holder := _LOCKED.get(self.path.resolve()):
+            with holder._writing:
+                if _LOCKED.get(self.path.resolve()) is holder:
+                    return database.copy_of(holder._db)
+        return database.copy_in_memory(self.path)
 
     @contextmanager
     def _transaction(self, **changes: Any) -> Iterator[None]:
@@ -117,7 +136,7 @@ class Store:
         if self.is_read_only:
             raise ProjectError(f"{self.path}: {database.READ_ONLY}")
         facts = self.facts | changes | {"revision": self.facts["revision"] + 1}
-        with project_errors(self.path), self._db:
+        with self._writing, project_errors(self.path), self._db:
             self._db.execute("BEGIN EXCLUSIVE")
             # Locks can fail, as on some network drives. Even then two writers must not mix.
             (revision,) = _one(self._db, "SELECT value FROM facts WHERE name = 'revision'")

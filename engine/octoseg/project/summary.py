@@ -1,11 +1,12 @@
 """How far a project has come, without reading its scan."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from octoseg.errors import ProjectOpenError
 from octoseg.labels.labels import count_values
 from octoseg.project.state import ClassEntry, LabelState
 from octoseg.project.store import Store, read_facts
@@ -33,10 +34,11 @@ class Summary(NamedTuple):
     @classmethod
     def of_file(cls, path: Path) -> "Summary":
         """From what the project noted when it was closed; after a crash, from its steps."""
-        facts = read_facts(path)
-        revision, rows = facts.get("summary", (None, ()))
-        if revision == facts["revision"]:
-            return cls(tuple(ClassCount(ClassEntry.from_json(e), *row) for e, *row in rows))
+        with suppress(ProjectOpenError):  # perhaps by this process, which can then replay it
+            facts = read_facts(path)
+            revision, rows = facts.get("summary", (None, ()))
+            if revision == facts["revision"]:
+                return cls(tuple(ClassCount(ClassEntry.from_json(e), *row) for e, *row in rows))
         with closing(Store(path, read_only=True)) as store:
             return cls.of_state(store.replayed())
 

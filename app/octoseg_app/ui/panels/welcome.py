@@ -23,6 +23,7 @@ MOST_DRAFTS = 5
 
 class Welcome(QWidget):
     open_requested = Signal()
+    collection_requested = Signal()
 
     def __init__(self, context: Context, opener: OpenController) -> None:
         super().__init__()
@@ -33,6 +34,9 @@ class Welcome(QWidget):
         self.open = QPushButton("Open a scan…")
         self.open.setStyleSheet(ACCENT_BUTTON)
         self.open.clicked.connect(self.open_requested)
+        self.collection = QPushButton("Label a folder of scans…")
+        self.collection.setStyleSheet("padding: 7px 14px")
+        self.collection.clicked.connect(self.collection_requested)
         self.demos = {
             name: QPushButton(f"Segment a demo {domain.demo_title}")
             for name, domain in DOMAINS.items()
@@ -53,6 +57,8 @@ class Welcome(QWidget):
             18,
             self.open,
             QLabel("or drop one here: LAS, LAZ, PLY, E57, PCD or text; several tiles open as one"),
+            10,
+            self.collection,
             30,
             QLabel("No scan at hand?"),
             demo_row,

@@ -1,1 +1,0 @@
-from octoseg.exports import *  # noqa: F403
