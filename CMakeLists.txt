@@ -33,5 +33,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   endif()
 endif()
 
-# NVRTC compiles the CUDA kernels from these sources on the user's machine.
-install(DIRECTORY resources csrc DESTINATION octoseg PATTERN cpu EXCLUDE)
+# NVRTC compiles the CUDA kernels from these sources on the user's machine. Help shows the docs.
+install(DIRECTORY resources docs csrc DESTINATION octoseg PATTERN cpu EXCLUDE)

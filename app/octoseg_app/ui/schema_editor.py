@@ -53,7 +53,7 @@ class SchemaEditor(QDialog):
             header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         self.table.cellDoubleClicked.connect(self._choose_color)
         self.problem = Strip(ERROR)
-        self.presets = QComboBox(visible=schema is None)
+        self.presets = QComboBox()
         self.presets.addItems(["Start from a preset", *preset_names()])
         self.presets.textActivated.connect(self._take_preset)
         self.buttons = QDialogButtonBox(
@@ -62,6 +62,7 @@ class SchemaEditor(QDialog):
         self.buttons.accepted.connect(self._accept_if_sound)
         self.buttons.rejected.connect(self.reject)
         self._lay_out()
+        self.presets.setVisible(schema is None)
         for entry in schema.classes if schema else ():
             self._add_row(entry, earlier_names=[entry.name])
 
