@@ -75,7 +75,7 @@ def test_gaps_are_those_of_a_plain_sort(seed):
     np.testing.assert_array_equal(widths, steps[steps > gaps.LEAST_GAP])
     ends = np.cumsum([len(piece) for piece in pieces])[:-1]
     np.testing.assert_array_equal(ends, np.flatnonzero(steps > gaps.LEAST_GAP) + 1)
-    assert gaps.has_gap(np.outer(values, [0, 1, 0])) or len(widths) == 0
+    assert gaps.may_have_gaps(np.outer(values, [0, 1, 0]))[1] or len(widths) == 0
 
 
 def test_float32_world_coordinates_are_refused_in_any_format(room, town, tmp_path):

@@ -17,38 +17,39 @@ SITE_GAP = 1000.0
 FEW_POINTS = 50
 SMALL_SHARE = 0.05
 PROBES = 4096
+ROW = 48  # points
 
 Points = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 
 
-def has_gap(points: Points) -> bool:
-    """Quick, for (n, 3) metres. It may say yes where the answer is no, but not the reverse."""
+def may_have_gaps(points: Points) -> NDArray[np.bool_]:
+    """For each axis of (n, 3) metres. Quick, and never wrong when it says no."""
     if len(points) < FEW_POINTS:
-        return False
+        return np.zeros(3, dtype=bool)
     # Reducing rows of three is slow, so most of the points go as wide rows.
-    wide = len(points) // FEW_POINTS * FEW_POINTS
-    rows = points[:wide].reshape(-1, 3 * FEW_POINTS)
+    wide = len(points) // ROW * ROW
+    rows = points[:wide].reshape(-1, 3 * ROW)
     ends = [extreme.reduce(rows).reshape(-1, 3) for extreme in (np.fmin, np.fmax)]
     probes = np.concatenate([*ends, points[wide:], points[:: len(points) // PROBES + 1]])
     with np.errstate(invalid="ignore"):
-        return bool((np.diff(np.sort(probes.T)) > LEAST_GAP).any())
+        return np.asarray((np.diff(np.sort(probes.T)) > LEAST_GAP).any(axis=1))
 
 
 def split(points: Points) -> list[Indices]:
-    """Cut (n, 3) finite metres once, at the gaps along one axis. Strays are in no part."""
-    for axis in (0, 1):
-        if parts := _split_in_plan(points, axis):
+    """Cut (n, 3) finite metres at the gaps along one axis, if any matters. No part has strays."""
+    for axis in np.flatnonzero(may_have_gaps(points)).tolist():
+        parts = _split_in_plan(points, axis) if axis < 2 else _without_layers_of_strays(points)
+        if parts and len(parts[0]) < len(points):
             return parts
-    return [_without_layers_of_strays(points)]
+    return []
 
 
 def _split_in_plan(points: Points, axis: int) -> list[Indices]:
-    """Nothing, if no gap along this axis matters."""
     pieces, gaps = _pieces(points[:, axis])
     if len(pieces) == 1:
         return []
-    is_stray = [_is_speck(points[piece], total=len(points)) for piece in pieces]
+    is_stray = [_is_speck(points, piece) for piece in pieces]
     kept = [piece for piece, stray in zip(pieces, is_stray, strict=True) if not stray]
     if max(map(len, kept), default=0) < FEW_POINTS:
         return []  # all of it is that sparse
@@ -61,30 +62,31 @@ def _split_in_plan(points: Points, axis: int) -> list[Indices]:
             parts.append([])
         if not (is_stray[index] and clearances[index] > min(width, SITE_GAP)):
             parts[-1].append(piece)
-    joined = [np.concatenate(part) for part in parts if part]
-    return joined if len(joined[0]) < len(points) else []
+    return [np.concatenate(part) for part in parts if part]
 
 
-def _without_layers_of_strays(points: Points) -> Indices:
+def _without_layers_of_strays(points: Points) -> list[Indices]:
     """A layer above or below the ground's is strays if it is two of: small, far, shapeless.
 
     Wires are only small, the roof of a tower at most far, and a closed canopy only shapeless.
     """
     layers, _ = _pieces(points[:, 2])
     is_small = [
-        len(layer) < SMALL_SHARE * len(points) or _is_one_spot(points[layer]) for layer in layers
+        len(layer) < SMALL_SHARE * len(points) or _is_one_spot(points, layer) for layer in layers
     ]
-    if len(layers) == 1 or all(is_small) or len(points) < FEW_POINTS:
-        return np.arange(len(points))
+    if len(layers) == 1 or all(is_small):
+        return []
     ground = layers[is_small.index(False)]
-    low, high = np.quantile(points[ground, 2], [0, 1])
-    kept = []
+    ground_heights = points[:, 2].take(ground)
+    low = ground_heights.min()
+    high = ground_heights.max()
+    kept = [ground]
     for layer, small in zip(layers, is_small, strict=True):
-        heights = points[layer, 2]
-        is_far = max(heights.min() - high, low - heights.max()) > FAR_ABOVE
-        if layer is ground or small + int(is_far) + _is_shapeless(points[layer]) < 2:
-            kept.append(layer)
-    return np.concatenate(kept)
+        if layer is not ground:
+            members = points.take(layer, axis=0)
+            is_far = max(members[:, 2].min() - high, low - members[:, 2].max()) > FAR_ABOVE
+            kept += [layer] if small + int(is_far) + _is_shapeless(members) < 2 else []
+    return [np.concatenate(kept)]
 
 
 def _pieces(values: Points) -> tuple[list[Indices], NDArray[np.float64]]:
@@ -103,13 +105,14 @@ def _pieces(values: Points) -> tuple[list[Indices], NDArray[np.float64]]:
     return np.split(piece.argsort(kind="stable"), starts), np.diff(probes)[wide].astype(float)
 
 
-def _is_speck(piece: Points, total: int) -> bool:
-    return len(piece) < min(FEW_POINTS, SMALL_SHARE * total) or _is_one_spot(piece)
+def _is_speck(points: Points, piece: Indices) -> bool:
+    return len(piece) < min(FEW_POINTS, SMALL_SHARE * len(points)) or _is_one_spot(points, piece)
 
 
-def _is_one_spot(piece: Points) -> bool:
+def _is_one_spot(points: Points, piece: Indices) -> bool:
     """Scanners put every missing return at the origin, however many there are."""
-    return bool((piece[0] == piece[-1]).all() and (piece == piece[0]).all())
+    first = points[piece[0]]
+    return bool((first == points[piece[-1]]).all() and (first == points[piece]).all())
 
 
 def _is_shapeless(layer: Points) -> bool:

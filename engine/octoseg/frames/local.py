@@ -43,25 +43,27 @@ def local_points(
     noise = noise if len(noise) < count else noise[:0]
     points = _around_median(axes, frame, crs, without=noise)
     # A mesh's faces may span any gap between its vertices.
-    if is_mesh or not gaps.has_gap(points):
+    if is_mesh or not gaps.may_have_gaps(points).any():
         return LocalPoints(points, noise[:0])
 
     def sites_among(members: Indices, placed: NDArray[np.float32]) -> list[Indices]:
         parts = gaps.split(placed)
-        if len(parts) == 1 and len(parts[0]) == len(members):
+        if not parts:
             return [members]
+        if 2 * len(parts[0]) > len(members) and len(parts) == 1:  # the origin still lies in it
+            return sites_among(members.take(parts[0]), placed.take(parts[0], axis=0))
         # Each part is looked at again from its own origin, where its own vertical holds.
-        subsets = [members[part] for part in parts]
+        subsets = [members.take(part) for part in parts]
         return [site for subset in subsets for site in sites_among(subset, alone(subset))]
 
     def alone(members: Indices) -> NDArray[np.float32]:
-        subset = [axis._replace(stored=axis.stored[members]) for axis in axes]
+        subset = [axis._replace(stored=axis.stored.take(members)) for axis in axes]
         return _around_median(subset, frame, crs, without=noise[:0])
 
     is_used = np.isfinite(points[:, 0]) & np.isfinite(points[:, 1]) & np.isfinite(points[:, 2])
     is_used[noise] = False
     used = np.flatnonzero(is_used)
-    sites = sites_among(used, points if len(used) == count else points[used])
+    sites = sites_among(used, points if len(used) == count else points.take(used, axis=0))
     if len(sites[0]) == len(used):
         return LocalPoints(points, noise[:0])
     for site in sites:

@@ -31,6 +31,7 @@ OUTDOOR_PRIOR = -3.5  # surveys are seldom in any but the usual frame
 # Scanners' apps write whole rooms, any way up. Parts are cut out later, in programs with z up.
 WHOLE_ROOM_PRIOR = 2.5
 WHOLE_ROOM_SIDE = 3.8  # metres
+HIGHEST_ROOM = 5.0
 # Posteriors: what the usual value needs to stand, and another to take its place.
 STANDS = 0.2
 CLEAR = 0.85
@@ -94,8 +95,9 @@ def _posterior(
     by_unit = np.array([*unit_priors.values()])[:, None]
     is_unusual = (by_up < 0) | (by_unit < 0)
     is_outdoor = ~np.isin(classifier.domains, classifier.levelled)
-    low, high = quantiles(rotations[:, :2] @ shape.facets.points.T, 0.01, 0.99)
-    is_whole = np.outer((high - low).min(axis=0), lengths)[..., None] > WHOLE_ROOM_SIDE
+    low, high = quantiles(rotations @ shape.facets.points.T, 0.01, 0.99)
+    x, y, z = np.multiply.outer(high - low, lengths)[..., None]  # each (ways up, units, 1)
+    is_whole = (np.minimum(x, y) > WHOLE_ROOM_SIDE) & (z < HIGHEST_ROOM)
     scores += by_up + by_unit + OUTDOOR_PRIOR * (is_unusual & is_outdoor)
     scores += WHOLE_ROOM_PRIOR * ((by_up < 0) & is_whole & ~is_outdoor)
     # A scan of no domain gives no reason to turn or scale it, and a hillside none to level it.

@@ -31,22 +31,24 @@ def channel_fields(find: Find) -> tuple[str, ...]:
 def display_colors(fields: Fields, find: Find) -> NDArray[np.uint8] | None:
     """(n, 3), or None where the file has no colour or only zeros."""
     channels = _channels(fields, find)
-    if not channels or not all(own.ndim == 1 and own.dtype.kind in "iuf" for own in channels):
+    if not channels or not all(
+        channel.ndim == 1 and channel.dtype.kind in "iuf" for channel in channels
+    ):
         return None
-    is_float = any(own.dtype.kind == "f" for own in channels)
+    is_float = any(channel.dtype.kind == "f" for channel in channels)
     if is_float:
-        channels = [np.nan_to_num(own, posinf=0).clip(0) for own in channels]
-    brightest = max(float(own.max()) for own in channels)
+        channels = [np.nan_to_num(channel, posinf=0).clip(0) for channel in channels]
+    brightest = max(float(channel.max()) for channel in channels)
     if brightest <= 0:
         return None
     # Fractions from a renderer or a splat overshoot 1 a little.
     scale = 255 if is_float and brightest < 4 else 1 if brightest <= 255 else 1 / 256
     colors = np.empty((len(channels[0]), 3), np.uint8)
-    for index, own in enumerate(channels):
-        if own.dtype.kind == "u" and own.itemsize <= 2:
-            colors[:, index] = own if scale == 1 else own >> 8
+    for index, channel in enumerate(channels):
+        if channel.dtype.kind == "u" and channel.itemsize <= 2:
+            colors[:, index] = channel if scale == 1 else channel >> 8
         else:
-            colors[:, index] = (own * np.float32(scale)).clip(0, 255)
+            colors[:, index] = (channel * np.float32(scale)).clip(0, 255)
     return colors
 
 

@@ -176,7 +176,8 @@ class Scan:
     @cached_property
     def noise(self) -> NDArray[np.intp]:
         """The points that a LAS file, or a copy of one, withholds or classes as noise."""
-        flag, classes = self.find("withheld"), self.find("classification")
+        flag = self.find("withheld")
+        classes = self.find("classification")
         is_noise = self.fields[flag] != 0 if flag else np.zeros(0, dtype=bool)
         if classes and (flag or self.find("returnnumber")):  # elsewhere, 7 may be a cabinet
             codes = self.fields[classes]
