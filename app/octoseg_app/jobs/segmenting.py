@@ -58,10 +58,20 @@ class Segment(ModelRequest[ModelRun]):
         is_preview = self.activity is Activity.PREVIEWING
         segment = segmenter.preview if is_preview else segmenter.run
         result = segment(progress=_titled(progress), **self.spec.changes)
+        from octoseg.pipeline.grouped_cells import GroupedCells
+
+        elements, classes = segmenter.selection()
+        cells = GroupedCells(
+            elements=elements,
+            classes=classes,
+            base_size=result.settings.base_size,
+            local_points=self.cloud.points,
+        )
         details = RunDetails(
             result=result,
             defaults=segmenter.defaults,
             backbone_outputs=segmenter.backbone_outputs(),
+            cells=cells,
             seconds=segmenter.seconds,
             is_preview=is_preview,
         )

@@ -1,8 +1,8 @@
 """How each point looks: its place, its colour, and whether it shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -14,12 +14,18 @@ from octoseg_app.model.cloud import Cloud
 from octoseg_app.model.contents import ModelRun
 from octoseg_app.model.labelling import Labelling
 from octoseg_app.model.palette import Colors, rgb
+from octoseg_app.model.spacing import FACTORS
+
+if TYPE_CHECKING:  # it imports torch
+    from octoseg.pipeline.grouped_cells import GroupedCells
 
 GREY_RAMP = np.linspace(50, 255, 256).astype(np.uint8)[:, None].repeat(3, axis=1)
 HEIGHT_RAMP = colormaps["turbo"](np.linspace(0.08, 0.95, 256), bytes=True)[:, :3]
 SCORE_RAMP = colormaps["RdYlBu"](np.linspace(0.05, 0.9, 256), bytes=True)[:, :3]
 LEVEL_COLORS = rgb(["8a8d93", "3d8bff", "ffd43b", "ff4d4d", "c05cff"])  # not grouped, 1, 2, 3, more
 DIFFERENCE_COLORS = rgb(["8a8d93", "ff3df0"])
+PROGRESS_COLORS = rgb(["d9301f", "ffe680", "4d9bff"])  # unlabelled, unreviewed, reviewed
+DISC_SPACINGS = 2.3  # a disc this wide closes a surface of points that lie at random
 SELECTED = np.array([255, 255, 255], dtype=np.uint8)
 FADED = np.array([58, 62, 70], dtype=np.uint8)
 
@@ -34,9 +40,7 @@ class ColorMode(StrEnum):
     CLASS_SCORE = "Class score"
     LEVEL = "Pyramid level"
     DIFFERENCE = "Difference"
-
-
-SCAN_MODES = (ColorMode.RGB, ColorMode.INTENSITY, ColorMode.HEIGHT)  # that show no labels
+    PROGRESS = "Left to do"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +48,8 @@ class Look:
     """The user's choices that all panes share."""
 
     mode: ColorMode = ColorMode.HEIGHT
+    is_mode_chosen: bool = False  # by the user, so that no result changes it
+    shows_cells: bool = False  # those that were grouped, in place of their points
     hidden_classes: frozenset[str] = frozenset({"ceiling"})  # it would hide the whole room
     vote_shift: float = 0.0  # how far points have moved to their votes, up to 1
     hidden_ids: frozenset[int] = frozenset()
@@ -51,11 +57,6 @@ class Look:
     clip: Clip = Clip()  # noqa: RUF009
     point_size: float = 1.0  # times the size that closes the surfaces
     rgb_share: float = 0.0  # of the scan's own colour in the labels' colours
-
-    @property
-    def placing(self) -> tuple[object, ...]:
-        """All that decides which points show, and where."""
-        return self.hidden_classes, self.vote_shift, self.hidden_ids, self.isolated_ids, self.clip
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -67,6 +68,40 @@ class Appearance:
     differs: NDArray[np.bool_] | None = None  # from the other pane
     selected_points: NDArray[np.bool_] | None = None  # a mask, if there are any
     selection_revision: int = 0
+    spacings: NDArray[np.uint8] | None = None  # see `local_spacings`
+
+    def has_points_of(self, other: "Appearance") -> bool:
+        """Whether the same points show, in the same places and sizes."""
+        is_same = self.cloud is other.cloud and self.labelling is other.labelling
+        return is_same and self.spacings is other.spacings and self._placing == other._placing
+
+    def has_colors_of(self, other: "Appearance") -> bool:
+        is_same_difference = self.differs is other.differs or self.mode != ColorMode.DIFFERENCE
+        return is_same_difference and self._coloring == other._coloring
+
+    @property
+    def _placing(self) -> Look:
+        return replace(self.look, mode=ColorMode.HEIGHT, is_mode_chosen=False, rgb_share=0)
+
+    @property
+    def _coloring(self) -> tuple[object, ...]:
+        return self.mode, self.look.rgb_share, self.selected, self.selection_revision
+
+    @property
+    def cells(self) -> "GroupedCells | None":
+        """If they are to be drawn."""
+        run = self.labelling.run if isinstance(self.labelling, ModelRun) else None
+        return run.cells if run and self.look.shows_cells and not self.look.vote_shift else None
+
+    @property
+    def disc(self) -> float:
+        """The typical diameter, in metres, that a point is drawn with."""
+        return DISC_SPACINGS * self.cloud.scan.spacing * self.look.point_size
+
+    def discs(self, indices: Indices) -> NDArray[np.float32]:
+        if self.spacings is None:
+            return np.full(len(indices), self.disc, np.float32)
+        return (FACTORS * np.float32(self.disc)).take(self.spacings.take(indices))
 
     def offers(self, mode: ColorMode) -> bool:
         run = self.labelling.run if self.labelling else None
@@ -117,7 +152,7 @@ class Appearance:
             )
         if self.labelling is not None and self.selected:
             is_other = ~np.isin(self.labelling.labels.instance[indices], list(self.selected))
-            colors = np.where(is_other[:, None], colors // 3 + FADED, colors)
+            colors = np.where(is_other[:, None], colors // 5 * 2 + FADED, colors)
         if self.selected_points is not None:
             colors[self.selected_points[indices]] = SELECTED
         return colors
@@ -142,6 +177,9 @@ class Appearance:
         semantic = labels.semantic[indices]
         if mode == ColorMode.CLASS:
             return by_class.take(semantic, axis=0)
+        if mode == ColorMode.PROGRESS:
+            is_reviewed = labels.reviewed is not None and labels.reviewed[indices] > 0
+            return PROGRESS_COLORS.take((semantic > 0) * (1 + is_reviewed), axis=0)
         if mode == ColorMode.LEVEL and run:
             levels = np.zeros(len(labels.classes), dtype=int)
             levels[[row.semantic for row in run.result.scaling]] = [

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from octoseg.labels.matching import Comparison
 from octoseg.project.project import Project
-from octoseg_app.model.appearance import SCAN_MODES, Appearance, ColorMode, Look
+from octoseg_app.model.appearance import Appearance, ColorMode, Look
 from octoseg_app.model.changes import Changes
 from octoseg_app.model.cloud import Cloud
 from octoseg_app.model.contents import Corrections, ModelRun
@@ -25,6 +28,7 @@ class Document:
         self.cloud = cloud
         self.demo = demo  # the domain, if the scan was generated
         self.look = look
+        self.spacings: NDArray[np.uint8] | None = None  # once they are measured
         self.project: Project | None = None
         self.corrections: Corrections | None = None  # the project's labels
         self.panes = {
@@ -32,6 +36,7 @@ class Document:
             for side in Side
         }
         self.pane = self.first  # the active one, which the panels act on
+        self._was_shown = False
         self.is_split = False  # whether the second pane shows
         self.comparison: Comparison | None = None
         self.selection = PointSelection(len(cloud.scan), changes)
@@ -68,7 +73,12 @@ class Document:
             differs=self.comparison.differs if self.comparison else None,
             selected_points=self.selection.mask if len(self.selection) else None,
             selection_revision=self.selection.revision,
+            spacings=self.spacings,
         )
+
+    def set_spacings(self, spacings: NDArray[np.uint8] | None) -> None:
+        self.spacings = spacings
+        self._changes.appearance.emit()
 
     def set_project(self, project: Project, corrections: Corrections) -> None:
         self.project = project
@@ -82,9 +92,9 @@ class Document:
     def show(self, pane: Pane, labelling: Labelling | None) -> None:
         if not (labelling and pane.labelling and labelling.labels is pane.labelling.labels):
             pane.ap50 = None
+        self._adapt_look(labelling)
         pane.labelling = labelling
         pane.selected = frozenset()
-        self._adapt_look(labelling)
         if isinstance(labelling, ModelRun) and labelling.run.defaults != pane.choices.defaults:
             self.set_choices(pane, replace(pane.choices, defaults=labelling.run.defaults))
         self._announce_labels(pane)
@@ -133,7 +143,10 @@ class Document:
         is_corrections = isinstance(labelling, Corrections)
         if self.is_split or not is_corrections:  # other ids from here on
             self.look = replace(self.look, hidden_ids=frozenset(), isolated_ids=frozenset())
-        if labelling and self.look.mode in SCAN_MODES:
+        # Only the first labels bring their colours: a project's on opening, or a result's.
+        is_first = self.first.labelling is None and not (is_corrections and self._was_shown)
+        self._was_shown = True
+        if labelling and is_first and not self.look.is_mode_chosen:
             has_instances = is_corrections or labelling.labels.instances
             mode = ColorMode.INSTANCE if has_instances else ColorMode.CLASS
             self.look = replace(self.look, mode=mode)

@@ -15,6 +15,7 @@ from octoseg_app.model.cloud import Cloud
 from octoseg_app.model.palette import INSTANCE_COLORS, Colors, choose_colors, class_colors
 
 if TYPE_CHECKING:  # they import torch
+    from octoseg.pipeline.grouped_cells import GroupedCells
     from octoseg.pipeline.result import BackboneOutputs, Result
     from octoseg.settings import Settings
 
@@ -28,6 +29,7 @@ class RunDetails:
     result: "Result"
     defaults: "Settings"
     backbone_outputs: "BackboneOutputs"
+    cells: "GroupedCells"
     seconds: dict[str, float]  # each stage's, when it last really ran
     is_preview: bool
 

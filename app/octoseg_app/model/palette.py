@@ -19,8 +19,8 @@ def rgb(codes: Sequence[str]) -> Colors:
 
 
 INSTANCE_COLORS = rgb([
-    "ff4d4d", "3d8bff", "ffd43b", "37d67a", "c05cff", "ff922b", "22d3ee",
-    "ff6ec7", "a9e34b", "7467f0", "0fae96", "b5651d", "ffb3a7", "9ecbff",
+    "ffd426", "2f55e0", "e0482a", "66e0ff", "7acc7a", "d426ff", "cc871f",
+    "c2ff99", "a81c1c", "529bcc", "ff7ae6", "0b7a4b", "785f9e", "ffb3a7",
 ])  # fmt: skip
 CLASS_COLORS = {
     "unlabelled": "6b7078", "clutter": "9a8fa8",
@@ -36,7 +36,24 @@ SPARE_COLORS = (
     "1b3a8c", "e599f7", "6b3e1e",
 )  # fmt: skip
 FEW = 10
-PLAINLY_DIFFERENT = 330.0  # in the weighted RGB distance below
+PLAINLY_DIFFERENT = 0.17  # in OKLab, where 0.02 is just noticeable
+# Linear RGB as it is seen with all cones, and without the long, middle or short ones
+# (Machado, Oliveira and Fernandes 2009).
+VISIONS = np.array([
+    [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
+    [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+    [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+    [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
+])  # fmt: skip
+TO_CONES = np.array([[0.412, 0.536, 0.051], [0.212, 0.681, 0.107], [0.088, 0.282, 0.630]])
+TO_OKLAB = np.array([[0.210, 0.794, -0.004], [1.978, -2.429, 0.451], [0.026, 0.783, -0.809]])
+
+
+def contrasts(colors: Colors) -> NDArray[np.float64]:
+    """The OKLab distance of each pair, for the kind of colour vision that sees the least."""
+    seen = ((colors / 255) ** 2.2 @ VISIONS.transpose(0, 2, 1)).clip(0, 1)
+    lab = np.cbrt(seen @ TO_CONES.T) @ TO_OKLAB.T
+    return np.linalg.norm(lab[:, :, None] - lab[:, None], axis=3).min(axis=0)
 
 
 def class_colors(classes: Sequence[str], chosen: Sequence[str | None] = ()) -> Colors:
@@ -54,13 +71,12 @@ def choose_colors(cloud: Cloud, labels: Labels, fixed: dict[int, int]) -> NDArra
     for a, b in neighbour_pairs(cloud, labels, waiting).tolist() if waiting else ():
         neighbours[a].append(b)
         neighbours[b].append(a)
-    weighted = INSTANCE_COLORS * np.sqrt([3, 4, 2])  # about how the eye weighs the channels
-    contrast = np.linalg.norm(weighted[:, None] - weighted, axis=2).clip(max=PLAINLY_DIFFERENT)
+    contrast = contrasts(INSTANCE_COLORS).clip(max=PLAINLY_DIFFERENT)
     contrast = np.vstack([contrast, np.full(len(contrast), PLAINLY_DIFFERENT)])  # for "none yet"
     uses = np.bincount(chosen[chosen >= 0], minlength=len(INSTANCE_COLORS))
     for number in waiting:
         worst = contrast[chosen[neighbours[number]]].min(axis=0, initial=PLAINLY_DIFFERENT)
-        chosen[number] = (worst - 120 * uses / (uses.max() + 1)).argmax()
+        chosen[number] = (worst - 0.03 * uses / (uses.max() + 1)).argmax()
         uses[chosen[number]] += 1
     return chosen.clip(0)
 

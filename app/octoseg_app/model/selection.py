@@ -23,6 +23,7 @@ class PointSelection:
         self.mask: NDArray[np.bool_] = np.zeros(count, dtype=bool)
         self.clicks: tuple[Click, ...] = ()
         self.revision = 0
+        self.cut_along: NDArray[np.floating] | None = None  # the view's direction at the last cut
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -47,6 +48,7 @@ class PointSelection:
         self._changes.clicks.emit()
 
     def clear(self) -> None:
+        self.cut_along = None
         self.set_clicks(())
         if len(self):
             self.subtract(self.indices)

@@ -19,6 +19,7 @@ from octoseg.pipeline.elements import Elements
 from octoseg.pipeline.flattening import PanopticLabels
 from octoseg.pipeline.result import BackboneOutputs, Result
 from octoseg.pipeline.run_spec import RunSpec
+from octoseg.pipeline.selection import ClassVotes
 from octoseg.pipeline.stages import Goal, run_stages
 from octoseg.progress import Progress, no_progress
 from octoseg.registry import WEIGHTLESS, check_method
@@ -116,6 +117,10 @@ class Segmenter:
     def backbone_outputs(self) -> BackboneOutputs:
         """The backbone's own view of each point, which no setting changes. Call `run` first."""
         return self._cache.entries["backbone"].output.backbone_outputs
+
+    def selection(self) -> tuple[Elements, list[ClassVotes]]:
+        """What the last run grouped, and each class's votes. Call `run` first."""
+        return self._cache.entries["select"].output
 
     @property
     def seconds(self) -> dict[str, float]:

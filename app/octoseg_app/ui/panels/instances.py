@@ -10,7 +10,7 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
 )
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from octoseg.labels.labels import Instance
 from octoseg_app.controllers.context import Context
@@ -33,6 +33,10 @@ class InstanceModel(QAbstractTableModel):
         self._labelling: Labelling | None = None
         self._column = 0
         self._order = Qt.SortOrder.AscendingOrder
+
+    @property
+    def has_locked(self) -> bool:
+        return bool(self._labelling and self._labelling.locked_ids)
 
     def show(self, labelling: Labelling | None) -> None:
         self._labelling = labelling
@@ -90,6 +94,10 @@ class InstanceList(QTableView):
         self._is_following = False
         self.setModel(self._instances)
         style_as_list(self, stretch_column=1)
+        # Qt would measure only the first rows, and cut a longer id further down to "…".
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self._instances.modelReset.connect(self._fit_columns)
         self.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.setToolTip("Click to highlight an instance; double-click to go to it")
@@ -98,6 +106,19 @@ class InstanceList(QTableView):
         self._instances.modelReset.connect(self._refresh)
         self.selectionModel().selectionChanged.connect(self._select)
         self.activated.connect(context.notifier.focus_requested)
+
+    def _fit_columns(self) -> None:
+        metrics = self.fontMetrics()
+        rows = self._instances.rows
+        longest = {
+            0: f"{max((row.id for row in rows), default=0)}0000",  # and its swatch
+            2: f"{max((row.points for row in rows), default=0):,}0",
+            3: "0.000",
+            4: "locked " if self._instances.has_locked else "✓ ",
+        }
+        for column, text in longest.items():
+            heading = self.horizontalHeader().sectionSizeHint(column)
+            self.setColumnWidth(column, max(metrics.horizontalAdvance(text) + 6, heading))
 
     def _selected_ids(self) -> set[int]:
         spans = ((span.top(), span.bottom() + 1) for span in self.selectionModel().selection())  # type: ignore[attr-defined]

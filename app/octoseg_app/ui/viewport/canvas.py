@@ -6,21 +6,26 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QTimer, Signal
 from pyvistaqt import QtInteractor
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkFloatArray
 
 from octoseg.labels.indices import Indices
 from octoseg.scan.scan import Scan
-from octoseg_app.model.appearance import Appearance, ColorMode, Look
+from octoseg_app.model.appearance import Appearance, Look
 from octoseg_app.model.cloud import Cloud
 from octoseg_app.ui.viewport.detail import Budget, points_in_view
+from octoseg_app.ui.viewport.drawn import DrawnFrame
+from octoseg_app.ui.viewport.eye_dome import EyeDome
 from octoseg_app.ui.viewport.layer import PointLayer
 from octoseg_app.ui.viewport.orbit import NEAR_SHARE, VIEW_ANGLE, Orbit
 
 BACKGROUND = "#1d2127"
 REST_AFTER_MS = 180
-POINT_PIXELS = (1.5, 9.0)
-PICK_PIXELS = (2, 8)  # under the cursor if anything is, else nearby
+MOVING_PIXELS = 12  # the widest disc while the camera moves; wider ones are slow to draw
+RESTING_PIXELS = 48
 
 
 class Canvas(QtInteractor):  # type: ignore[misc]
@@ -34,14 +39,18 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         self.appearance: Appearance | None = None
         self.mouse = QPointF(-100, -100)  # where it was last seen
         self.budget = Budget()
-        self._coarse = PointLayer()
-        self._full = PointLayer()
+        self._coarse = PointLayer(MOVING_PIXELS)
+        self._full = PointLayer(RESTING_PIXELS)
         self.layer = self._coarse  # the one on screen
         self._coarse_budget = 0  # that the coarse layer was filled for; 0 if it is stale
         self._full_has_everything = False
         self._searched_cloud: Cloud | None = None  # if the full layer holds only what was in view
         self._search: Iterator[tuple[Indices, float] | None] | None = None
         self._is_repeat = False  # the next frame uploads nothing, so its time is a fair measure
+        self._drawn: DrawnFrame | None = None
+        self._is_rendered = False  # VTK's buffers hold what is to be on screen
+        self._has_eye_dome = False
+        self._eye_dome: EyeDome | None = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._add_detail)
         for layer in (self._coarse, self._full):
@@ -58,33 +67,28 @@ class Canvas(QtInteractor):  # type: ignore[misc]
             self._searched_cloud = None
         if appearance is None:
             self._timer.stop()
-            self._search = None
+            self._search = self._drawn = None
             for layer in (self._coarse, self._full):
                 layer.clear()
             return
-        if (
-            before is not None
-            and _shows_the_same_points(before, appearance)
-            and _has_the_same_colors(before, appearance)
-        ):
+        has_same_points = before is not None and before.has_points_of(appearance)
+        if before is not None and has_same_points and before.has_colors_of(appearance):
             return
         self._coarse_budget = 0
         # A brush stroke needs quick frames, like a moving camera.
         is_selecting = (
             before is not None and before.selection_revision != appearance.selection_revision
         )
-        if (
-            before is not None
-            and self.is_settled
-            and not is_selecting
-            and _shows_the_same_points(before, appearance)
-        ):
+        if has_same_points and self.is_settled and not is_selecting:
             self._full.recolor(appearance)
             self._is_repeat = False
             self._put_on_screen(self._full)
         else:
+            drawn = self._drawn
             self._full_has_everything = False
             self.look(self.orbit)
+            if has_same_points:  # so that a stroke stays on the surface that it began on
+                self._drawn = drawn
 
     def warm_up(self) -> None:
         """Draw once unseen, so that the first scan does not wait for the shaders to compile."""
@@ -97,6 +101,7 @@ class Canvas(QtInteractor):  # type: ignore[misc]
     def look(self, orbit: Orbit) -> None:
         """Move the camera: a coarse picture now, and the full one if it then stays still."""
         self.orbit = replace(orbit, width=self.width(), height=self.height())
+        self._drawn = None
         if self.appearance is None:
             return
         self._is_repeat = self._coarse_budget == self.budget.moving
@@ -111,18 +116,30 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         self.look(orbit)
         self.moved.emit()
 
+    @property
+    def drawn(self) -> DrawnFrame | None:
+        if self._drawn is None and self.appearance is not None and self.isValid():
+            self._drawn = DrawnFrame(
+                orbit=self.orbit,
+                buffer=self._read_depths(),
+                clipping=self.renderer.GetActiveCamera().GetClippingRange(),
+                points=self.layer.points,
+                indices=self.layer.indices,
+                disc=self.appearance.disc / self.layer.share**0.5,
+            )
+        return self._drawn
+
     def point_at(self, position: QPointF) -> int | None:
         """The scan's point that is drawn there."""
-        drawn = self.orbit.pick(self.layer.points, position.x(), position.y(), PICK_PIXELS)
-        return None if drawn is None else int(self.layer.indices[drawn])
+        return self.drawn.point_at(position.x(), position.y()) if self.drawn else None
 
     def set_eye_dome(self, is_on: bool) -> None:
-        self.makeCurrent()  # the pass frees its buffers when it goes
-        if is_on:
-            self.renderer.enable_eye_dome_lighting()
-        else:
-            self.renderer.disable_eye_dome_lighting()
+        self._has_eye_dome = is_on
         self.update()
+
+    def initializeGL(self) -> None:
+        super().initializeGL()
+        self._eye_dome = None
 
     def resizeGL(self, width: int, height: int) -> None:
         super().resizeGL(width, height)
@@ -131,6 +148,9 @@ class Canvas(QtInteractor):  # type: ignore[misc]
     def paintGL(self) -> None:
         start = time.perf_counter()
         super().paintGL()
+        self._is_rendered = True
+        if self._has_eye_dome and self.appearance is not None:
+            self._shade()
         if self.appearance is not None and (self._is_repeat or self.layer is self._full):
             self.context().functions().glFinish()
             self.budget.record(
@@ -141,8 +161,29 @@ class Canvas(QtInteractor):  # type: ignore[misc]
 
     def close(self) -> None:
         self._timer.stop()
-        self.appearance = self._searched_cloud = None
+        self.appearance = self._searched_cloud = self._drawn = None
         super().close()
+
+    def _shade(self) -> None:
+        self._eye_dome = self._eye_dome or EyeDome(self.context())
+        depths = self.render_window.GetRenderFramebuffer().GetDepthAttachmentAsTextureObject()
+        self.render_window.GetShaderCache().ReleaseCurrentShader()  # or VTK takes it for bound
+        self._eye_dome.shade(
+            depths.GetHandle(),
+            self.orbit,
+            clipping=self.renderer.GetActiveCamera().GetClippingRange(),
+            pixel_ratio=self.devicePixelRatioF(),
+        )
+
+    def _read_depths(self) -> NDArray[np.float32]:
+        window = self.render_window
+        self.makeCurrent()
+        if not self._is_rendered:
+            window.Render()
+        window.GetState().Reset()  # Qt has used the context since
+        width, height = window.GetSize()
+        window.GetZbufferData(0, 0, width - 1, height - 1, depths := vtkFloatArray())
+        return vtk_to_numpy(depths).reshape(height, width)[::-1].copy()
 
     def _fill_coarse(self, appearance: Appearance) -> None:
         """Zoomed in, mostly from what was last in view: a sample of everything would miss it."""
@@ -176,6 +217,7 @@ class Canvas(QtInteractor):  # type: ignore[misc]
             self._full.fill(self.appearance, *found, self.budget.resting)
             self._searched_cloud = self.appearance.cloud
             self._coarse_budget = 0
+        self._drawn = None
         self._put_on_screen(self._full)
 
     def _put_on_screen(self, layer: PointLayer) -> None:
@@ -185,13 +227,9 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         self.layer = layer
         for each in (self._coarse, self._full):
             each.actor.SetVisibility(each is layer)
-        # Just large enough to close the surfaces.
-        pixels = 1.9 * cloud.scan.spacing / layer.share**0.5 / orbit.metres_a_pixel
-        layer.actor.GetProperty().SetPointSize(
-            float(np.clip(pixels, *POINT_PIXELS))
-            * self.appearance.look.point_size
-            * self.devicePixelRatioF()
-        )
+        self._is_rendered = False
+        point_size = self.appearance.look.point_size
+        layer.aim(orbit, point_size=point_size, pixel_ratio=self.devicePixelRatioF())
 
         camera = self.renderer.GetActiveCamera()
         camera.SetViewAngle(VIEW_ANGLE)
@@ -208,17 +246,3 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         camera.SetParallelProjection(orbit.is_flat)
         camera.SetParallelScale(orbit.metres_a_pixel * orbit.height / 2)
         self.update()
-
-
-def _shows_the_same_points(a: Appearance, b: Appearance) -> bool:
-    return (a.cloud, a.labelling, a.look.placing) == (b.cloud, b.labelling, b.look.placing)
-
-
-def _has_the_same_colors(a: Appearance, b: Appearance) -> bool:
-    is_same = (a.mode, a.look, a.selected, a.selection_revision) == (
-        b.mode,
-        b.look,
-        b.selected,
-        b.selection_revision,
-    )
-    return is_same and (a.differs is b.differs or a.mode != ColorMode.DIFFERENCE)

@@ -1,7 +1,6 @@
 """A camera that circles a pivot with z always up. Screen positions are logical pixels."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -110,13 +109,3 @@ class Orbit:
     def sees(self, points: Vectors) -> NDArray[np.bool_]:
         x, y, depth = self.project(points)
         return self.is_ahead(depth) & (x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height)
-
-    def pick(self, points: Vectors, x: float, y: float, reaches: Sequence[float]) -> int | None:
-        """The frontmost point within the first of these reaches, in pixels, that holds any."""
-        xs, ys, depth = self.project(points)
-        away = np.maximum(np.abs(xs - x), np.abs(ys - y))
-        near = np.flatnonzero(self.is_ahead(depth) & (away <= max(reaches)))
-        for reach in reaches:
-            if len(close := near[away[near] <= reach]):
-                return int(close[depth[close].argmin()])
-        return None

@@ -7,7 +7,13 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from octoseg_app.controllers.context import Context
-from octoseg_app.model.appearance import DIFFERENCE_COLORS, LEVEL_COLORS, SCORE_RAMP, ColorMode
+from octoseg_app.model.appearance import (
+    DIFFERENCE_COLORS,
+    LEVEL_COLORS,
+    PROGRESS_COLORS,
+    SCORE_RAMP,
+    ColorMode,
+)
 from octoseg_app.model.contents import Corrections
 from octoseg_app.model.pane import Side
 from octoseg_app.ui.viewport.canvas import Canvas
@@ -20,6 +26,9 @@ KEYS = {
     ColorMode.CLASS_SCORE: SCORE_KEY,
     ColorMode.LEVEL: list(zip(("not grouped", "1", "2", "3", "4+"), LEVEL_COLORS, strict=True)),
     ColorMode.DIFFERENCE: list(zip(("the same", "differs"), DIFFERENCE_COLORS, strict=True)),
+    ColorMode.PROGRESS: list(
+        zip(("unlabelled", "not reviewed", "reviewed"), PROGRESS_COLORS, strict=True)
+    ),
 }
 CLICK_COLORS = QColor("#d92d20"), QColor("#12a150")  # off the object, and on it
 SHADE = QColor(20, 23, 28, 215)
@@ -57,6 +66,8 @@ class Overlay(QWidget):
             )
         elif labelling.run and not labelling.is_preview:
             facts.append(f"{sum(labelling.run.seconds.values()):.2f} s")
+        if self._context.document.appearance_of(pane).cells and labelling.run:
+            facts.append(f"{sum(row.cells for row in labelling.run.result.scaling):,} cells")
         if pane.ap50 is not None:
             facts.append(f"AP50 {pane.ap50:.2f} against the file")
         name = f"{pane.side}:  " if self._context.document.is_split else ""

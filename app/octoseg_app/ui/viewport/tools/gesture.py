@@ -1,5 +1,6 @@
 """What all tools share."""
 
+import math
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -17,6 +18,7 @@ from octoseg_app.ui.viewport.tools.hit_test import points_under
 Keys = Qt.KeyboardModifier
 Note = tuple[str, QPointF]  # text to draw, and where
 MIN_DRAG_PIXELS = 4
+OTHER_VIEW = math.radians(15)  # turned this far, a second cut narrows the first
 
 
 class Gesture:
@@ -103,13 +105,14 @@ class Gesture:
         point = self._canvas.point_at(at)
         return None if point is None else self._context.document.cloud.points[point]
 
-    def _points_under(self, outline: Vectors) -> Indices:
+    def _points_under(self, outline: Vectors, *, goes_through: bool = False) -> Indices:
+        goes_through |= self._options.goes_through
         appearance = self._context.document.appearance
         return points_under(
             appearance,
             self._canvas.orbit,
             outline,
-            goes_through=self._options.goes_through,
+            on_surface_of=None if goes_through else self._canvas.drawn,
             within=appearance.selected if self._options.stays_within else (),
         )
 
@@ -121,10 +124,26 @@ class Gesture:
             selection.add(points)
 
     def _select_inside_path(self, keys: Keys) -> None:
-        if len(path := self.path) > 2:
-            if not extends(keys):
-                self._context.document.selection.clear()
+        if len(path := self.path) < 3:
+            return
+        selection = self._context.document.selection
+        direction = self._canvas.orbit.axes[2]
+        if extends(keys):
             self._select(self._points_under(path), keys)
+        elif len(narrowed := self._narrowed(path, direction)):
+            selection.replace(narrowed)
+        else:
+            selection.clear()
+            selection.add(self._points_under(path))
+        selection.cut_along = direction
+
+    def _narrowed(self, outline: Vectors, direction: Vectors) -> Indices:
+        """The selected points inside it, if they were cut out from another side."""
+        selection = self._context.document.selection
+        if selection.cut_along is None or selection.cut_along @ direction > math.cos(OTHER_VIEW):
+            return selection.indices[:0]
+        inside = self._points_under(outline, goes_through=True)
+        return inside[selection.mask[inside]]
 
 
 class Stroke(Gesture):

@@ -41,7 +41,7 @@ class Rectangle(Stroke):
 class Polygon(Gesture):
     shortcut = "G"
     icon = "vector-polygon"
-    advice = "Click the corners; Enter or a double-click closes. Shift adds, Ctrl subtracts."
+    advice = "Click the corners; Backspace takes one back, and Enter or a double-click closes."
 
     def press(self, at: QPointF, keys: Keys) -> None:
         self._anchors.append(self._anchor(at))
@@ -52,6 +52,9 @@ class Polygon(Gesture):
     def enter(self, keys: Keys) -> None:
         self._select_inside_path(keys)
         self.cancel()
+
+    def backspace(self) -> None:
+        del self._anchors[-1:]
 
     def _corners(self) -> list[QPointF]:
         return [*super()._corners(), self._canvas.mouse] if self._anchors else []
