@@ -7,7 +7,7 @@ from octoseg.frames.facets import nearest
 from octoseg_app.model.cloud import POINTS_AT_ONCE, SAMPLE_SIZE, Cloud
 
 LEAST = 0.5  # times the scan's typical spacing
-MOST = 2.5
+MOST = 2.0
 FACTORS = np.geomspace(LEAST, MOST, 256, dtype=np.float32)
 CELL_SPACINGS = 4  # of the sample, so that a cell on a surface holds some of it
 SLOT_BITS = 21
@@ -28,7 +28,7 @@ def local_spacings(cloud: Cloud) -> NDArray[np.uint8] | None:
     codes = np.searchsorted(FACTORS[:-1], fourth / typical)
     counts = np.bincount(slots, minlength=2**SLOT_BITS)
     sums = np.bincount(slots, weights=codes, minlength=2**SLOT_BITS)
-    unseen = np.searchsorted(FACTORS, 1.5)  # a cell that the sample missed is sparse, or an edge
+    unseen = np.searchsorted(FACTORS, 1.3)  # a cell that the sample missed is sparse, or an edge
     table = np.where(counts > 0, sums / np.maximum(counts, 1), unseen).astype(np.uint8)
     starts = range(0, len(cloud.points), POINTS_AT_ONCE)
     return np.concatenate(

@@ -121,13 +121,15 @@ def _color_command(context: Context, mode: ColorMode, key: int) -> Command:
     def choose() -> None:
         """A second press on a mode that only explains goes back to the instances."""
         is_again = not is_on_toolbar and context.document.look.mode == mode
-        context.document.change_look(mode=ColorMode.INSTANCE if is_again else mode)
+        context.document.change_look(
+            mode=ColorMode.INSTANCE if is_again else mode, is_mode_chosen=True
+        )
 
     return Command(
         mode,
         mode,
         run=choose,
-        shortcut=str(key),
+        shortcut=f"Alt+{key % 10}" if key <= 10 else "",
         needs=[rules.offers_mode(mode)],
         is_checked=rules.shows_mode(mode),
         toolbar="main" if is_on_toolbar else "",

@@ -49,7 +49,7 @@ void main() {
     vec4 behind = clamp(steps, 0.0, 30.0);
     vec2 slopes = min(max(behind.xz, behind.yw), 3.0);
     vec2 edges = max(behind.xz + behind.yw - slopes, 0.0);
-    float darkness = 0.07 * (slopes.x + slopes.y) + 0.035 * (edges.x + edges.y);
+    float darkness = 0.13 * (slopes.x + slopes.y) + 0.05 * (edges.x + edges.y);
     shade = vec4(vec3(0.3 + 0.7 * exp(-darkness)), 1.0);
 }
 """
