@@ -21,6 +21,7 @@ from octoseg_app.model.activity import Activity
 from octoseg_app.model.collection import OpenCollection
 from octoseg_app.storage import preferences
 
+LOOK_AHEAD_DELAY = 0.25  # seconds
 SUMMARIES_AT_ONCE = 200  # so that a scan which the user waits for is never far back in the queue
 
 
@@ -100,7 +101,7 @@ class CollectionController(Controller):
     def prepare_next(self) -> None:
         state = self._workspace.collection
         if state and state.wanted is None and (following := state.neighbour(1)) is not None:
-            self._prepare(following)
+            self._prepare(following, delay=LOOK_AHEAD_DELAY)
 
     def close(self) -> None:
         self._background.stop()
@@ -111,14 +112,14 @@ class CollectionController(Controller):
         assert self._workspace.collection is not None, "no collection is open"
         return self._workspace.collection
 
-    def _prepare(self, index: int) -> None:
+    def _prepare(self, index: int, delay: float = 0.0) -> None:
         if index == self._preparing or (self._ahead and self._ahead[0] == index):
             return
         self.forget_prepared()
         self._preparing = index
         state = self._open
         spec = RunSpec(model=state.collection.model, device=preferences.recall("device", "auto"))
-        request = PrepareMember(member=state.members[index], spec=spec)
+        request = PrepareMember(member=state.members[index], spec=spec, delay=delay)
         self._background.submit(request, partial(self._receive, index))
 
     def _receive(self, index: int, ready: Ready) -> None:

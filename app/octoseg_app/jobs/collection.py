@@ -1,5 +1,6 @@
 """Requests about a collection: listing it, making a scan ready, labelling and exporting the lot."""
 
+import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -76,8 +77,10 @@ class PrepareMember(Request[Ready]):
     activity = Activity.OPENING
     member: Member
     spec: RunSpec
+    delay: float = 0.0  # seconds, in which the scan just opened has the cores for its picture
 
     def run(self, progress: Progress) -> Ready:
+        time.sleep(self.delay)
         try:
             project = self.member.open(tick=lambda done: progress("Reading", done))
         except OctosegError as error:
