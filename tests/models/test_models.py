@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -112,15 +113,18 @@ def test_real_scans_get_the_model_that_suits_them(shared):
         assert choose_model(octoseg.read(path))[0] == expected, path.name
 
 
-def test_a_model_of_format_1_opens_whole(tmp_path):
+@pytest.mark.parametrize(
+    ("version", "later_fields"), [(1, ("is_crowded", "is_upright")), (2, ("is_upright",))]
+)
+def test_a_model_of_an_earlier_format_opens_whole(tmp_path, version, later_fields):
     with safe_open(source := model_path("aerial", None), "pt") as file:
-        header = json.loads(file.metadata()["octoseg"]) | {"version": 1}
-    for entry in header["classes"]:
-        del entry["is_crowded"]
+        header = json.loads(file.metadata()["octoseg"]) | {"version": version}
+    for entry, name in product(header["classes"], later_fields):
+        entry.pop(name, None)
     save_file(load_file(source), tmp_path / "old.safetensors", {"octoseg": json.dumps(header)})
     old = load_model(tmp_path / "old.safetensors")
     shipped = load_model("aerial")
     torch.testing.assert_close(old.state_dict(), shipped.state_dict())
     assert old.spec.classes == tuple(
-        replace(entry, is_crowded=False) for entry in shipped.spec.classes
+        replace(entry, **dict.fromkeys(later_fields, False)) for entry in shipped.spec.classes
     )

@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
-from octoseg import registry
 from octoseg.errors import ModelError
 from octoseg.registry import DEFAULT_METHOD, DOMAINS, WEIGHTLESS, check_method, shipped_models
 
 SUFFIX = ".safetensors"
-
-# Moved to `octoseg.registry`.
-GENERIC = registry.GENERIC
 
 
 def model_path(model: str | Path, method: str | None) -> Path:

@@ -15,7 +15,7 @@ from octoseg.models.checkpoints import load_checkpoint
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.safe_write import replacing
 
-FORMAT_VERSION = 2  # 1 had no `is_crowded`, whose default reads it as it was
+FORMAT_VERSION = 3  # 2 had no `is_upright`, nor 1 `is_crowded`; the defaults read them as they were
 HALF_PRECISION_FROM = 2048  # values; it halves the file, and small tensors are the sensitive ones
 MAX_LEVELS = 8
 MAX_BLOCKS = 16

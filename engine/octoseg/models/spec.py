@@ -15,6 +15,9 @@ class ClassSpec:
     radius_scale: float = 1.0  # multiplies the grouping radius
     is_whole: bool = False  # not grouped: all of it is one instance, as a floor in S3DIS
     is_crowded: bool = False  # its objects run into each other, so votes part where they thin out
+    # Its objects stand side by side, never on each other, and leave nothing over, as trees do.
+    # Its votes are compared in plan, and each of its voxels joins an instance.
+    is_upright: bool = False
 
 
 @dataclass(frozen=True)

@@ -37,18 +37,17 @@ def flatten(masks: Masks, voxel_count: int, roughly: bool = False) -> PanopticLa
         owner.scatter_reduce_(0, masks.voxel_of_pair, masks.mask_of_pair, "amin")
     else:
         _claim_voxels(masks, owner)
-    ids = (
-        torch.zeros(len(masks) + 1, dtype=torch.int32, device=owner.device)
-        .index_fill_(0, owner, 1)
-        .cumsum_(0)
-    )
-    classes = masks.classes.int() + 1
-    return PanopticLabels(
-        owner=owner.int(),
-        ids=ids,
-        classes=pad(classes, (0, 1), value=-1),
+    return numbered(
+        owner,
+        classes=pad(masks.classes.int() + 1, (0, 1), value=-1),
         confidences=pad(masks.confidences, (0, 1), value=-1),
     )
+
+
+def numbered(owner: Tensor, classes: Tensor, confidences: Tensor) -> PanopticLabels:
+    """The rows that own a voxel get ids, in their order."""
+    ids = torch.zeros_like(classes).index_fill_(0, owner, 1).cumsum_(0)
+    return PanopticLabels(owner.int(), ids, classes, confidences)
 
 
 def _claim_voxels(masks: Masks, owner: Tensor) -> None:

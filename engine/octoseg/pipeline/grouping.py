@@ -15,6 +15,7 @@ from octoseg.progress import Tick, no_tick, part_of
 from octoseg.settings import Settings
 
 PEAK_CELL = 1.5  # in radii
+PEAK_REACH = 1.1  # in spreads; the middles of two neighbours are about three apart
 
 
 def group(
@@ -36,8 +37,13 @@ def group(
             continue
         radius = entry.radius(spec, settings)
         votes = entry.votes
+        if class_spec.is_upright:  # the height of a crown's middle is hard to tell, and no help
+            votes = votes * votes.new_tensor([1, 1, 0])
         if class_spec.is_crowded:
-            votes = nearest_peaks(votes, max(PEAK_CELL * radius, spec.voxel_size / 2))
+            # The votes of a hall scatter over more peaks than those of a house.
+            reaches = None if entry.spreads is None else PEAK_REACH * entry.spreads
+            cell = max(PEAK_CELL * radius, spec.voxel_size / 2)
+            votes = nearest_peaks(votes, cell, reaches)
         component = _components(votes, radius, settings, class_tick).long()
         if entry.vote_of_voxel is not None:
             component = component[entry.vote_of_voxel]

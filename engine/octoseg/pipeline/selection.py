@@ -9,7 +9,7 @@ from torch import Tensor
 from octoseg.models.base import Model
 from octoseg.models.class_scores import class_scores
 from octoseg.models.outputs import Predictions
-from octoseg.models.spec import ModelSpec
+from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.ops.cells import gather_points, voxelize
 from octoseg.pipeline.elements import Elements
 from octoseg.pipeline.result import ClassScaling
@@ -25,6 +25,7 @@ class ClassVotes:
     level: int
     voxels: Tensor  # (selected,) int32, ascending
     votes: Tensor  # (cells, 3) float32: position plus offset
+    spreads: Tensor | None  # (cells,): the lengths of the offsets in plan, for an upright class
     vote_of_voxel: Tensor | None  # (selected,) int32, the inverse of the scaling, if there was any
     is_capped: bool = False  # its count asked for a higher level than its objects can bear
 
@@ -96,9 +97,19 @@ def select(
         if settings.scaling == "pyramid" and is_coarser:
             grid = voxelize(places, size)
             votes = grid.means(votes)
+            places = grid.means(places)
             inverse = grid.cell_of_item
-        entry = ClassVotes(class_index, level, voxels, votes, inverse, is_capped=level < asked)
-        classes.append(entry)
+        classes.append(
+            ClassVotes(
+                class_index=class_index,
+                level=level,
+                voxels=voxels,
+                votes=votes,
+                spreads=_spreads(votes, places, spec.classes[class_index]),
+                vote_of_voxel=inverse,
+                is_capped=level < asked,
+            )
+        )
     return classes
 
 
@@ -113,14 +124,30 @@ def _select_naively(
     """Average the whole scene on one grid first, which mixes objects with what they touch."""
     grid = voxelize(positions, level * settings.base_size)
     cell_votes = grid.means(votes)
+    cell_places = grid.means(positions)
     is_selected = settings.score_threshold < grid.means(scores.T).T
     classes = []
     for class_index, chosen in zip(spec.grouped_classes, is_selected, strict=True):
         voxels = chosen[grid.cell_of_item].nonzero()[:, 0].int()
         vote_of_cell = chosen.cumsum(0, dtype=torch.int32) - 1
         vote_of_voxel = vote_of_cell[grid.cell_of_item[voxels]]
-        classes.append(ClassVotes(class_index, level, voxels, cell_votes[chosen], vote_of_voxel))
+        classes.append(
+            ClassVotes(
+                class_index=class_index,
+                level=level,
+                voxels=voxels,
+                votes=cell_votes[chosen],
+                spreads=_spreads(
+                    cell_votes[chosen], cell_places[chosen], spec.classes[class_index]
+                ),
+                vote_of_voxel=vote_of_voxel,
+            )
+        )
     return classes
+
+
+def _spreads(votes: Tensor, places: Tensor, entry: ClassSpec) -> Tensor | None:
+    return torch.hypot(*(votes - places).T[:2]) if entry.is_upright else None
 
 
 def _voting_scores(model: Model, logits: Tensor) -> Iterator[tuple[int, Tensor]]:

@@ -12,14 +12,16 @@ from octoseg.models.base import Model
 from octoseg.models.outputs import Unrefined
 from octoseg.ops.placement import Placement
 from octoseg.pipeline.cache import StageRunner
+from octoseg.pipeline.completion import completed
 from octoseg.pipeline.devoxelization import point_labels, point_masks
-from octoseg.pipeline.flattening import flatten
+from octoseg.pipeline.flattening import PanopticLabels, flatten
 from octoseg.pipeline.grouping import group
 from octoseg.pipeline.instance_head import candidate_masks, run_instance_head
 from octoseg.pipeline.result import Result
 from octoseg.pipeline.selection import select_elements
 from octoseg.pipeline.tiling import run_backbone
 from octoseg.pipeline.voxels import frame, voxelize
+from octoseg.progress import Tick
 from octoseg.scan.scan import Scan
 from octoseg.settings import CONFIDENCE_FLOOR
 
@@ -84,12 +86,11 @@ def run_stages(
             return point_masks(masks, elements.voxels, len(scan))
 
         # Panoptic fusion: one instance a voxel.
-        panoptic = stage(
-            "flatten",
-            lambda _: flatten(
-                candidate_masks(refined, elements, sized, floor=CONFIDENCE_FLOOR), len(elements)
-            ),
-        )
+        def fuse(_: Tick) -> PanopticLabels:
+            masks = candidate_masks(refined, elements, sized, floor=CONFIDENCE_FLOOR)
+            return completed(flatten(masks, len(elements)), elements, sized)
+
+        panoptic = stage("flatten", fuse)
         if goal is Goal.VOXEL_LABELS:
             return elements, panoptic
 

@@ -1,0 +1,108 @@
+"""Giving every voxel of a roof or a crown an instance, whatever became of its proposal."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from octoseg.models.masks import sum_by
+from octoseg.ops.components import fused_components
+from octoseg.ops.octree import build_octree
+from octoseg.ops.search import points_in_boxes
+from octoseg.pipeline.elements import Elements
+from octoseg.pipeline.flattening import PanopticLabels, numbered
+from octoseg.settings import Settings
+
+# How far from an instance's centre a voxel may vote and still join it, in the instance's spreads.
+NEAR = 0.7
+FAR = 2.0
+MIN_SPREAD = 4  # voxels
+LINK = 2  # voxels between the leftover votes of one object
+MIN_REVIVED_SHARE = 0.25  # of the usual size of its class
+
+
+def completed(panoptic: PanopticLabels, elements: Elements, settings: Settings) -> PanopticLabels:
+    """In the upright classes, doubtful instances and scraps are dissolved.
+
+    A voxel that is then left over joins an instance near its vote. Failing that, many that vote
+    together become an instance of the least confidence, and a few join one further off.
+    """
+    spec = elements.spec
+    if not any(entry.is_upright for entry in spec.classes):
+        return panoptic
+    # Not the user's threshold, which has to stay a cheap cut afterwards.
+    least = Settings().changed(spec.settings).min_confidence
+    owner = panoptic.owner.long()
+    classes = panoptic.classes
+    confidences = panoptic.confidences
+    nobody = len(classes) - 1
+    for index, entry in enumerate(spec.classes):
+        if not entry.is_upright:
+            continue
+        sizes = torch.bincount(owner, minlength=len(classes))
+        min_size = max(settings.min_size, settings.min_share * entry.mean_voxels)
+        is_weak = (confidences < least) | (classes == index + 1) & (sizes < min_size)
+        is_of_class = elements.unclaimed.semantic == index + 1
+        loose = (is_weak[owner] & is_of_class).nonzero()[:, 0]
+        owner.masked_fill_((is_weak & (classes == index + 1))[owner], nobody)
+        members = (classes == index + 1)[owner].nonzero()[:, 0]
+        hosts = _Hosts(elements, members, owner[members], count=len(classes))
+        loose = hosts.adopt(loose, owner, reach=NEAR)
+
+        groups, count = _large_groups(
+            _votes_in_plan(elements, loose)[0],
+            radius=LINK * spec.voxel_size,
+            min_size=max(min_size, MIN_REVIVED_SHARE * entry.mean_voxels * elements.per_voxel),
+        )
+        owner[loose[groups >= 0]] = len(classes) + groups[groups >= 0]
+        hosts.adopt(loose[groups < 0], owner, reach=FAR)
+        classes = pad(classes, (0, count), value=index + 1)
+        confidences = pad(confidences, (0, count), value=least)
+    confidences, order = confidences.sort(descending=True, stable=True)
+    return numbered(order.argsort()[owner], classes[order], confidences)
+
+
+class _Hosts:
+    """Instances, by where their voxels vote in plan."""
+
+    def __init__(self, elements: Elements, voxels: Tensor, owner: Tensor, count: int) -> None:
+        self.elements = elements
+        sizes = torch.bincount(owner, minlength=count)
+        self.rows = sizes.nonzero()[:, 0]
+        votes, offsets = _votes_in_plan(elements, voxels)
+        x, y, spreads = (
+            (sum_by(owner, values.double(), count) / sizes)[self.rows].float()
+            for values in (votes[:, 0], votes[:, 1], offsets.norm(dim=1))
+        )
+        self.centres = torch.stack([x, y, torch.zeros_like(x)], dim=1)
+        self.spreads = spreads.clamp(min=MIN_SPREAD * elements.spec.voxel_size)
+
+    def adopt(self, voxels: Tensor, owner: Tensor, reach: float) -> Tensor:
+        """Writes the nearest host of each voxel into `owner`, and returns those that have none."""
+        if len(voxels) == 0 or len(self.rows) == 0:
+            return voxels
+        votes, _ = _votes_in_plan(self.elements, voxels)
+        margins = reach * self.spreads[:, None]
+        boxes = torch.cat([self.centres - margins, self.centres + margins], dim=1)
+        host, found = points_in_boxes(build_octree(votes), boxes)
+        distances = (votes[found] - self.centres[host]).norm(dim=1) / self.spreads[host]
+        # The host's number rides in the low bits, which also settles ties.
+        ranks = (distances / reach * 2**20).long() << 32 | host
+        best = torch.full_like(voxels, 1 << 52).scatter_reduce_(0, found.long(), ranks, "amin")
+        has_host = best < 1 << 52
+        owner[voxels[has_host]] = self.rows[best[has_host] & 0xFFFFFFFF]
+        return voxels[~has_host]
+
+
+def _large_groups(votes: Tensor, radius: float, min_size: float) -> tuple[Tensor, int]:
+    """For each vote its group, or -1 if that is small; and the number of the large ones."""
+    group = fused_components(votes, radius).long()
+    is_large = torch.bincount(group) >= min_size
+    return (is_large.cumsum(0) * is_large - 1)[group], int(is_large.sum())
+
+
+def _votes_in_plan(elements: Elements, voxels: Tensor) -> tuple[Tensor, Tensor]:
+    """And their offsets."""
+    positions = elements.voxels.positions.index_select(0, voxels)
+    in_plan = positions.new_tensor([1, 1, 0])
+    offsets = elements.predictions.offsets.index_select(0, voxels) * in_plan
+    return positions * in_plan + offsets, offsets
