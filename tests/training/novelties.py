@@ -9,6 +9,7 @@ from octoseg import Scan
 from octoseg.labels.labels import UNLABELLED, Labels
 from octoseg.models.spec import ClassSpec
 from octoseg.scenes import aerial, indoor
+from octoseg.scenes.aerial.landmarks import Site
 from octoseg.scenes.aerial.landscape import STYLES, Landscape
 from octoseg.scenes.aerial.terrain import Terrain
 from octoseg.scenes.catalogue import Catalogue
@@ -65,7 +66,7 @@ def scan_with_novelties(kind, seed, count=4):
     else:
         terrain = Terrain.random(rng, 0.05, 45)
         clearance = 4.5
-        parts = Landscape(rng, Catalogue(), STYLES["suburb"], terrain, 45).parts
+        parts = Landscape(rng, Catalogue(), STYLES["suburb"], Site(terrain), 45).parts
         rays = np.array([[0.25, 0.1, -1], [-0.2, -0.15, -1]])[rng.integers(2, size=100_000)]
         origins = rng.uniform((-45, -45, 0), (45, 45, 0), (100_000, 3)) - 80 * rays
         rays /= np.linalg.norm(rays, axis=1, keepdims=True)

@@ -113,6 +113,22 @@ def test_a_class_that_was_taken_for_no_object_starts_as_a_copy_of_none(project):
     assert not any(torch.allclose(new, row) for row in old)
 
 
+@pytest.mark.parametrize("history", [{}, {"generator": "aerial"}])
+def test_wires_are_not_taught_as_the_users_classes_of_an_older_model(project, history):
+    project.approve(ids_of(project.labels, "building"))
+    base = load_model("aerial")
+    taught = [replace(entry, name=f"my {entry.name}") for entry in base.spec.classes[7:]]
+    classes = (*base.spec.classes[:7], *taught)
+    base.spec = replace(base.spec, classes=classes, recipe=history)
+    samples = preparation.pseudo_label([project], base)
+    mapping = map_classes(samples, base.spec)
+    prepared = preparation.prepare_teaching(
+        Recipe(()), name="mine", base=base, mapping=mapping, samples=samples, rank=0
+    )
+    (example,) = prepared.dataset.unseen(1)
+    assert example.allowed[1:10].sum(axis=1).tolist() == [1] * 7 + [0, 0]
+
+
 def test_a_teaching_is_taken_back_as_far_as_the_labels_allow(project):
     project.approve(ids_of(project.labels, "building"))
     samples, mapping = mapped(project)

@@ -6,14 +6,15 @@ from octoseg.models.spec import ModelSpec
 from octoseg.scenes import aerial
 from octoseg.scenes.generators import Generator
 
-# The votes of large objects scatter more; those of trees must not chain across a canopy.
-RADIUS_SCALES = {"building": 2.4, "tree": 0.8, "shrub": 1.6, "pole": 2}
-CROWDED = ("tree",)
+RADIUS_SCALES = {"building": 1.3, "tree": 1.3, "shrub": 1.6, "pole": 2}
+UPRIGHT = ("building", "tree")  # their votes must not chain along a terrace or across a canopy
+MEAN_VOXELS = {"building": 350, "tree": 150}  # in real surveys
 
 GENERATOR = Generator(
     classes=aerial.CLASSES,
     training_scene=aerial.training_scene,
     survey=aerial.survey,
+    added_classes=2,  # wire and bridge
     deforms_objects=False,  # a dented roof would pass for a tree
     click_training_weight=1,
 )
@@ -23,7 +24,9 @@ PRESET = ModelSpec(
         replace(
             entry,
             radius_scale=RADIUS_SCALES.get(entry.name, 1.0),
-            is_crowded=entry.name in CROWDED,
+            mean_voxels=MEAN_VOXELS.get(entry.name, 0),
+            is_crowded=entry.name in UPRIGHT,
+            is_upright=entry.name in UPRIGHT,
         )
         for entry in aerial.CLASSES
     ),

@@ -13,6 +13,9 @@ from octoseg.scan.scan import Scan
 UNCLASSIFIED = 1  # and 0, never classified
 GROUND = 2
 BUILDING = 6
+WATER = 9
+WIRE = 14
+BRIDGE = 17
 
 # Vegetation is classed by height there, so the foot of a tree is "low" and a tall hedge "high".
 CLASS_NAMES: dict[int, tuple[str, ...]] = {
@@ -21,14 +24,16 @@ CLASS_NAMES: dict[int, tuple[str, ...]] = {
     4: ("shrub", "tree"),
     5: ("tree", "shrub"),
     BUILDING: ("building",),
+    WIRE: ("wire",),
+    BRIDGE: ("bridge",),
 }
 STANDARD_CODES = {
     "ground": GROUND,
     "shrub": 4,
     "tree": 5,
     "building": BUILDING,
-    "wire": 14,
-    "bridge": 17,
+    "wire": WIRE,
+    "bridge": BRIDGE,
     "vehicle": UNCLASSIFIED,
     "pole": UNCLASSIFIED,
     "clutter": UNCLASSIFIED,

@@ -1,7 +1,7 @@
 """How a training run proceeds. A method supplies its paper's; ours are in `training.schedules`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -21,6 +21,9 @@ class Schedule:
     pool: int = 96  # generated scenes in use at a time
     steps_a_scene: int = 3  # between new scenes: generating one costs about half a step
     scans_share: float = 0.15  # of the examples, where there are generators too
+    batch_share: float = 1  # of the usual number of voxels in a batch
+    loss_weights: Mapping[str, float] = field(default_factory=dict)  # by name; 1 for the others
+    balances_instances: bool = False  # the votes of a shed then count nearly as much as a hall's
     has_direction_loss: bool = True  # it parts the votes of neighbours
 
     # A paper's schedule sets these. It then trains with Adam, the paper's augmentation and loss.

@@ -11,12 +11,9 @@ from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.progress import Tick, no_tick
 from octoseg.registry import DOMAINS
 from octoseg.scan.scan import Scan
-from octoseg.scenes import aerial, indoor
 from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.world import Scene, merged
-
-GENERATORS = {"indoor": indoor, "aerial": aerial}  # replaced by `generator_of`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,8 +22,14 @@ class Generator:
     training_scene: Callable[[Rng, Catalogue], Scene]
     # The parts of a scan with this many points, each with the share that is done after it.
     survey: Callable[[Rng, int], Iterator[tuple[Scene, float]]]
+    added_classes: int = 0  # this many of the last are missing from older models
     deforms_objects: bool = False  # whether training may bend and dent them
     click_training_weight: float = 0  # how often click to object trains on these scenes
+
+    @property
+    def required_names(self) -> tuple[str, ...]:
+        """What a model must know to learn from the scenes. It ignores the classes that it lacks."""
+        return tuple(entry.name for entry in self.classes[: len(self.classes) - self.added_classes])
 
 
 def generator_of(domain: str) -> Generator:

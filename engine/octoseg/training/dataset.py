@@ -33,7 +33,7 @@ class BatchDataset(Dataset[Batch]):
     seed: int
     rank: int = 0
     workers: int = 1  # each takes its turn at the steps and keeps a pool of its own
-    generated_names: Sequence[str] = ()  # the model's for the generator's classes, if they differ
+    generated_names: Sequence[str] = ()  # the model's for the generator's first classes
     cutouts: Sequence[Cutout] = ()  # to paste into the generated scenes
     _pool: dict[tuple[int, int], Example] = field(default_factory=dict)
 
@@ -41,8 +41,8 @@ class BatchDataset(Dataset[Batch]):
         rng = Rng(self.seed, BATCHES, self.rank, step)
         scenes: list[Batch] = []
         while not self._is_full(scenes):
-            if not self.domains or (self.scans and rng.chance(self.schedule.scans_share)):
-                scenes.append(self._augmented(rng, rng.pick(self.scans), deforms_objects=False))
+            if example := self._real_example(rng, step):
+                scenes.append(self._augmented(rng, example, deforms_objects=False))
             else:
                 example = self._with_cutouts(rng, self._from_pool(rng, step))
                 deforms = any(generator_of(domain).deforms_objects for domain in self.domains)
@@ -55,11 +55,18 @@ class BatchDataset(Dataset[Batch]):
             return []
         return [self._generate(Rng(0, VALIDATION, index)) for index in range(count)]
 
+    def _real_example(self, rng: Rng, step: int) -> Example | None:
+        """None when it is a generated scene's turn."""
+        if not self.domains or (self.scans and rng.chance(self.schedule.scans_share)):
+            return rng.pick(self.scans)
+        return None
+
     def _is_full(self, scenes: list[Batch]) -> bool:
         if self.schedule.batch_scenes:
             return len(scenes) == self.schedule.batch_scenes
         voxels = sum(len(scene.keys) for scene in scenes)
-        return len(scenes) == MAX_SCENES or (len(scenes) > 1 and voxels >= STEP_VOXELS)
+        is_enough = len(scenes) > 1 and voxels >= STEP_VOXELS * self.schedule.batch_share
+        return is_enough or len(scenes) == MAX_SCENES
 
     def _augmented(self, rng: Rng, example: Example, *, deforms_objects: bool) -> Batch:
         size = self.spec.voxel_size
@@ -94,6 +101,7 @@ class BatchDataset(Dataset[Batch]):
         generator = generator_of(rng.pick(self.domains))
         while len(scene := generator.training_scene(rng, self.catalogue)) < MIN_SCENE_POINTS:
             pass  # a sensor that saw next to nothing
-        names = self.generated_names or [entry.name for entry in generator.classes]
+        names = list(self.generated_names or (entry.name for entry in generator.classes))
+        names += [""] * (len(generator.classes) - len(names))
         labels = [(), *((name,) for name in (*names, *self.spec.class_names[1:]))]
         return Example(scene, allowed_classes(labels, self.spec))

@@ -47,7 +47,7 @@ def prepare(recipe: Recipe, name: str, group: ProcessGroup) -> Preparation:
         raise ModelError("nothing is left to train on")
     spec, schedule, base = choose_start(recipe, map(sources.read_labelled, paths))
     for domain in domains:
-        names = {entry.name for entry in generator_of(domain).classes}
+        names = set(generator_of(domain).required_names)
         if "color" in spec.features or not names <= set(spec.class_names):
             raise ModelError(
                 f"the {spec.name} model cannot learn from the {domain} generator's scenes"

@@ -128,41 +128,54 @@ def large_building(rng: Rng) -> Mesh:
     return joined(parts)
 
 
-def terrace(rng: Rng, length: float, depth: float) -> Mesh:
-    """Joined houses along x, with extensions at the back. Together they are one building."""
-    eaves = rng.log_between(4.5, 20)
-    unevenness = rng.between(0, 0.35)
+def terrace(rng: Rng) -> list[Mesh]:
+    """Joined houses along x: of one design, as on an estate, or each of its own."""
+    depth = rng.between(7, 14)
+    eaves = rng.log_between(4.5, 16)
     roof = rng.weighted(ROOFS)
-    parts = []
-    x = -length / 2
-    while x < length / 2 - 3:
-        front = min(rng.between(4.5, 14), length / 2 - x)
-        house_eaves = eaves * (1 + rng.around(unevenness))
-        house_depth = depth * rng.between(0.75, 1)
-        house_roof = roof if rng.chance(0.7) else rng.weighted(ROOFS)
-        if rng.chance(0.3):
-            unit = moved(wing(rng, house_depth, front, house_eaves, house_roof), angle=math.pi / 2)
-        else:
-            unit = wing(rng, front, house_depth, house_eaves, house_roof)
-        parts.append(moved(unit, x + front / 2, (house_depth - depth) / 2))
-        if rng.chance(0.45):
-            back = wing(
+    unevenness = rng.between(0.05, 0.35)
+    is_estate = rng.chance(0.35)
+    front = rng.between(4.8, 7.5)
+    design = _terraced_house(rng, front, depth, min(eaves, 7), rng.pick(["gable", "gable", "flat"]))
+    length = rng.log_between(11, 55)
+    houses = []
+    x = 0.0
+    while x < length:
+        house = design
+        if not is_estate:
+            front = rng.log_between(4.5, 12)
+            house = _terraced_house(
                 rng,
-                rng.between(4, 10),
-                front * 0.55,
-                max(house_eaves * rng.between(0.3, 0.9), 2.4),
-                rng.weighted(ROOFS),
+                front=front,
+                depth=depth * rng.between(0.75, 1),
+                eaves=eaves * (1 + rng.around(unevenness)),
+                roof=roof if rng.chance(0.7) else rng.weighted(ROOFS),
             )
-            parts.append(
-                moved(
-                    back,
-                    x + front * rng.between(0.3, 0.7),
-                    house_depth - depth / 2,
-                    angle=math.pi / 2,
-                )
+        if rng.chance(0.45):
+            extension = wing(
+                rng,
+                length=rng.between(4, 10),
+                width=front * 0.55,
+                eaves=max(eaves * rng.between(0.2, 0.7), 2.4),
+                roof=rng.weighted(ROOFS),
             )
+            across = front * rng.pick([-0.22, 0.22])
+            house = joined([house, moved(extension, across, depth * 0.85, angle=math.pi / 2)])
+        houses.append(moved(house, x + front / 2))
         x += front
-    return joined(parts)
+    return houses
+
+
+def _terraced_house(rng: Rng, front: float, depth: float, eaves: float, roof: str) -> Mesh:
+    """With its front on y = 0, and a chimney on the wall that it shares."""
+    if rng.chance(0.3):
+        body = moved(wing(rng, depth, front, eaves, roof), angle=math.pi / 2)
+    else:
+        body = wing(rng, front, depth, eaves, roof)
+    body[..., 0] = body[..., 0].clip(*centred(front))  # no eaves over the neighbours
+    top = float(body[..., 2].max()) + rng.between(0, 0.6)
+    chimney = box(centred(0.6, front / 2 - 0.3), centred(0.8, rng.around(1.5)), (eaves, top))
+    return moved(joined([body, chimney]), y=depth / 2)
 
 
 def _rectangle(length: float, width: float, z: float) -> Points:

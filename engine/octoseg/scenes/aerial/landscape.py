@@ -1,16 +1,17 @@
 """Laying out a square of land: roads, buildings, vehicles, hedges and trees."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from octoseg.scenes.aerial import buildings, plants, street
+from octoseg.scenes.aerial.landmarks import Site
 from octoseg.scenes.aerial.stands import plant_trees
-from octoseg.scenes.aerial.terrain import Terrain
 from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.rng import Rng
-from octoseg.scenes.shapes import Mesh, box, centred, extent, moved, turn
+from octoseg.scenes.shapes import Mesh, box, centred, extent, joined, moved, turn
 from octoseg.scenes.world import Part
 
 PLOT = 0.5  # metres a cell of the map of taken ground
@@ -117,16 +118,19 @@ class Landscape:
     """A square of side 2 * `half_side`, centred on the origin."""
 
     def __init__(
-        self, rng: Rng, catalogue: Catalogue, style: Style, terrain: Terrain, half_side: float
+        self, rng: Rng, catalogue: Catalogue, style: Style, site: Site, half_side: float
     ) -> None:
         self.rng = rng
         self.catalogue = catalogue
-        self.terrain = terrain
+        self.terrain = site.terrain
         self.half_side = half_side
-        self.parts = [Part("ground", terrain.mesh(half_side + 12))]
+        self.parts = [Part("ground", site.terrain.mesh(half_side + 12)), *site.parts]
         self._margin = half_side + 45
         self._taken = np.zeros([int(2 * self._margin / PLOT)] * 2, dtype=bool)
-        for index in range(rng.count(min(style.roads, 1), style.roads)):
+        for clearing in site.clearings:
+            self._claim(*clearing, force=True)
+        roads = 0 if site.parts else style.roads  # they would run through the landmark
+        for index in range(rng.count(min(roads, 1), roads)):
             self._road(index % 2 * math.pi / 2 + rng.around(0.08), rng.around(half_side))
         self._build(style)
         if style.large_buildings or rng.chance(0.15 * style.roads):
@@ -176,12 +180,22 @@ class Landscape:
         if not self._claim(x, y, angle, length + gap, width + gap):
             return
         mesh = moved(mesh, x, y, angle=angle)
-        if label == "building":  # level, with its eaves clear of the ground uphill
+        self.parts.append(Part(label, self.terrain.draped(mesh), porous=porous))
+
+    def _erect(self, houses: list[Mesh], angle: float, gap: float) -> bool:
+        """Put a row of joined buildings at a random spot, if there is room for it."""
+        low, high = extent(joined(houses))
+        length, width, _ = high - low
+        x, y = self._spot()
+        if not self._claim(x, y, angle, length + gap, width + gap):
+            return False
+        for house in houses:
+            mesh = moved(moved(house, *(-(low + high)[:2] / 2)), x, y, angle=angle)
+            # Level, with its eaves clear of the ground uphill.
             ground = self.terrain.height(mesh[:12, :, 0], mesh[:12, :, 1])
-            mesh = moved(mesh, z=max(float(ground.mean()), float(ground.max()) - 1))
-        else:
-            mesh = self.terrain.draped(mesh)
-        self.parts.append(Part(label, mesh, porous=porous))
+            floor = max(float(ground.mean()), float(ground.max()) - 1)
+            self.parts.append(Part("building", moved(mesh, z=floor)))
+        return True
 
     def _road(self, angle: float, offset: float) -> None:
         rng = self.rng
@@ -215,38 +229,34 @@ class Landscape:
                 )
                 for index in range(wires if last is not None else 0):
                     arm = np.array([0, (index - 1) * 0.7, height - 0.2]) @ turn(angle)
-                    self.parts.append(
-                        Part("clutter", street.wire(rng, last + arm, foot + arm), porous=True)
+                    wire = street.wire(
+                        last + arm,
+                        foot + arm,
+                        sag=rng.between(0.25, 1),
+                        radius=rng.between(0.03, 0.1),
                     )
+                    self.parts.append(Part("wire", wire, porous=True))
                 last = foot
         self._claim(*place(0, 0), angle, 2 * reach + 20, width, force=True)
 
     def _build(self, style: Style) -> None:
         rng = self.rng
         disorder = self.rng.pick([0.03, 0.15, 0.8])
-        kinds = (
-            (style.large_buildings, buildings.large_building),
-            (
-                style.terraces,
-                lambda rng: buildings.terrace(rng, rng.log_between(12, 55), rng.between(7, 16)),
-            ),
-            (style.houses, buildings.house),
-            (style.houses * 0.3, buildings.outbuilding),
-        )
+        kinds: list[tuple[float, Callable[[], list[Mesh]]]] = [
+            (style.large_buildings, lambda: [buildings.large_building(rng)]),
+            (style.terraces, lambda: buildings.terrace(rng)),
+            (style.houses, lambda: [buildings.house(rng)]),
+            (style.houses * 0.3, lambda: [buildings.outbuilding(rng)]),
+        ]
         for per_hectare, make in kinds:
             for _ in self._tries(per_hectare * 0.6):
-                mesh = make(rng)
-                before = len(self.parts)
+                houses = make()
                 for _ in range(8):
                     angle = rng.count(0, 3) * math.pi / 2 + rng.around(disorder)
-                    if len(self.parts) == before:
-                        self._stand(
-                            "building",
-                            mesh,
-                            *self._spot(),
-                            angle,
-                            gap=rng.between(1.2, 2 if style.terraces > 9 else 7),
-                        )
+                    if self._erect(
+                        houses, angle, gap=rng.between(1.2, 2 if style.terraces > 9 else 7)
+                    ):
+                        break
 
     def _car_park(self) -> None:
         rng = self.rng

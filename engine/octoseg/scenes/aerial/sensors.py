@@ -19,6 +19,8 @@ CLASSES = (
     ClassSpec("vehicle"),
     ClassSpec("pole"),
     ClassSpec("clutter", is_object=False),
+    ClassSpec("wire", is_object=False),
+    ClassSpec("bridge", is_object=False),
 )
 MAX_RETURNS = 6
 

@@ -61,11 +61,10 @@ def pole(rng: Rng, height: float) -> Mesh:
     return joined(parts)
 
 
-def wire(rng: Rng, start: Points, end: Points) -> Mesh:
-    """Thickened like a pole."""
-    along = np.linspace(0, 1, 7)[:, None]
-    path = start + (end - start) * along - np.array([0, 0, rng.between(1, 4)]) * along * (1 - along)
-    radius = rng.between(0.03, 0.1)
+def wire(start: Points, end: Points, sag: float, radius: float, segments: int = 6) -> Mesh:
+    """`radius` is that of a laser's footprint, more than of the wire."""
+    along = np.linspace(0, 1, segments + 1)[:, None]
+    path = start + (end - start) * along - np.array([0, 0, 4 * sag]) * along * (1 - along)
     return joined([rod(a, b, radius) for a, b in pairwise(path)])
 
 

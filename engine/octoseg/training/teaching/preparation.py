@@ -66,7 +66,7 @@ def prepare_teaching(
     rank: int,
 ) -> Preparation:
     spec = mapping.spec
-    domain = _domain_of(base.spec)
+    domain, generated = _generator_of(base.spec)
     dataset = BatchDataset(
         spec=spec,
         schedule=TEACHING,
@@ -76,11 +76,12 @@ def prepare_teaching(
         seed=recipe.seed,
         rank=rank,
         workers=max(recipe.workers, 1),
-        generated_names=spec.class_names[1:],
+        generated_names=spec.class_names[1 : 1 + generated],
         cutouts=targets.cutouts(samples, spec),
     )
     class_weights = _class_weights(dataset, first_new=len(base.spec.classes))
-    named = replace(spec, name=name, recipe=history_of(recipe, base) | {"generator": domain})
+    history = history_of(recipe, base) | {"generator": domain, "generated_classes": generated}
+    named = replace(spec, name=name, recipe=history)
     network = with_expanded_heads(base, replace(mapping, spec=named), handicap=1)
     for norm in network.modules():  # a few scans' statistics would unsettle it on all others
         if isinstance(norm, NormReLU):
@@ -114,12 +115,16 @@ def _class_weights(dataset: BatchDataset, first_new: int) -> Tensor:
     return weights
 
 
-def _domain_of(spec: ModelSpec) -> str | None:
-    """The one whose classes the model's begin with, under whatever names they have by now."""
+def _generator_of(spec: ModelSpec) -> tuple[str | None, int]:
+    """The domain whose classes the model's begin with, under whatever names, and how many do."""
     if "color" in spec.features:  # which generated scenes lack
-        return None
+        return None, 0
     for domain in DOMAINS:
-        names = tuple(entry.name for entry in generator_of(domain).classes)
-        if spec.class_names[1 : len(names) + 1] == names or spec.recipe.get("generator") == domain:
-            return domain
-    return None
+        generator = generator_of(domain)
+        required = generator.required_names
+        if spec.recipe.get("generator") == domain:
+            return domain, spec.recipe.get("generated_classes", len(required))
+        for names in (tuple(entry.name for entry in generator.classes), required):
+            if spec.class_names[1 : len(names) + 1] == names:
+                return domain, len(names)
+    return None, 0
