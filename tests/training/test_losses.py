@@ -82,6 +82,23 @@ def test_refinement_losses_worked_by_hand(batch, matches_loosely):
     assert found["iou"] == pytest.approx((0.3**2 + 0.25**2) / 3 if matches_loosely else 0.3**2 / 2)
 
 
+@pytest.mark.parametrize(("unknown_class", "is_wrong"), [(2, False), (3, True)])
+def test_an_unnamed_instance_is_wrong_only_in_another_class(unknown_class, is_wrong):
+    """A chair on voxels 0-3, and on 4-5 a chair or a table of which the data name no instance."""
+    points = np.column_stack([np.arange(6) + 0.5, np.full((6, 2), 0.5)]).astype(np.float32)
+    semantic = np.repeat([2, unknown_class], [4, 2]).astype(np.int32)
+    instance = np.repeat([1, -1], [4, 2]).astype(np.int32)
+    batch = batch_of(Example(Scene(points, semantic, instance), np.eye(4, 3, -1, dtype=bool)), SPEC)
+    proposals = proposals_of(range(6), range(4, 6))
+    sure_of_chairs = torch.tensor([[20.0, 0, 0]] * 2)
+    scores = RefinementScores(sure_of_chairs, torch.ones(2, 3), torch.full((8, 3), 20.0))
+    refined = Refined(proposals, cell_of_member=torch.arange(8), scores=scores)
+    found = refined.losses(predictions=None, batch=batch, spec=SPEC, schedule=PAPER)
+    assert {name: bool(loss > 0.01) for name, loss in found.items()} == dict.fromkeys(
+        found, is_wrong
+    )
+
+
 def test_decoder_losses_worked_by_hand(batch):
     clusters = proposals_of(range(3), range(12, 14))  # in the chair, and on the floor
     decoded = Decoded(

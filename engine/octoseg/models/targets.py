@@ -39,14 +39,27 @@ class Batch:
         columns = len(self.instance_classes)
         truth = self.instance[proposals.voxels].clamp(min=0)
         pairs = proposals.proposal_of_member * columns + truth
-        counts = sum_by(pairs, is_member.float(), len(proposals) * columns)
+        classes = proposals.classes[proposals.proposal_of_member]
+        is_counted = is_member * ~self.may_belong(proposals.voxels, classes)
+        counts = sum_by(pairs, is_counted.float(), len(proposals) * columns)
         return counts.view(len(proposals), columns)
 
+    @property
+    def unknown_classes(self) -> Tensor:
+        """(voxels, classes) bool: whether it may be of an instance that the data do not name."""
+        is_possible = self.allowed | ~self.allowed.any(dim=1, keepdim=True)
+        return is_possible & (self.instance == UNKNOWN_INSTANCE)[:, None]
+
+    def may_belong(self, voxels: Tensor, classes: Tensor) -> Tensor:
+        """An unlabelled leaf is neither right nor wrong in a tree, but it is wrong in a house."""
+        return self.unknown_classes[voxels.long(), classes]
+
     def is_mostly_unknown(self, proposals: Proposals) -> Tensor:
-        """Where the data name no instances, a proposal is neither right nor wrong."""
-        is_unknown = self.instance[proposals.voxels] == UNKNOWN_INSTANCE
-        unknown = sum_by(proposals.proposal_of_member, is_unknown, len(proposals))
-        return 2 * unknown >= proposals.starts.diff()
+        """(proposals, classes): where it holds, the proposal is neither right nor wrong as one."""
+        is_unknown = self.unknown_classes.index_select(0, proposals.voxels).int()
+        counts = is_unknown.new_zeros(len(proposals), is_unknown.shape[1])
+        counts.index_add_(0, proposals.proposal_of_member, is_unknown)
+        return 2 * counts >= proposals.starts.diff()[:, None]
 
 
 def mean_where(values: Tensor, is_counted: Tensor) -> Tensor:

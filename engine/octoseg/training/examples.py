@@ -19,6 +19,8 @@ from octoseg.scan.scan import Scan
 from octoseg.scenes.world import Scene
 
 MAX_VOXELS = 60_000  # an example's; larger scans are cut up
+MIN_HOUSE_AREA = 12  # m²
+MAX_HOUSE_AREA = 160
 
 
 @dataclass(frozen=True)
@@ -89,9 +91,20 @@ def _from_asprs(scan: Scan) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     if field is None:
         raise ModelError(f"{scan.path}: has neither Octoseg's labels nor a classification field")
     codes = scan.fields[field].astype(np.int32).clip(0, 255)
-    instance = building_instances(scan.local_points, codes).astype(np.int32)
+    instance = single_houses(scan.local_points, codes)
     instance[(instance == 0) & (codes != asprs.GROUND)] = UNKNOWN_INSTANCE
     return codes, instance
+
+
+def single_houses(points: NDArray[np.float32], codes: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Ids for the blocks of linked building points that are small enough to be one house."""
+    blocks = building_instances(points, codes).astype(np.int32)
+    members = np.flatnonzero(blocks)
+    squares = np.column_stack([blocks[members], np.floor(points[members, :2]).astype(np.int32)])
+    areas = np.bincount(np.unique(squares, axis=0)[:, 0], minlength=1)
+    # A scrap is a piece of wall, or of a roof in a scan too thin to link up.
+    is_house = (areas >= MIN_HOUSE_AREA) & (areas <= MAX_HOUSE_AREA)
+    return np.asarray(blocks * is_house[blocks])
 
 
 def _cut_up(scene: Scene, voxel_size: float) -> list[Scene]:

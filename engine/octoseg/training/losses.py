@@ -17,6 +17,9 @@ from octoseg.pipeline.selection import select
 from octoseg.pipeline.voxels import SCENE_SHIFT
 from octoseg.settings import Settings
 
+UPRIGHT_HEIGHT_WEIGHT = 0.3  # grouping ignores the height of these votes
+SMALL_INSTANCE = 30  # voxels
+
 
 def batch_losses(
     network: Network,
@@ -56,16 +59,22 @@ def backbone_losses(
     losses = {"semantic": -(weights * (right + 1e-12).log()).sum() / weights.sum().clamp(min=1e-6)}
 
     members = (batch.instance > 0).nonzero()[:, 0]
-    offsets = predictions.offsets.index_select(0, members)
-    wanted = batch.offsets[members]
-    count = max(len(members), 1)
+    ids = batch.instance[members]
+    axes = [(1, 1, UPRIGHT_HEIGHT_WEIGHT if entry.is_upright else 1) for entry in spec.classes]
+    axis_weights = batch.offsets.new_tensor(axes)[batch.instance_classes[ids]]
+    offsets = predictions.offsets.index_select(0, members) * axis_weights
+    wanted = batch.offsets[members] * axis_weights
+    shares = torch.ones_like(wanted[:, 0])
+    if schedule.balances_instances:
+        shares = (torch.bincount(ids)[ids] + SMALL_INSTANCE).rsqrt()
+    shares = shares / shares.sum()
     errors = (offsets - wanted).abs().sum(dim=1)
     if not schedule.is_paper:  # a chair needs centimetres where a hall needs metres
         errors = errors / (batch.spreads[members] + 4 * spec.voxel_size)
-    losses["offset"] = errors.sum() / count
+    losses["offset"] = errors @ shares
     if schedule.has_direction_loss:
         cosines = cosine_similarity(offsets, wanted, eps=spec.voxel_size / 10)
-        losses["direction"] = (1 - cosines).sum() / count
+        losses["direction"] = (1 - cosines) @ shares
     return losses
 
 

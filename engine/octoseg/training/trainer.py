@@ -146,7 +146,8 @@ def _take_step(
         backend=group.placement.backend,
     )
     network.zero_grad()
-    total = torch.stack(list(losses.values())).sum()
+    weighted = [loss * schedule.loss_weights.get(name, 1) for name, loss in losses.items()]
+    total = torch.stack(weighted).sum()
     if total.requires_grad:  # not with a frozen backbone that proposed nothing
         total.backward()
     group.average_gradients(network)

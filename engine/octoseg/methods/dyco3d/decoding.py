@@ -80,14 +80,16 @@ class Decoded(HeadOutputs):
         truth = truth * (sum_by(ids, surplus, len(batch.instance_classes))[truth] > 0)
 
         wanted = ((ids[self.voxel_of_pair] == truth[cluster]) & (truth[cluster] > 0)).float()
-        errors = binary_cross_entropy_with_logits(self.logits, wanted, reduction="none")
-        sizes = sum_by(cluster, torch.ones_like(errors), count).clamp(min=1)
+        is_known = (~batch.may_belong(self.voxel_of_pair, clusters.classes[cluster])).float()
+        errors = binary_cross_entropy_with_logits(self.logits, wanted, is_known, reduction="none")
+        sizes = sum_by(cluster, is_known, count).clamp(min=1)
         cross_entropies = sum_by(cluster, errors, count) / sizes
-        chances = self.logits.sigmoid()
+        chances = self.logits.sigmoid() * is_known
         overlaps = 2 * sum_by(cluster, chances * wanted, count)
         dice = 1 - overlaps / (sum_by(cluster, chances**2 + wanted, count) + 1e-5)
+        is_unknown = batch.is_mostly_unknown(clusters).gather(1, clusters.classes[:, None])[:, 0]
         return {
-            "mask": mean_where(cross_entropies, ~batch.is_mostly_unknown(clusters)),
+            "mask": mean_where(cross_entropies, ~is_unknown),
             "dice": mean_where(dice, truth > 0),
         }
 

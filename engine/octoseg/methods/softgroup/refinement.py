@@ -5,14 +5,14 @@ from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, one_hot
 
 from octoseg.models.masks import Masks
 from octoseg.models.outputs import HeadOutputs, Predictions
 from octoseg.models.proposals import Proposals, rows_of
 from octoseg.models.schedule import Schedule
 from octoseg.models.spec import ModelSpec
-from octoseg.models.targets import Batch, mean_where
+from octoseg.models.targets import Batch
 from octoseg.ops.launch import count_up
 from octoseg.settings import Settings
 
@@ -95,13 +95,19 @@ class Refined(HeadOutputs):
         column_of_class[spec.object_classes] = torch.arange(background, device=truth.device)
         column = column_of_class[batch.instance_classes[matched]]
         column = column.masked_fill(~is_object, background)
-        is_known = is_object | ~batch.is_mostly_unknown(proposals)
-        class_errors = cross_entropy(self.scores.class_logits, column, reduction="none")
+        # Background, or any class of which it may be an instance that the data do not name.
+        is_right = one_hot(column, background + 1).bool()
+        is_unknown = batch.is_mostly_unknown(proposals)[:, spec.object_classes]
+        is_unknown &= ~is_object[:, None]
+        is_right[:, :background] |= is_unknown
+        log_scores = self.scores.class_logits.log_softmax(dim=1)
+        class_errors = -log_scores.masked_fill(~is_right, -torch.inf).logsumexp(dim=1)
 
         cell_and_column = self.cell_of_member.long() * (background + 1) + column[owner]
         mask_logits = self.scores.mask_logits.flatten().index_select(0, cell_and_column)
         is_inside = (batch.instance[proposals.voxels] == truth[owner]).float()
-        is_supervised = is_positive[owner].float()
+        may_belong = batch.may_belong(proposals.voxels, batch.instance_classes[truth][owner])
+        is_supervised = (is_positive[owner] & ~may_belong).float()
         mask_error = binary_cross_entropy_with_logits(
             mask_logits, is_inside, weight=is_supervised, reduction="sum"
         )
@@ -109,7 +115,7 @@ class Refined(HeadOutputs):
         mask_ious = _ious(batch, proposals, is_member=mask_logits.detach() > 0).amax(dim=1)
         iou_errors = (self.scores.iou_scores.gather(1, column[:, None])[:, 0] - mask_ious).square()
         return {
-            "class": mean_where(class_errors, is_known),
+            "class": class_errors.sum() / (~is_unknown.any(dim=1)).sum().clamp(min=1),
             "mask": mask_error / (is_supervised.sum() + 1),
             "iou": (iou_errors * is_object).sum() / (is_object.sum() + 1),
         }
