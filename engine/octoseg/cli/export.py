@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from octoseg.cli.common import OverwriteOption, SchemaOption, progress_bar, tell
+from octoseg.cli.inventory_options import (
+    BoxOption,
+    HeightsOption,
+    OnlyOption,
+    PolygonIdOption,
+    PolygonsOption,
+    TrustClassesOption,
+    inventory_options,
+)
 from octoseg.errors import OctosegError, ScanError
+from octoseg.inventory.options import DEFAULT_OPTIONS
 from octoseg.safe_write import remove_leftovers
 
 if TYPE_CHECKING:
@@ -55,15 +65,27 @@ def export(
     keep_ground: Annotated[
         bool, typer.Option("--keep-ground", help="Leave the file's own ground points as ground.")
     ] = False,
+    polygons: PolygonsOption = None,
+    polygon_id: PolygonIdOption = None,
+    trust_classes: TrustClassesOption = False,
+    only: OnlyOption = None,
+    box: BoxOption = None,
+    heights: HeightsOption = False,
     overwrite: OverwriteOption = False,
 ) -> None:
     """Write the labels of a project, a scan or a whole collection in any format."""
     from octoseg.collection.export import DatasetOptions
+    from octoseg.exports import is_inventory
     from octoseg.formats.folders import is_folder_of_scans
     from octoseg.labels.schema_file import load_schema
 
     chosen = load_schema(schema) if schema else None
-    if is_folder_of_scans(source):
+    inventory = inventory_options(
+        polygons=polygons, polygon_id=polygon_id, trust_classes=trust_classes, only=only, box=box
+    )
+    if is_folder_of_scans(source) and (layout or not is_inventory(output)):
+        if heights or inventory != DEFAULT_OPTIONS:
+            raise OctosegError("the inventory's options are for one scan, or for one inventory")
         if classification:
             raise OctosegError("--classification is for one scan; for a folder, use --schema asprs")
         options = DatasetOptions(
@@ -82,6 +104,8 @@ def export(
         chosen,
         layout=layout,
         reviewed_only=reviewed,
+        inventory=inventory,
+        heights=heights,
         classification=None if classification is None else _parse_mapping(classification),
         keep_ground=keep_ground,
         reclassify_all=reclassify_all,
@@ -92,17 +116,20 @@ def export(
 def _export_one(source: Path, output: Path, schema: "Schema | None", **options: Any) -> None:
     from octoseg import exports
     from octoseg.collection.collection import project_or_scan
+    from octoseg.collection.scene import read_as_scene
+    from octoseg.formats.folders import is_folder_of_scans
     from octoseg.project.project import read_with_labels
 
     remove_leftovers(output if output.is_dir() else output.parent)
     with progress_bar(source.name) as progress:
-        scan, labels = read_with_labels(
+        read = read_as_scene if is_folder_of_scans(source) else read_with_labels
+        scan, labels = read(
             project_or_scan(source), schema=schema, tick=partial(progress, "reading")
         )
         if labels is None:
             raise ScanError(f"{source}: has no labels from Octoseg")
-        exports.export(scan, labels, output, tick=partial(progress, "writing"), **options)
-    typer.echo(f"{output}: {len(labels.instances):,} instances")
+        written = exports.export(scan, labels, output, tick=partial(progress, "writing"), **options)
+    typer.echo(f"{output}: {written.count:,} instances")
 
 
 def _export_folder(

@@ -38,10 +38,6 @@ OnlyOption = Annotated[
     str | None,
     typer.Option(metavar="tree,building", help="List only these classes.", rich_help_panel=PANEL),
 ]
-ReviewedOption = Annotated[
-    bool,
-    typer.Option("--reviewed", help="List only the reviewed objects.", rich_help_panel=PANEL),
-]
 BoxOption = Annotated[
     tuple[float, float, float, float, float, float] | None,
     typer.Option(
@@ -66,7 +62,6 @@ def inventory_options(
     polygon_id: str | None = None,
     trust_classes: bool = False,
     only: str | None = None,
-    reviewed: bool = False,
     box: tuple[float, ...] | None = None,
 ) -> InventoryOptions:
     if polygon_id and not polygons:
@@ -78,6 +73,5 @@ def inventory_options(
         polygons=str(polygons.absolute()) if polygons else None,
         polygon_id=polygon_id,
         classes=tuple(name.strip() for name in only.split(",")) if only else (),
-        reviewed_only=reviewed,
         box=box,
     )

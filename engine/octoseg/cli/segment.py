@@ -22,6 +22,14 @@ from octoseg.cli.common import (
     tell,
     write_json,
 )
+from octoseg.cli.inventory_options import (
+    HeightsOption,
+    OnlyOption,
+    PolygonIdOption,
+    PolygonsOption,
+    TrustClassesOption,
+    inventory_options,
+)
 from octoseg.errors import OctosegError, ScanError
 from octoseg.safe_write import remove_leftovers
 
@@ -37,7 +45,9 @@ def segment(
     output: Annotated[
         Path,
         typer.Option(
-            "--output", "-o", help="A file in any export format; for several scans, a folder."
+            "--output",
+            "-o",
+            help="A file in any export format; for several scans, a folder or one inventory.",
         ),
     ],
     model: ModelOption = None,
@@ -85,9 +95,15 @@ def segment(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.json", help="Write the instances and timings here.")
     ] = None,
+    polygons: PolygonsOption = None,
+    polygon_id: PolygonIdOption = None,
+    trust_classes: TrustClassesOption = False,
+    only: OnlyOption = None,
+    heights: HeightsOption = False,
     overwrite: OverwriteOption = False,
 ) -> None:
     """Find the instances in scans, and write them with their labels."""
+    from octoseg import exports
     from octoseg.cli import outputs
     from octoseg.pipeline import batch
     from octoseg.pipeline.run_spec import RunSpec
@@ -97,11 +113,18 @@ def segment(
     Scan.of_points([[0, 0, 0]]).reframed(unit, up)  # a wrong name fails once, not for every scan
     sources = _sources(scans)
     as_masks = layout == "scannet"
-    is_joined = join and len(sources) > 1
+    inventory = inventory_options(
+        polygons=polygons, polygon_id=polygon_id, trust_classes=trust_classes, only=only
+    )
+    exports.check_options(output, inventory, heights=heights)
+    if as_masks and (polygons or trust_classes or heights):
+        raise OctosegError("--format scannet takes none of the inventory's options")
+    is_one_table = exports.is_inventory(output) and not as_masks
+    is_joined = (join or is_one_table) and len(sources) > 1
     if is_joined and as_masks:
         raise OctosegError("--join does not go with --format scannet")
     to_folder = as_masks or output.is_dir() or sources != scans[:1]
-    to_folder &= not (is_joined and output.suffix and not output.is_dir())
+    to_folder &= not (is_one_table or (is_joined and output.suffix and not output.is_dir()))
     destinations = outputs.destinations_in(output, sources, as_masks) if to_folder else [output]
     outputs.check_destinations(destinations, sources, as_masks=as_masks, overwrite=overwrite)
     if report:
@@ -119,6 +142,9 @@ def segment(
             device=device,
             backend=backend,
         ),
+        inventory=inventory,
+        heights=heights,
+        must_adjoin=is_joined and not join,
         unit=unit,
         up=up,
         as_masks=as_masks,

@@ -19,7 +19,7 @@ from octoseg.frames import earth
 from octoseg.inventory.boxes import Shapes
 from octoseg.inventory.footprints import valid
 from octoseg.inventory.mapping import WGS_84, transformer
-from octoseg.inventory.options import DEFAULT_OPTIONS, SUFFIXES, InventoryOptions
+from octoseg.inventory.options import DEFAULT_OPTIONS, INVENTORY_SUFFIXES, InventoryOptions
 from octoseg.inventory.table import Table, table_of
 from octoseg.labels.labels import Labels
 from octoseg.progress import Tick, no_tick, part_of
@@ -40,9 +40,7 @@ def write_inventory(
     tick: Tick = no_tick,
 ) -> int:
     """In the format that the suffix names. Gives the number of objects listed."""
-    check_paths(scan, path, options)
-    if not overwrite:
-        check_replaceable(scan, path, labels.project_id)
+    check_writable(scan, path, options, overwrite=overwrite, project_id=labels.project_id)
     table = table_of(scan, labels, options, tick=part_of(tick, 0, 0.8))
     suffix = path.suffix.lower()
     if suffix == ".csv":
@@ -59,21 +57,24 @@ def write_inventory(
     return len(table.positions)
 
 
-def check_paths(scan: Scan, path: Path, options: InventoryOptions) -> None:
-    """Refuses what even `--overwrite` must not replace."""
+def check_writable(
+    scan: Scan,
+    path: Path,
+    options: InventoryOptions,
+    *,
+    overwrite: bool,
+    project_id: str | None = None,
+) -> None:
     polygons = [Path(options.polygons)] if options.polygons else []
-    check_destination(path, sources=[*scan.paths, *polygons], suffixes=SUFFIXES)
+    check_destination(path, sources=[*scan.paths, *polygons], suffixes=INVENTORY_SUFFIXES)
     # SQLite would replay that log of the old file into the new one.
     if (log := path.with_name(f"{path.name}-wal")).exists():
         raise ScanError(
             f"{path}: is open in another program, as {log.name} shows; "
             "close it there, or choose another name"
         )
-
-
-def check_replaceable(scan: Scan, path: Path, project_id: str | None = None) -> None:
-    """A CSV file has no place for its origin, so it is compared when it has been made."""
-    if path.suffix.lower() != ".csv":
+    # A CSV file has no place for its origin, so it is compared when it has been made.
+    if not overwrite and path.suffix.lower() != ".csv":
         provenance.check_replaceable(path, scan, project_id)
 
 
@@ -104,11 +105,12 @@ def _as_geojson(table: Table, origin: Origin, scan_name: str) -> bytes:
     is_single = shapely.get_num_geometries(shapes) == 1
     shapes[is_single] = shapely.get_geometry(shapes[is_single], 0)
     geometries = shapely.to_geojson(shapely.orient_polygons(shapes)).tolist()
+    # Each has an id of its own, or GDAL takes the object's and finds it twice.
     features = (
-        f'{{"type": "Feature", "geometry": {geometry}, '
+        f'{{"type": "Feature", "id": {2 * row["id"] + index}, "geometry": {geometry}, '
         f'"properties": {json.dumps({"kind": kind, **row})}}}'
         for row, pair in zip(table.rows(), geometries, strict=True)
-        for kind, geometry in zip(("footprint", "position"), pair, strict=True)
+        for index, (kind, geometry) in enumerate(zip(("footprint", "position"), pair, strict=True))
     )
     head = f'{{"type": "FeatureCollection", "octoseg": "{origin.line}", "features": [\n'
     return (head + ",\n".join(features) + "\n]}\n").encode()

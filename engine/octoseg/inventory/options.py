@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-SUFFIXES = (".csv", ".geojson", ".gpkg")
+INVENTORY_SUFFIXES = (".csv", ".geojson", ".gpkg")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -84,6 +84,6 @@ def polygon_ids(
     for number, part in zip(members, parts, strict=False):
         index, count = next(iter(Counter(part[part != NONE].tolist()).most_common(1)), (NONE, 0))
         # The eaves of a shed are much of it, but one id must not stand for a whole block.
-        if 3 * count > len(part) and 2 * count > (part != NONE).sum():
+        if 3 * count > len(part) and count > 0.7 * (part != NONE).sum():
             names[number] = polygons.names[index]
     return names

@@ -95,6 +95,7 @@ def within_file_classes(scan: Scan, labels: AnyLabels) -> AnyLabels:
             continue
         names = names_of.get(code, ())
         allowed = [index for index, known in enumerate(labels.all_names) if set(known) & set(names)]
+        names = names if allowed or not labels.numbers else ()  # a schema takes no new class
         if names and names[0] not in classes and not allowed:
             classes.append(names[0])
         allowed.sort(key=lambda index: names[0] not in labels.all_names[index])

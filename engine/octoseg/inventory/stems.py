@@ -1,7 +1,7 @@
 """A stem's position and diameter at breast height.
 
-A leaning, tapering cylinder is fitted to the points within 0.6 m of breast height. Its lean is the one that
-makes them pile up most in plan, RANSAC then finds the circle among twigs and leaves, and
+A leaning, tapering cylinder is fitted to the points within 0.6 m of breast height. Its lean is the
+one that makes them pile up most in plan, RANSAC then finds the circle among twigs and leaves, and
 reweighted least squares refines both. A fit that the points do not bear out is no stem.
 """
 

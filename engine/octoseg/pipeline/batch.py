@@ -12,8 +12,10 @@ from typing import Any
 
 from octoseg import exports
 from octoseg.errors import OctosegError, ScanError
-from octoseg.formats.files import check_replaceable, read, read_remarks
+from octoseg.formats.files import read, read_remarks
 from octoseg.formats.scannet_writer import write_benchmark
+from octoseg.inventory.options import DEFAULT_OPTIONS, InventoryOptions
+from octoseg.inventory.scene import check_adjoining
 from octoseg.labels.labels import Labels, stored_labels
 from octoseg.labels.schema import Schema
 from octoseg.models.choice import choose_model
@@ -34,6 +36,9 @@ class Task:
     destination: Path
     spec: RunSpec
     schema: Schema | None = None
+    inventory: InventoryOptions = DEFAULT_OPTIONS
+    heights: bool = False
+    must_adjoin: bool = False  # the sources were joined without being asked for
     unit: str | None = None
     up: str | None = None
     as_masks: bool = False  # in the ScanNet benchmark's format
@@ -46,6 +51,7 @@ class Task:
         """Of everything that decides the labels. It is written to files, so it is only a hash."""
         spec = self.spec
         is_file = spec.model not in (None, *shipped_models())
+        polygons = self.inventory.polygons
         facts = {
             "version": version("octoseg"),
             "sources": list(map(_stamp, self.sources)),
@@ -53,6 +59,7 @@ class Task:
             "run": [spec.method, spec.variant, spec.changes, spec.box],
             "schema": repr(self.schema and self.schema.classes),
             "frame": [self.unit, self.up],
+            "inventory": [repr(self.inventory), polygons and _stamp(Path(polygons)), self.heights],
         }
         return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:24]
 
@@ -151,8 +158,10 @@ def _segment(task: Task, progress: Progress) -> TaskOutcome:
         fingerprint = task.fingerprint
     scan = read(task.sources, partial(progress, "reading"), unit=task.unit, up=task.up)
     scan.require_clear_frame()
-    if not (task.overwrite or task.as_masks) and exports.is_labelled_scan(scan, task.destination):
-        check_replaceable(scan, task.destination)  # before the long part
+    if task.must_adjoin:
+        check_adjoining(scan, advice="add --join if they are of one place, or give them one by one")
+    if not task.as_masks:
+        exports.check_ahead(scan, task.destination, task.inventory, overwrite=task.overwrite)
     model, why = (spec.model, "") if spec.model else choose_model(scan)
     progress("loading the model", 0)
     from octoseg.pipeline.segmenter import Segmenter
@@ -171,17 +180,19 @@ def _segment(task: Task, progress: Progress) -> TaskOutcome:
     else:
         del segmenter  # its cache is the larger part of the memory
         made_by = {name: report[name] for name in ("model", "method", "device", "settings")}
-        labels = task.schema.apply(result) if task.schema else result
-        report |= Labels.report(labels)
-        exports.export(
+        written = exports.export(
             scan,
-            labels,
+            result,
             task.destination,
+            schema=task.schema,
+            inventory=task.inventory,
+            heights=task.heights,
             overwrite=task.overwrite,
             overwrite_input=task.overwrite,
             remarks={RUN: {"fingerprint": fingerprint, "report": made_by}},
             tick=partial(progress, "writing"),
         )
+        report |= Labels.report(written.labels)
     return {
         "report": report,
         "why": why,
