@@ -29,9 +29,9 @@ def read_rows(path):
 
 def test_one_command_goes_from_tiles_to_a_geopackage(run, tiles):
     for _ in range(2):
-        assert "a.gpkg: 3 object" in run("segment", tiles, "-o", "a.gpkg", *QUICK)
+        assert "a.gpkg: 2 object" in run("segment", tiles, "-o", "a.gpkg", *QUICK)
     columns = pyogrio.raw.read("a.gpkg", layer="positions", columns=["height"])[3]
-    assert sorted(columns[0]) == pytest.approx([3, 6, 9], abs=0.1)
+    assert sorted(columns[0]) == pytest.approx([6, 9], abs=0.1)  # the block in one, and the tree
 
 
 def test_scans_that_lie_over_each_other_are_not_joined_unasked(run, tiles):

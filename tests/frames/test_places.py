@@ -1,6 +1,8 @@
 """One piece of land in many coordinate systems: the same metres, and the same place on the map."""
 
 import json
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,9 +10,8 @@ from pyproj import Transformer
 
 import octoseg
 from octoseg.errors import ScanError
-from octoseg.formats.inventory import as_geojson
+from octoseg.exports import export
 from octoseg.labels.labels import Labels
-from octoseg.progress import no_tick
 from tests.frames.scans import bare_scan, save_las, turn
 
 SITE_GRID = 'LOCAL_CS["Site",LOCAL_DATUM["Site",0],UNIT["metre",1],AXIS["X",EAST],AXIS["Y",NORTH]]'
@@ -24,7 +25,9 @@ def placed(points, crs, longitude, latitude):
 def features(scan, is_member):
     ids = is_member.astype(np.int32)
     labels = Labels(ids, ids, np.ones(len(ids), np.float32), ("unlabelled", "thing"))
-    return json.loads(as_geojson(scan, labels, no_tick))["features"]
+    with tempfile.TemporaryDirectory() as folder:
+        export(scan, labels, path := Path(folder) / "a.geojson")
+        return json.loads(path.read_text())["features"]
 
 
 @pytest.mark.parametrize(
@@ -55,10 +58,13 @@ def test_land_has_its_true_size_place_and_height(
 
     is_member = np.abs(town[:, :2] - 10).max(axis=1) < 8
     footprint, position = features(scan, is_member)
-    middle = placed(town[is_member], "EPSG:4326", longitude, latitude).mean(axis=0)[:2]
+    plain = features(octoseg.Scan.of_points(town), is_member)[1]["properties"]
+    middle = placed(np.array([[plain["x"], plain["y"], 0]]), "EPSG:4326", longitude, latitude)[
+        0, :2
+    ]
     np.testing.assert_allclose(position["geometry"]["coordinates"], middle, atol=1e-7, rtol=0)
     assert np.abs(footprint["geometry"]["coordinates"][0] - middle).max() < 3e-4
-    assert position["properties"]["height"] == pytest.approx(np.ptp(town[is_member, 2]), abs=0.01)
+    assert position["properties"]["height"] == pytest.approx(plain["height"], abs=0.01)
 
 
 def test_a_survey_grid_is_taken_as_it_is_even_far_from_home(town, tmp_path):
@@ -91,7 +97,8 @@ def test_a_mast_is_not_in_degrees():
 def test_a_local_grid_keeps_its_own_coordinates_in_geojson(town, tmp_path):
     scan = octoseg.read(save_las(tmp_path / "a.las", town + 1000, crs=SITE_GRID))
     position = features(scan, np.ones(len(town), bool))[1]["geometry"]["coordinates"]
-    np.testing.assert_allclose(position, town.mean(axis=0)[:2] + 1000)
+    plain = features(octoseg.Scan.of_points(town + 1000), np.ones(len(town), bool))[1]
+    np.testing.assert_allclose(position, plain["geometry"]["coordinates"], atol=0.002)
 
 
 def test_points_outside_their_projection_get_a_clear_error(town, tmp_path):
@@ -103,5 +110,6 @@ def test_points_outside_their_projection_get_a_clear_error(town, tmp_path):
 def test_a_tilted_scans_heights_are_along_its_true_vertical(town):
     rotation = turn("x", 25)
     scan = bare_scan(town @ rotation).reframed(unit="m", up=",".join(map(str, rotation[2])))
-    height = features(scan, np.ones(len(town), bool))[0]["properties"]["height"]
-    assert height == pytest.approx(np.ptp(town[:, 2]), abs=1e-3)
+    is_member = np.abs(town[:, :2] - 10).max(axis=1) < 8
+    plain = features(octoseg.Scan.of_points(town), is_member)[0]["properties"]["height"]
+    assert features(scan, is_member)[0]["properties"]["height"] == pytest.approx(plain, abs=1e-3)

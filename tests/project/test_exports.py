@@ -74,8 +74,8 @@ def test_the_table_from_the_command_line_keeps_names_as_text(edited, tmp_path):
     assert first["class"] == "'=cmd|tree/../é"
     assert [
         float(second[name])
-        for name in ("points", "centre_x", "min_x", "max_x", "height", "reviewed")
-    ] == [5, 22, 20, 24, 4, 1]
+        for name in ("points", "centre_x", "min_x", "max_x", "reviewed")
+    ] == [5, 22, 20, 24, 1]
 
 
 def test_a_footprint_follows_an_l_shape_and_lies_in_wgs_84(tmp_path):
@@ -97,7 +97,7 @@ def test_a_footprint_follows_an_l_shape_and_lies_in_wgs_84(tmp_path):
     )[0]
     assert area == pytest.approx(400 - 144, rel=0.06)
     assert position["geometry"]["coordinates"] == pytest.approx([9.0001, 45.1535], abs=1e-4)
-    assert position["properties"]["height"] == pytest.approx(6, abs=0.02)
+    assert position["properties"]["height"] is None  # there is no ground to measure it from
 
 
 def test_classification_changes_only_on_request_and_is_never_clamped(tmp_path):

@@ -1,6 +1,7 @@
 """Which files of a folder are scans, and what their labelled copies are called."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ TEXT_SUFFIXES = (".xyz", ".pts", ".ptx", ".asc", ".xyzn", ".xyzrgb", *NOTE_SUFFI
 READ_SUFFIXES = (*SUFFIXES, ".e57", ".pcd", *TEXT_SUFFIXES)
 OUR_FILES = (".octoseg", ".octoseg-journal", "schema.toml")
 FORMATS = "LAS, LAZ, PLY, E57, PCD or text"
+INVENTORY_HEADER = re.compile(rb"\bclass\W+points\W+centre_x")  # also as a spreadsheet saves it
 
 
 class Listing(NamedTuple):
@@ -59,6 +61,8 @@ def _why_not_a_scan(path: Path) -> str | None:
     if suffix not in READ_SUFFIXES:
         return f"not a {FORMATS} file"
     try:
+        if suffix == ".csv" and _is_inventory(path):  # whose x, y and height would pass for points
+            return "an inventory"
         if suffix in NOTE_SUFFIXES:
             check_points(path)
     except ScanError as error:
@@ -66,6 +70,11 @@ def _why_not_a_scan(path: Path) -> str | None:
     except OSError as error:
         return error.strerror
     return None
+
+
+def _is_inventory(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return INVENTORY_HEADER.search(stream.readline(200)) is not None
 
 
 def output_name(path: Path) -> str:

@@ -38,6 +38,8 @@ class Labels:
     former_names: tuple[tuple[str, ...], ...] = field(default=(), kw_only=True)  # of each class
     # What a schema calls each class in a file; None for one that it lacks. Empty without a schema.
     numbers: tuple[int | None, ...] = field(default=(), kw_only=True)
+    # Metres, or NaN; only for an export that asks for it.
+    height_above_ground: NDArray[np.float32] | None = field(default=None, kw_only=True)
 
     @cached_property
     def all_names(self) -> list[tuple[str, ...]]:
@@ -72,11 +74,13 @@ class Labels:
         return {"points": len(self.instance), "classes": list(self.classes), "instances": instances}
 
     def as_fields(self, prefix: str = "") -> dict[str, NDArray[Any]]:
-        types = dict(
-            zip(
-                (*LABEL_FIELDS, "reviewed"), (np.int32, np.int32, np.float32, np.uint8), strict=True
-            )
-        )
+        types = {
+            "instance": np.int32,
+            "semantic": np.int32,
+            "confidence": np.float32,
+            "reviewed": np.uint8,
+            "height_above_ground": np.float32,
+        }
         columns = {name: getattr(self, name) for name in types}
         return {
             prefix + name: np.asarray(values, types[name])
