@@ -138,7 +138,7 @@ def test_the_engine_runs_on_a_bare_gpu_server(tmp_path):
     )
     done = run_without(
         "laspy plyfile pyproj matplotlib typer rich platformdirs trimesh PySide6 "
-        "pandas psutil pykdtree pye57 pypcd4 msgspec charset_normalizer",
+        "pandas psutil pykdtree pye57 pypcd4 msgspec charset_normalizer tomlkit shapely pyogrio",
         code,
     )
     assert int(done.stdout or 0) > 0, done.stderr
