@@ -33,7 +33,7 @@ MAX_NAME_LENGTH = 40
 
 class Written(NamedTuple):
     labels: Labels  # as the options have changed them
-    count: int  # of the instances in the file
+    instance_count: int  # in the file
 
 
 def export(
@@ -104,7 +104,7 @@ def export(
     else:
         check_destination(path, sources=scan.paths, suffixes=FILE_SUFFIXES)
         write_kitti(scan, labels, path, overwrite=overwrite)
-    return Written(labels, count=len(labels.instances))
+    return Written(labels, instance_count=len(labels.instances))
 
 
 def is_inventory(path: Path) -> bool:

@@ -7,6 +7,7 @@ from octoseg_app.controllers.dataset import DatasetController
 from octoseg_app.controllers.display import DisplayController
 from octoseg_app.controllers.edit import EditController
 from octoseg_app.controllers.export import ExportController
+from octoseg_app.controllers.inventory import InventoryController
 from octoseg_app.controllers.open import OpenController
 from octoseg_app.controllers.pick import PickController
 from octoseg_app.controllers.review import ReviewController
@@ -25,10 +26,12 @@ class Controllers:
         self.pick = PickController(context)
         self.teach = TeachController(context)
         self.export = ExportController(context)
+        self.inventory = InventoryController(context)
         self.collection = CollectionController(context)
         self.dataset = DatasetController(context)
 
         self.open.opened.connect(self.segment.find_device)
+        self.inventory.edit_requested.connect(self.edit.apply)
         self.teach.ready_to_compare.connect(self.compare.old_against_taught)
         self.open.collection_found.connect(self.collection.open)
         self.open.closing.connect(self.collection.close)

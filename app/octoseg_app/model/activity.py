@@ -26,6 +26,8 @@ class Activity(Flag):
     ADDING_MODEL = auto()
     CHECKING_DEVICE = auto()
     TEACHING = auto()
+    MEASURING = auto()
+    REFINING = auto()
     SUMMARIZING = auto()
     CHECKING = auto()
     LABELLING = auto()  # a collection's other scans

@@ -15,6 +15,7 @@ from octoseg_app.model.contents import ModelRun
 from octoseg_app.model.labelling import Labelling
 from octoseg_app.model.palette import Colors, rgb
 from octoseg_app.model.spacing import FACTORS
+from octoseg_app.model.survey import Ground
 
 if TYPE_CHECKING:  # it imports torch
     from octoseg.pipeline.grouped_cells import GroupedCells
@@ -41,6 +42,7 @@ class ColorMode(StrEnum):
     LEVEL = "Pyramid level"
     DIFFERENCE = "Difference"
     PROGRESS = "Left to do"
+    ABOVE_GROUND = "Above ground"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +59,7 @@ class Look:
     clip: Clip = Clip()  # noqa: RUF009
     point_size: float = 1.0  # times the size that closes the surfaces
     rgb_share: float = 0.0  # of the scan's own colour in the labels' colours
+    ground: Ground | None = None  # once something has needed it
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -109,6 +112,7 @@ class Appearance:
             ColorMode.RGB: self.cloud.scan.colors,
             ColorMode.INTENSITY: self.cloud.scan.intensity,
             ColorMode.HEIGHT: True,
+            ColorMode.ABOVE_GROUND: True,
             ColorMode.CLASS_SCORE: run,
             ColorMode.LEVEL: run if isinstance(self.labelling, ModelRun) else None,
             ColorMode.DIFFERENCE: self.differs,
@@ -165,7 +169,11 @@ class Appearance:
             return scan.colors.take(indices, axis=0)
         if mode == ColorMode.INTENSITY and scan.intensity is not None:
             return self._stretched(GREY_RAMP, scan.intensity, indices)
-        if mode == ColorMode.HEIGHT or labelling is None:
+        if mode == ColorMode.ABOVE_GROUND and (ground := self.look.ground):
+            heights = ground.terrain.heights(self.cloud.points.take(indices, axis=0))
+            colors = _ramp(HEIGHT_RAMP, heights / ground.highest)
+            return np.where(np.isnan(heights)[:, None], FADED, colors)
+        if mode in (ColorMode.HEIGHT, ColorMode.ABOVE_GROUND) or labelling is None:
             return self._stretched(HEIGHT_RAMP, self.cloud.points[:, 2], indices)
         if mode == ColorMode.DIFFERENCE and self.differs is not None:
             return DIFFERENCE_COLORS.take(self.differs[indices], axis=0)

@@ -24,6 +24,7 @@ class Changes(QObject):
     score = Signal()
     split = Signal()  # from one pane to two, or back
     comparison = Signal()
+    survey = Signal()  # the measurements, or whether their table shows
 
     # Of the selection
     points = Signal()

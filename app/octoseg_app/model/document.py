@@ -16,6 +16,7 @@ from octoseg_app.model.contents import Corrections, ModelRun
 from octoseg_app.model.labelling import Labelling
 from octoseg_app.model.pane import Choices, Pane, Side
 from octoseg_app.model.selection import PointSelection
+from octoseg_app.model.survey import Survey
 
 
 class Document:
@@ -39,6 +40,7 @@ class Document:
         self._was_shown = False
         self.is_split = False  # whether the second pane shows
         self.comparison: Comparison | None = None
+        self.survey = Survey()
         self.selection = PointSelection(len(cloud.scan), changes)
         self.review_place: tuple[float, int] | None = None  # the last instance's confidence and id
 
@@ -123,6 +125,10 @@ class Document:
         self.comparison = comparison
         self._changes.comparison.emit()
         self._changes.appearance.emit()
+
+    def set_survey(self, survey: Survey) -> None:
+        self.survey = survey
+        self._changes.survey.emit()
 
     def select(self, ids: Iterable[int], pane: Pane | None = None) -> None:
         """Instances; by default in the active pane."""

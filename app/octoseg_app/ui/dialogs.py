@@ -12,11 +12,12 @@ from octoseg_app.storage.preferences import recent_files
 
 Answer = TypeVar("Answer")
 SCAN_FILTERS = {".laz": "LAZ, compressed (*.laz)", ".las": "LAS (*.las)", ".ply": "PLY (*.ply)"}
-EXPORT_FILTERS = SCAN_FILTERS | {
+INVENTORY_FILTERS = {
+    ".gpkg": "GeoPackage of footprints and positions (*.gpkg)",
     ".csv": "A table of the instances (*.csv)",
-    ".geojson": "Footprints and positions (*.geojson)",
-    ".label": "SemanticKITTI (*.label)",
+    ".geojson": "GeoJSON of footprints and positions (*.geojson)",
 }
+EXPORT_FILTERS = SCAN_FILTERS | INVENTORY_FILTERS | {".label": "SemanticKITTI (*.label)"}
 TILE_FILTERS = {"": "A folder, with a file for each tile (*)"}
 FOLDER_FILTERS = {"": "A new folder (*)"}
 PROJECT_FILTERS = {".octoseg": "Octoseg projects (*.octoseg)"}

@@ -6,6 +6,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from octoseg.exports import is_inventory
+from octoseg.inventory.options import DEFAULT_OPTIONS
 from octoseg.labels.labels import Labels
 from octoseg.scan.scan import describe_files
 from octoseg_app.controllers.assembly import Controllers
@@ -13,6 +15,7 @@ from octoseg_app.controllers.context import Context
 from octoseg_app.model.contents import Corrections
 from octoseg_app.storage import drafts, preferences
 from octoseg_app.ui import dialogs, forms
+from octoseg_app.ui.inventory_prompts import ask_for_scope
 
 
 class FilePrompts:
@@ -53,6 +56,18 @@ class FilePrompts:
     def export(self) -> None:
         if labels := self._ask_for_labels():
             self._export(labels, "Export the labels", dialogs.EXPORT_FILTERS, ending="_labelled")
+
+    def export_with_heights(self) -> None:
+        if labels := self._ask_for_labels():
+            title = "Export with heights above the ground"
+            self._export(labels, title, dialogs.SCAN_FILTERS, ending="_heights", heights=True)
+
+    def export_inventory(self) -> None:
+        labels = self._ask_for_labels()
+        scope = labels and ask_for_scope(self._parent, labels, self._context.document.look.clip.box)
+        title = "Export an inventory"
+        if labels and scope and (path := self._ask(title, dialogs.INVENTORY_FILTERS, "_inventory")):
+            self._controllers.inventory.export(path, labels, scope)
 
     def export_classified(self) -> None:
         labels = self._ask_for_labels()
@@ -106,6 +121,9 @@ class FilePrompts:
         else:
             path = self._ask(title, filters, ending)
         if path is None:
+            return
+        if is_inventory(path):
+            self._controllers.inventory.export(path, labels, scope=DEFAULT_OPTIONS)
             return
         # The dialog has asked only about the file that was named.
         others = [file for file in self._controllers.export.files_in_the_way(path) if file != path]

@@ -25,6 +25,7 @@ from octoseg_app.ui.collection_prompts import CollectionPrompts
 from octoseg_app.ui.commands.collection import collection_commands
 from octoseg_app.ui.commands.edit import edit_commands, review_commands
 from octoseg_app.ui.commands.file import file_commands
+from octoseg_app.ui.commands.inventory import inventory_commands
 from octoseg_app.ui.commands.run import compare_commands, run_commands
 from octoseg_app.ui.commands.tools import tool_commands
 from octoseg_app.ui.commands.view import view_commands
@@ -35,6 +36,7 @@ from octoseg_app.ui.panels.class_box import ClassBox
 from octoseg_app.ui.panels.collection import CollectionPanel
 from octoseg_app.ui.panels.earlier_work import EarlierWorkOffer
 from octoseg_app.ui.panels.frame_choice import FrameQuestion
+from octoseg_app.ui.panels.inventory import InventoryPanel
 from octoseg_app.ui.panels.offer import Offer
 from octoseg_app.ui.panels.sidebar import Sidebar
 from octoseg_app.ui.panels.status import Status
@@ -66,6 +68,8 @@ class MainWindow(QMainWindow):
         self.commands = self._make_commands()
         self.collection = CollectionPanel(context, controllers, self.commands)
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.collection)
+        self.inventory = InventoryPanel(context, controllers.inventory, self.commands)
+        self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.inventory)
         self.offer = Offer(context, self.commands)
         self.sidebar.add_buttons(self.commands)
         self._add_recent_menu()
@@ -141,6 +145,7 @@ class MainWindow(QMainWindow):
             "&Tools": tool_commands(context),
             "Re&view": review_commands(context, controllers),
             "Co&llection": collection_commands(controllers, self.collection_prompts),
+            "&Inventory": inventory_commands(self, context, controllers.inventory, self.prompts),
             "&Run": run_commands(context, controllers, self.sidebar),
             "&Compare": compare_commands(controllers),
             "Vie&w": view_commands(context, controllers, self.viewport),

@@ -129,7 +129,7 @@ def _export_one(source: Path, output: Path, schema: "Schema | None", **options: 
         if labels is None:
             raise ScanError(f"{source}: has no labels from Octoseg")
         written = exports.export(scan, labels, output, tick=partial(progress, "writing"), **options)
-    typer.echo(f"{output}: {written.count:,} instances")
+    typer.echo(f"{output}: {written.instance_count:,} instances")
 
 
 def _export_folder(

@@ -1,6 +1,8 @@
 """Reading outlines and their ids from GeoJSON, a GeoPackage or a shapefile."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +17,17 @@ from octoseg.inventory.mapping import WGS_84, MapCrs, transformer
 from octoseg.labels.instances import Floats, Ints
 from octoseg.scan.scan import Scan
 
+SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".zip")
 SPAN_MARGIN = 0.05  # of the sample's span, for the points that lie beyond it
 # In order of preference, for the field that names the outlines.
 ID_NAMES = (r"id", r"(.*[_ .:])?id([_ .:].*)?|ident.*", r".*id|id.*|.*ref.*|.*num.*|.*code|name")
+
+
+def field_names(path: Path) -> list[str]:
+    import pyogrio
+
+    with _reading(path):
+        return list(pyogrio.read_info(path, layer=_layer(path))["fields"])
 
 
 def read_outlines(
@@ -27,8 +37,9 @@ def read_outlines(
     import pyogrio
     import shapely
 
-    layer = _layer(path)
-    info = pyogrio.read_info(path, layer=layer, force_total_bounds=True)
+    with _reading(path):
+        layer = _layer(path)
+        info = pyogrio.read_info(path, layer=layer, force_total_bounds=True)
     to_file, to_map = _conversions(info, scan)
     low = places.min(axis=0) - SPAN_MARGIN * np.ptp(places, axis=0)
     high = places.max(axis=0) + SPAN_MARGIN * np.ptp(places, axis=0)
@@ -36,10 +47,11 @@ def read_outlines(
     if not np.isfinite(box).all():
         raise ScanError(f"{path}: {scan.name} lies outside the area of its CRS")
     bounds = (*box.min(axis=0), *box.max(axis=0))
-    meta, fids, geometries, fields = pyogrio.raw.read(
-        path, layer=layer, bbox=bounds, force_2d=True, return_fids=True
-    )
-    shapes = shapely.from_wkb(geometries, on_invalid="fix")
+    with _reading(path):
+        meta, fids, geometries, fields = pyogrio.raw.read(
+            path, layer=layer, bbox=bounds, force_2d=True, return_fids=True
+        )
+        shapes = shapely.from_wkb(geometries, on_invalid="fix")
     shapes = valid(shapely.transform(shapes, to_map))
     is_polygon = shapely.area(shapes) > 0
     if not is_polygon.any():
@@ -50,6 +62,21 @@ def read_outlines(
         )
     values = _id_values(path, dict(zip(meta["fields"], fields, strict=True)), fids, id_field)
     return shapes[is_polygon], list(map(_as_name, values[is_polygon].tolist()))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    from pyogrio.errors import DataLayerError, DataSourceError
+    from shapely import GEOSException
+
+    if path.suffix.lower() not in SUFFIXES:
+        raise ScanError(f"{path}: outlines must be GeoJSON, a GeoPackage or a shapefile")
+    if not path.is_file():
+        raise ScanError(f"{path}: there is no such file")
+    try:
+        yield
+    except (DataLayerError, DataSourceError, GEOSException) as error:
+        raise ScanError(f"{path}: cannot be read as outlines: {error}") from error
 
 
 def _layer(path: Path) -> str:

@@ -17,7 +17,6 @@ from octoseg.labels.indices import Indices
 from octoseg.labels.instances import Floats, Ints
 from octoseg.scan.scan import Scan
 
-SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".zip")
 NONE = -1
 SAMPLE_SIZE = 50_000
 SEARCH_CELL = 4.0  # metres
@@ -49,21 +48,13 @@ class Polygons(NamedTuple):
 def read_polygons(scan: Scan, options: InventoryOptions) -> Polygons:
     """Those near the scan. Raises `ScanError` if none lies on it."""
     import shapely
-    from pyogrio.errors import DataLayerError, DataSourceError
     from scipy.spatial import KDTree
 
     path = Path(str(options.polygons)).absolute()
-    if path.suffix.lower() not in SUFFIXES:
-        raise ScanError(f"{path}: outlines must be GeoJSON, a GeoPackage or a shapefile")
-    if not path.is_file():
-        raise ScanError(f"{path}: there is no such file")
     usable = np.flatnonzero(usable_points(scan))
     sample = usable[:: len(usable) // SAMPLE_SIZE + 1]
     places = on_map(scan, file_points(scan, sample))[:, :2]
-    try:
-        shapes, names = read_outlines(path, scan, places, options.polygon_id)
-    except (DataLayerError, DataSourceError, shapely.errors.GEOSException) as error:
-        raise ScanError(f"{path}: cannot be read as outlines: {error}") from error
+    shapes, names = read_outlines(path, scan, places, options.polygon_id)
     middles = shapely.get_coordinates(shapely.centroid(shapes))
     nearest = KDTree(places, balanced_tree=False).query(middles)[1]
     polygons = Polygons(Anchors.at(scan, sample[nearest]).to_local(shapes), names)

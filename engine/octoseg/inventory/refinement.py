@@ -89,6 +89,7 @@ def within_file_classes(scan: Scan, labels: AnyLabels) -> AnyLabels:
     is_open = _is_open(scan, labels)
     classes = list(labels.classes)
     semantic = labels.semantic.copy()
+    other = classes.index("clutter") if "clutter" in classes else 0
     names_of = {code: (name,) for name, code in asprs.STANDARD_CODES.items()} | asprs.CLASS_NAMES
     for code in np.unique(codes[is_open]).tolist():
         if code <= asprs.UNCLASSIFIED:
@@ -103,7 +104,7 @@ def within_file_classes(scan: Scan, labels: AnyLabels) -> AnyLabels:
         is_coded = is_open & (codes == code)
         semantic[is_coded & ~np.isin(labels.semantic, allowed)] = usual
         if code in (asprs.GROUND, asprs.BUILDING):
-            semantic[is_open & (codes <= asprs.UNCLASSIFIED) & (labels.semantic == usual)] = 0
+            semantic[is_open & (codes <= asprs.UNCLASSIFIED) & (labels.semantic == usual)] = other
 
     is_changed = semantic != labels.semantic
     instance = np.where(is_changed, 0, labels.instance).astype(np.int32)

@@ -75,6 +75,12 @@ def file_commands(
             needs=[rules.can_export],
         ),
         Command(
+            "export heights",
+            "Export with &heights above ground…",
+            run=prompts.export_with_heights,
+            needs=[rules.can_export],
+        ),
+        Command(
             "export pointcept",
             "Export for Pointcept…",
             run=partial(prompts.export_folder, layout="pointcept"),

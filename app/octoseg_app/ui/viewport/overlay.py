@@ -17,6 +17,7 @@ from octoseg_app.model.appearance import (
 from octoseg_app.model.contents import Corrections
 from octoseg_app.model.pane import Side
 from octoseg_app.ui.viewport.canvas import Canvas
+from octoseg_app.ui.viewport.measures import height_key, sketch_measures
 from octoseg_app.ui.viewport.sketch import sketch_radius, sketch_scale
 from octoseg_app.ui.viewport.tools.gesture import Note
 
@@ -51,6 +52,7 @@ class Overlay(QWidget):
         self._sketch_tool = sketch_tool
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         context.changes.score.connect(self.update)
+        context.changes.survey.connect(self.update)
         context.changes.clicks.connect(self.update)
 
     def caption(self) -> list[str]:
@@ -81,7 +83,7 @@ class Overlay(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._draw_lines(painter, self.caption(), x=MARGIN, y=MARGIN)
-            key = KEYS.get(appearance.mode)
+            key = KEYS.get(appearance.mode) or height_key(appearance)
             if appearance.mode == ColorMode.CLASS and (labelling := appearance.labelling):
                 entries = zip(
                     labelling.labels.classes,
@@ -97,6 +99,7 @@ class Overlay(QWidget):
             notes = [
                 *sketch_scale(lines, orbit),
                 *sketch_radius(lines, orbit, appearance),
+                *sketch_measures(lines, orbit, document, self._side),
                 *self._sketch_tool(lines),
             ]
             for color, width in ((SHADE, 4), (QColor("white"), 1.5)):
