@@ -9,15 +9,19 @@ import typer
 
 from octoseg.cli.common import (
     BackendOption,
+    ClassesOption,
     DeviceOption,
+    InstanceClassOption,
+    InstanceFieldOption,
     MethodOption,
     OverwriteOption,
+    SemanticFieldOption,
     progress_bar,
     tell,
 )
 from octoseg.progress import no_progress
 from octoseg.registry import DOMAINS
-from octoseg.training.recipe import Recipe
+from octoseg.training.recipe import LabelFields, Recipe
 
 
 def train(
@@ -25,7 +29,7 @@ def train(
         list[str],
         typer.Argument(
             help=f"{' or '.join(DOMAINS)} for generated scenes; projects; labelled scans; "
-            "folders; data sets."
+            "folders; collections; data sets."
         ),
     ],
     output: Annotated[
@@ -61,6 +65,10 @@ def train(
     decoder_width: Annotated[
         int | None, typer.Option(min=6, max=64, help="Of DyCo3D's decoder; the paper's is 8.")
     ] = None,
+    instance_field: InstanceFieldOption = None,
+    semantic_field: SemanticFieldOption = None,
+    classes: ClassesOption = "",
+    instance_class: InstanceClassOption = None,
     validate: Annotated[
         list[str] | None,
         typer.Option(metavar="SCAN", help="Score on this labelled scan or folder. Repeatable."),
@@ -84,6 +92,15 @@ def train(
     from octoseg.training.state import TrainingState
     from octoseg.training.teaching import teacher
 
+    fields = None
+    if instance_field or semantic_field or classes or instance_class:
+        fields = LabelFields(
+            instance=instance_field,
+            semantic=semantic_field,
+            classes=classes,
+            instance_class=instance_class,
+            has_background=start_from is None and not any(entry in DOMAINS for entry in data),
+        )
     recipe = Recipe(
         data=tuple(data),
         start_from=start_from,
@@ -97,6 +114,7 @@ def train(
         furniture=furniture,
         validation=tuple(validate or ()),
         workers=workers,
+        fields=fields,
     )
     is_first = os.environ.get("RANK", "0") == "0"  # under torchrun, only the first process speaks
     with progress_bar(output.name) if is_first else nullcontext(no_progress) as progress:

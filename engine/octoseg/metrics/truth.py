@@ -149,6 +149,8 @@ def imported_labels(
     """
     if classes:
         return named_labels(scan, TruthOptions(instance_field, semantic_field, classes))
+    instance_field = instance_field and _field(scan, instance_field, usual="instance")
+    semantic_field = semantic_field and _field(scan, semantic_field, usual="semantic")
     instance = (
         instance_ids(scan, instance_field) if instance_field else np.zeros(len(scan), np.int32)
     )

@@ -45,7 +45,9 @@ def prepare(recipe: Recipe, name: str, group: ProcessGroup) -> Preparation:
     paths = [path for path in paths if path not in held_back]
     if not paths and not domains:
         raise ModelError("nothing is left to train on")
-    spec, schedule, base = choose_start(recipe, map(sources.read_labelled, paths))
+    spec, schedule, base = choose_start(
+        recipe, scans=(sources.read_labelled(path, recipe.fields) for path in paths)
+    )
     for domain in domains:
         names = set(generator_of(domain).required_names)
         if "color" in spec.features or not names <= set(spec.class_names):
@@ -54,12 +56,13 @@ def prepare(recipe: Recipe, name: str, group: ProcessGroup) -> Preparation:
             )
 
     examples = []
-    for scan in sources.training_scans(paths):
+    for scan in sources.training_scans(paths, recipe.fields):
         examples += examples_of_scan(scan, spec, cut=not schedule.is_paper)
     if not examples and not domains:
         raise ModelError(f"{entries[0]}: no tile has enough points and instances to train on")
     validation = []
-    for scan in sources.validation_scans(held_back or sources.validation_paths(entries, paths)):
+    held_back = held_back or sources.validation_paths(entries, paths)
+    for scan in sources.validation_scans(held_back, recipe.fields):
         validation += examples_of_scan(scan, spec, cut=False)
     recipe = _completed(recipe, schedule, examples=len(examples), processes=group.size)
     dataset = BatchDataset(

@@ -8,6 +8,17 @@ DEFAULT_MINUTES = 60.0
 TEACHING_MINUTES = 3.0
 
 
+@dataclass(frozen=True, kw_only=True)
+class LabelFields:
+    """Where another tool has put its labels, as for `evaluate`."""
+
+    instance: str | None = None
+    semantic: str | None = None
+    classes: str = ""  # as in "3=chair,4=table"
+    instance_class: str | None = None  # of every instance, where there are no classes
+    has_background: bool = False  # all other points are one class, which a new network needs
+
+
 @dataclass(frozen=True)
 class Recipe:
     data: tuple[str, ...]  # domains' names, labelled scans, folders of them and data sets
@@ -22,6 +33,7 @@ class Recipe:
     furniture: str | None = None  # a folder of Sweet Home 3D libraries
     validation: tuple[str, ...] = ()  # labelled scans; by default, what the data hold back
     workers: int = 0  # processes that prepare batches
+    fields: LabelFields | None = None
 
     @property
     def domains(self) -> list[str]:

@@ -64,7 +64,7 @@ class TrainingState:
                 tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         except (SafetensorError, OSError) as error:
             raise ModelError(f"{path}: cannot resume from it ({error})") from error
-        if progress["recipe"] != self._recipe_text():
+        if _given(progress["recipe"]) != _given(self._recipe_text()):
             raise ModelError(
                 f"{path}: is from an unfinished run with other options; repeat them, or delete it"
             )
@@ -81,3 +81,7 @@ class TrainingState:
 
     def _recipe_text(self) -> str:
         return json.dumps(asdict(self.recipe))
+
+
+def _given(recipe_text: str) -> dict[str, object]:
+    return {name: value for name, value in json.loads(recipe_text).items() if value is not None}

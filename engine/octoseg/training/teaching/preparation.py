@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 from octoseg.formats.files import PathLike
-from octoseg.formats.folders import scans_in
 from octoseg.models.base import Network
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.batch_norm import NormReLU
@@ -19,11 +18,13 @@ from octoseg.registry import DOMAINS
 from octoseg.scenes.generators import generator_of
 from octoseg.training.dataset import BatchDataset
 from octoseg.training.preparation import Preparation, catalogue_of, history_of, with_statistics
-from octoseg.training.recipe import Recipe
+from octoseg.training.recipe import LabelFields, Recipe
 from octoseg.training.schedules import TEACHING
+from octoseg.training.sources import labelled_paths
 from octoseg.training.teaching import targets
 from octoseg.training.teaching.class_mapping import ClassMapping
 from octoseg.training.teaching.crops import PseudoLabelled, crops_of
+from octoseg.training.teaching.exemplars import exemplars_of, with_exemplars
 from octoseg.training.teaching.head_expansion import with_expanded_heads
 from octoseg.training.teaching.labelled_scan import LabelledScan
 from octoseg.training.validation import scan_of
@@ -38,17 +39,25 @@ Source = Project | LabelledScan | PathLike
 
 
 def pseudo_label(
-    sources: Sequence[Source], base: Network, *, backend: str = "auto", tick: Tick = no_tick
+    sources: Sequence[Source],
+    base: Network,
+    *,
+    fields: LabelFields | None = None,
+    backend: str = "auto",
+    tick: Tick = no_tick,
 ) -> list[PseudoLabelled]:
     """Crops of the sources, with one scan in memory at a time."""
     listed: list[Project | LabelledScan | Path] = []
     for source in sources:
-        listed += [source] if isinstance(source, Project | LabelledScan) else scans_in(Path(source))
+        listed += (
+            [source] if isinstance(source, Project | LabelledScan) else labelled_paths(Path(source))
+        )
     samples = []
     most = max(MOST_CROPS // max(len(listed), 1), FEWEST_CROPS_A_SCAN)
     for index, entry in enumerate(listed):
         tick(index / len(listed))
-        for count, crop in enumerate(crops_of(_opened(entry), base.spec, source=index, most=most)):
+        crops = crops_of(_opened(entry, fields), base.spec, source=index, most=most)
+        for count, crop in enumerate(crops):
             tick((index + count / most) / len(listed))
             scan = scan_of(crop.scene)
             result = Segmenter(scan, base, device=base.device.type, backend=backend).run()
@@ -77,10 +86,11 @@ def prepare_teaching(
         rank=rank,
         workers=max(recipe.workers, 1),
         generated_names=spec.class_names[1 : 1 + generated],
-        cutouts=targets.cutouts(samples, spec),
+        cutouts=[*targets.cutouts(samples, spec), *exemplars_of(base.spec)],
     )
     class_weights = _class_weights(dataset, first_new=len(base.spec.classes))
     history = history_of(recipe, base) | {"generator": domain, "generated_classes": generated}
+    history = with_exemplars(history, dataset.cutouts, first_taught=generated)
     named = replace(spec, name=name, recipe=history)
     network = with_expanded_heads(base, replace(mapping, spec=named), handicap=1)
     for norm in network.modules():  # a few scans' statistics would unsettle it on all others
@@ -97,10 +107,10 @@ def prepare_teaching(
     )
 
 
-def _opened(source: Project | LabelledScan | Path) -> LabelledScan:
+def _opened(source: Project | LabelledScan | Path, fields: LabelFields | None) -> LabelledScan:
     if isinstance(source, Project):
         return LabelledScan(source.scan, source.labels)
-    return source if isinstance(source, LabelledScan) else LabelledScan.of_file(source)
+    return source if isinstance(source, LabelledScan) else LabelledScan.of_file(source, fields)
 
 
 def _class_weights(dataset: BatchDataset, first_new: int) -> Tensor:

@@ -1,7 +1,7 @@
 """From corrections to a new model, with its scores beside the old one's."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from octoseg.registry import DOMAINS
 from octoseg.training import trainer
 from octoseg.training.preparation import Preparation
 from octoseg.training.process_group import join_process_group
-from octoseg.training.recipe import TEACHING_MINUTES, Recipe
+from octoseg.training.recipe import TEACHING_MINUTES, LabelFields, Recipe
 from octoseg.training.schedules import TEACHING
 from octoseg.training.starting_point import load_base
 from octoseg.training.state import TrainingState
@@ -69,9 +69,27 @@ def teach(
     minutes: float = TEACHING_MINUTES,
     method: str | None = None,
     device: str = "auto",
+    *,
+    instance_field: str | None = None,
+    semantic_field: str | None = None,
+    classes: Mapping[int, str] | None = None,
 ) -> Taught:
-    """Fine-tune `model` on what is reviewed in projects or labelled scans, into a new file."""
-    recipe = Recipe(data=(), start_from=os.fspath(model), method=method, minutes=minutes)
+    """Fine-tune `model` on what is reviewed in projects, collections or labelled scans.
+
+    The last three say where another tool's labels are, and what its class numbers mean.
+    """
+    fields = LabelFields(
+        instance=instance_field,
+        semantic=semantic_field,
+        classes=",".join(f"{number}={name}" for number, name in (classes or {}).items()),
+    )
+    recipe = Recipe(
+        data=(),
+        start_from=os.fspath(model),
+        method=method,
+        minutes=minutes,
+        fields=None if fields == LabelFields() else fields,
+    )
     return teach_by(recipe, list(sources), Path(output), device=device)
 
 
@@ -96,7 +114,9 @@ def teach_by(
     with join_process_group(device, backend) as group:
         backend = group.placement.backend
         base.to(group.placement.device)
-        samples = preparation.pseudo_label(sources, base, backend=backend, tick=tick)
+        samples = preparation.pseudo_label(
+            sources, base, fields=recipe.fields, backend=backend, tick=tick
+        )
         mapping = map_classes(samples, base.spec)
         if not mapping.renames and not any(crop.is_truth.any() for crop, _ in samples):
             raise ModelError("there is nothing to learn from yet: edit or accept some instances")
