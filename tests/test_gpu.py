@@ -1,4 +1,4 @@
-"""What only a real GPU can show. `scripts/gpu-check.sh` runs these."""
+"""For a GPU: `scripts/gpu-check.sh` runs these. Without one, some run on `pretend_gpu`."""
 
 from importlib.util import find_spec
 
@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import octoseg
+from octoseg.models.files import load_model
 from octoseg.ops import components, knn
 from octoseg.ops.placement import choose_placement
 from octoseg.training.recipe import Recipe
@@ -66,13 +67,31 @@ def test_training_lowers_the_loss(tmp_path, method):
     assert state.curve[-1]["semantic"] < 0.8 * state.curve[0]["semantic"]
 
 
-def test_tiles_clicks_and_teaching_work(suburb, tmp_path):
+@pytest.mark.parametrize("method", ["softgroup", "dyco3d"])
+def test_a_training_step_changes_the_backbone_and_the_instance_head(tmp_path, method):
+    recipe = Recipe(("indoor",), start_from="indoor", method=method, steps=1)
+    after = train(recipe, tmp_path / "m.safetensors", "cuda").networks["current"].state_dict()
+    before = load_model("indoor", method).state_dict()
+    for name in ("stem", "tiny_unet.downs.0.weight"):
+        assert after[name].is_cuda and not torch.equal(after[name].cpu(), before[name])
+
+
+def test_a_cpu_tensor_does_not_mix_with_the_gpus():
+    with pytest.raises(RuntimeError, match="same device"):
+        torch.ones(2, device="cuda") + torch.ones(2)
+
+
+def test_tiles_and_clicks_work(suburb):
     scan, truth = suburb
     here, there = (octoseg.Segmenter(scan, "aerial", device=name) for name in ("cpu", "cuda"))
     assert agreement(there.run(memory_budget=0.02), here.run()) >= 0.97
     click = [int(np.flatnonzero(truth.instance)[0])]
     expected, found = (segmenter.picker().pick(click) for segmenter in (here, there))
     assert len(np.intersect1d(expected, found)) > 0.9 * len(np.union1d(expected, found))
+
+
+def test_teaching_works(suburb, tmp_path):
+    scan, truth = suburb
     output = tmp_path / "m.safetensors"
     taught = octoseg.teach(
         [LabelledScan(scan, truth)], "aerial", output, minutes=0.2, device="cuda"

@@ -27,29 +27,35 @@ class CudaOnCpu:
     def __init__(self, library):
         self._library = ctypes.CDLL(library)
 
+    def launch(self, kernel, count, arguments):
+        words = (ctypes.c_longlong * nvrtc.WORDS)(*nvrtc.as_words(arguments))
+        sizes = (-(-count // nvrtc.BLOCK_THREADS), nvrtc.BLOCK_THREADS, count)
+        entry = self._library[f"octoseg_{kernel}"]
+        self._library.launch(entry, *map(ctypes.c_longlong, sizes), words)
+
     def __getattr__(self, kernel):
         def run(threads, count, *values):
             tensors = [torch.from_numpy(v) if hasattr(v, "shape") else v for v in values]
-            words = (ctypes.c_longlong * nvrtc.WORDS)(*nvrtc.as_words(tensors))
-            sizes = (-(-count // nvrtc.BLOCK_THREADS), nvrtc.BLOCK_THREADS, count)
-            self._library.launch(
-                self._library[f"octoseg_{kernel}"], *map(ctypes.c_longlong, sizes), words
-            )
+            self.launch(kernel, count, tensors)
 
         return run
 
 
-@pytest.fixture(scope="session")
-def cuda_on_cpu(tmp_path_factory):
-    if not shutil.which("g++"):
-        pytest.skip("needs g++ to run the CUDA source on the CPU")
-    library = tmp_path_factory.mktemp("cuda") / "kernels.so"
+def build_cuda_on_cpu(folder):
+    library = folder / "kernels.so"
     flags = "-std=c++20 -O1 -fopenmp -ffp-contract=off -shared -fPIC -x c++ -include".split()  # noqa: SIM905
     header = Path(__file__).with_name("cuda_on_cpu.h")
     subprocess.run(
         ["g++", *flags, header, KERNEL_SOURCES / "kernels.cu", "-o", library], check=True
     )
     return CudaOnCpu(library)
+
+
+@pytest.fixture(scope="session")
+def cuda_on_cpu(tmp_path_factory):
+    if not shutil.which("g++"):
+        pytest.skip("needs g++ to run the CUDA source on the CPU")
+    return build_cuda_on_cpu(tmp_path_factory.mktemp("cuda"))
 
 
 @pytest.fixture(params=[*BUILDS, "portable", "CUDA source on the CPU"])
