@@ -3,6 +3,7 @@
 rename   the buildings in the western half of SCANS/aerial/suburb.laz become `house`
 aerial   ten pylons in a generated suburb
 indoor   ten traffic cones in generated rooms
+again    those cones, and then a second teaching that has none
 """
 
 import argparse
@@ -18,6 +19,7 @@ from octoseg.labels.labels import labelled
 from octoseg.metrics.buildings import building_instances
 from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.truth import TruthOptions
+from octoseg.scenes.generators import generate
 from tests.benchmarks.accuracy import CONDITIONS, aerial_scores, indoor_scores
 from tests.benchmarks.timing import hardware
 from tests.training.novelties import NOVELTIES, scan_with_novelties
@@ -52,7 +54,7 @@ def rename(scans, folder, minutes):
         )
 
 
-def new_kind(kind, scans, folder, minutes):
+def ten_examples(kind, folder):
     name = NOVELTIES[kind].name
     projects = []
     examples = 0
@@ -64,6 +66,26 @@ def new_kind(kind, scans, folder, minutes):
                 project.add_instance(truth.instance == number, name)
                 examples += 1
         projects.append(project.path)
+    return projects
+
+
+def again(folder, minutes):
+    first = teach(ten_examples("indoor", folder), "indoor", minutes)
+    (folder / "later").mkdir()
+    scan, truth = generate("indoor", seed=7)
+    with octoseg.Project.create(folder / "later" / "room.octoseg", scan) as project:
+        project.accept(truth)
+        project.approve_all()
+    truths = [labelled(*scan_with_novelties("indoor", seed)) for seed in range(100, 112)]
+    for model in (first, teach([project.path], first, minutes)):
+        pairs = [(Prediction.of(octoseg.Segmenter(scan, model).run()), scan) for scan in truths]
+        row = evaluate(pairs, TruthOptions(), min_size=30)["classes"]["cone"]
+        print(f"{row['objects']} new cones: AP50 {row['AP50']:.3f}")
+
+
+def new_kind(kind, scans, folder, minutes):
+    name = NOVELTIES[kind].name
+    projects = ten_examples(kind, folder)
     truths = [labelled(*scan_with_novelties(kind, seed)) for seed in range(100, 112)]
     for model in (kind, teach(projects, kind, minutes)):
         pairs = [(Prediction.of(octoseg.Segmenter(scan, model).run()), scan) for scan in truths]
@@ -78,7 +100,7 @@ def new_kind(kind, scans, folder, minutes):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("case", choices=["rename", *NOVELTIES])
+    parser.add_argument("case", choices=["rename", "again", *NOVELTIES])
     parser.add_argument("scans", type=Path)
     parser.add_argument("--minutes", type=float, default=3)
     arguments = parser.parse_args()
@@ -86,5 +108,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         if arguments.case == "rename":
             rename(arguments.scans, Path(folder), arguments.minutes)
+        elif arguments.case == "again":
+            again(Path(folder), arguments.minutes)
         else:
             new_kind(arguments.case, arguments.scans, Path(folder), arguments.minutes)
