@@ -20,11 +20,11 @@ from scipy.spatial import KDTree
 
 import octoseg
 from octoseg.exports import export
+from octoseg.inventory.cutting import cut_along
 from octoseg.inventory.ground import terrain_of
 from octoseg.inventory.inventory import Inventory, members_of
 from octoseg.inventory.options import DEFAULT_OPTIONS
 from octoseg.inventory.polygons import Polygons
-from octoseg.inventory.refinement import cut_along
 from octoseg.inventory.table import table_of
 from octoseg.metrics.matches import matches_on_labelled_points
 from tests.benchmarks.inputs import tiled_las

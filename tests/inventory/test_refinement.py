@@ -104,6 +104,16 @@ def test_what_is_reviewed_is_not_cut_and_takes_no_single_houses_id(surveyed, tmp
     assert rows_of(scan, cut, polygons=polygons)[0]["polygon_id"] is None
 
 
+def test_a_shed_taken_for_a_van_is_mended_but_a_tree_in_a_parcel_is_not(surveyed, tmp_path):
+    scan, truth = surveyed
+    guessed = replace(truth, semantic=np.where(truth.instance == 2, 4, truth.semantic))
+    shapes = [shapely.box(30.2, 10.2, 33.8, 13.8), shapely.box(15, 25, 25, 35)]
+    shapes = shapely.transform(shapes, lambda xy: xy + ORIGIN)
+    options = InventoryOptions(polygons=save_outlines(tmp_path / "a.gpkg", 32632, shapes))
+    cut = refined(scan, guessed, options)
+    np.testing.assert_equal([cut.semantic, cut.instance], [truth.semantic, truth.instance])
+
+
 def test_the_search_for_points_in_polygons_agrees_with_trying_all(rng):
     points = rng.uniform(-30, 30, (3000, 3)).astype(np.float32)
     shapes = shapely.buffer(shapely.points(rng.uniform(-35, 35, (20, 2))), np.linspace(9, 1, 20))

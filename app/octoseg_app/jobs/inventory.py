@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from octoseg.inventory.cutting import cut_along
 from octoseg.inventory.files import write_inventory
 from octoseg.inventory.ground import terrain_of
 from octoseg.inventory.inventory import Inventory, members_of
 from octoseg.inventory.options import InventoryOptions
 from octoseg.inventory.polygons import Polygons, polygon_ids, read_polygons
-from octoseg.inventory.refinement import cut_along, within_file_classes
+from octoseg.inventory.trusting import within_file_classes
 from octoseg.labels.labels import Labels
 from octoseg.labels.schema import Schema
 from octoseg.progress import Progress
