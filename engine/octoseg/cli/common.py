@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 import typer
 
-from octoseg.frames.frame import UNIT_NAMES
 from octoseg.progress import Progress
 from octoseg.registry import DEFAULT_METHOD, METHODS, shipped_models
 from octoseg.safe_write import replacing
@@ -35,7 +34,7 @@ VariantOption = Annotated[
 UnitOption = Annotated[
     str | None,
     typer.Option(
-        metavar="|".join(UNIT_NAMES),
+        metavar="m|cm|mm|ft|us-ft|in|deg",
         help="The unit of the coordinates. By default the file or its shape tells.",
     ),
 ]
