@@ -38,7 +38,7 @@ def terrain_of(scan: Scan, labels: Labels | None) -> Terrain:
     is_sure = False
     codes = asprs_codes(scan)
     if codes is not None and (is_theirs := is_used & (codes == asprs.GROUND)).any():
-        is_ours = is_ground & _is_unclassed(points, codes, is_used)
+        is_ours = _unclassed(is_ground, points, codes, is_used)
         is_sure = not is_ours.any()
         is_ours |= is_theirs
         is_reviewed = labels is not None and labels.reviewed is not None and labels.reviewed > 0
@@ -67,12 +67,15 @@ def asprs_codes(scan: Scan) -> Ints | None:
     return scan.fields[field] if field and is_las else None
 
 
-def _is_unclassed(points: Floats, codes: Ints, is_used: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """As in a scene of which only some tiles were classed."""
-    is_open = is_used & (codes <= asprs.UNCLASSIFIED)
+def _unclassed(
+    is_chosen: NDArray[np.bool_], points: Floats, codes: Ints, is_used: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Those far from all that the producer classed, as where only some tiles were."""
+    is_open = is_chosen & (codes <= asprs.UNCLASSIFIED)
     if is_open.any():
-        grid = Grid.over(points.compress(is_used & ~is_open, axis=0), CLASSED_CELL)
-        is_classed = spread(grid.occupied(points.compress(is_used & ~is_open, axis=0)), 1)
+        classed = points.take(np.flatnonzero(is_used & (codes > asprs.UNCLASSIFIED))[::8], axis=0)
+        grid = Grid.over(classed, CLASSED_CELL)
+        is_classed = spread(grid.occupied(classed), 1)
         is_open[is_open] = ~is_classed.ravel()[grid.cells_of(points.compress(is_open, axis=0))]
     return is_open
 

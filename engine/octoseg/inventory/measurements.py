@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from octoseg.inventory import stems
 from octoseg.inventory.boxes import Boxes, Objects
+from octoseg.inventory.cylinder import COLUMN, HALF_SLAB
 from octoseg.inventory.edge import Edge
 from octoseg.inventory.footprints import footprints_of
 from octoseg.inventory.kinds import Kind
@@ -119,11 +120,11 @@ def _stems(
 ) -> dict[int, tuple[Stem, ...]]:
     """By the object's index, for those that have any."""
     trees = objects.subset(may_have_stem)
-    is_in_slab = np.abs(terrain.heights(trees.points) - stems.BREAST_HEIGHT) < stems.HALF_SLAB
+    is_in_slab = np.abs(terrain.heights(trees.points) - stems.BREAST_HEIGHT) < HALF_SLAB
     slab = trees.points[is_in_slab]
     owners = trees.for_points(np.flatnonzero(may_have_stem))[is_in_slab]
     # Few objects of a scan from the air have enough points above each other to be worth a fit.
-    columns = np.column_stack([owners, np.floor(slab[:, :2] / stems.COLUMN)]).astype(np.int64)
+    columns = np.column_stack([owners, np.floor(slab[:, :2] / COLUMN)]).astype(np.int64)
     _, firsts, counts = np.unique(
         columns @ [2**40, 2**20, 1], return_index=True, return_counts=True
     )

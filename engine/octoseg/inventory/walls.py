@@ -46,7 +46,8 @@ def straightened(ring: Floats, direction: float, cell: float) -> Floats | None:
     # Sides are counted from a place that is surely a corner.
     first = int((np.abs(points.real) + np.abs(points.imag)).argmax())
     points = np.concatenate([points[first:], points[: first + 1]])
-    breaks = np.linspace(0, len(points) - 1, min(len(points) // 2 + 1, MAX_BREAKS)).astype(int)
+    count = min(len(points) // (2 if len(points) < 60 else 3) + 1, MAX_BREAKS)
+    breaks = np.linspace(0, len(points) - 1, count).astype(int)
     moments = _running_moments(points)[:, breaks]
     runs = _cheapest_runs(moments)
     if len(runs) < 3:
