@@ -161,7 +161,7 @@ def main():
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--3dfin", dest="three_d_fin", default=sys.executable)
     parser.add_argument("--model", help="for the stems")
-    parser.add_argument("--points", type=int, default=9_500_000, help="for the speed")
+    parser.add_argument("--points", type=int, default=10_000_000, help="for the speed")
     arguments = parser.parse_args()
     for name in arguments.parts:
         with tempfile.TemporaryDirectory() as folder:

@@ -13,6 +13,15 @@ def test_leaning_trees_on_a_slope_are_measured(rng, options):
     assert set(stems) == {1}
 
 
+def test_feet_that_a_model_took_for_ground_do_not_lift_the_terrain(rng):
+    tree = tree_at((0, 0), rng, diameter=0.6, spacing=0.012)
+    scan, labels = stand([tree], rng)
+    points = np.column_stack([scan.fields[axis] for axis in "xyz"])
+    is_tree = points[:, 2] > hillside(points) + 0.6
+    (row,) = rows_of(scan, replace(labels, instance=1 * is_tree, semantic=1 + 2 * is_tree))
+    assert row["height"] == pytest.approx(tree.height, abs=0.08)
+
+
 def test_what_has_no_stem_gets_no_diameter(rng):
     crown = tree_at((0, 0), rng, has_stem=False)
     base = np.array([0, 0, hillside([(0, 0)])[0]])

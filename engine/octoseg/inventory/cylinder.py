@@ -24,6 +24,8 @@ BARK = 0.015  # metres of roughness and noise that RANSAC allows
 MAX_NOISE = 0.022  # metres about the fitted surface
 USUAL_TAPER = 0.01  # of the radius, in metres a metre
 SECTORS = 18
+PATCH = 0.07  # metres a side
+MIN_COVER = 0.6
 MIN_SECTORS = 4  # of a stem's girth that must be seen
 MAX_DIAMETER_ERROR = 0.015  # metres, as a standard error; or 5% of a stem over 30 cm
 
@@ -156,4 +158,18 @@ def _is_borne_out(cylinder: Floats, points: Floats, noise: float) -> bool:
     is_thin = noise < min(0.3 * radius, MAX_NOISE) and abs(cylinder[5]) < 0.02 + 0.3 * radius
     sectors, is_in_tall = _tall_sectors(jacobian, points, is_on)
     is_round = sectors >= MIN_SECTORS and is_in_tall[is_on].mean() > 0.6
-    return bool(is_hollow and is_distinct and is_thin and is_round)
+    is_shell = is_hollow and is_distinct and is_thin and is_round
+    area = sectors / SECTORS * 2 * np.pi * radius * 2 * HALF_SLAB
+    return bool(
+        is_shell
+        and _cover(points[is_on & is_in_tall], jacobian[is_on & is_in_tall], radius, area)
+        > MIN_COVER
+    )
+
+
+def _cover(points: Floats, jacobian: Floats, radius: float, area: float) -> float:
+    """The patches of bark that hold points, against what as many would reach if spread evenly."""
+    around = np.arctan2(jacobian[:, 1], jacobian[:, 0]) * radius
+    reached = len(np.unique(around // PATCH * 100 + points[:, 2] // PATCH))
+    patches = area / PATCH**2
+    return float(reached / (patches * (1 - np.exp(-len(points) / patches))))

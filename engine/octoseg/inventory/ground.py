@@ -46,8 +46,7 @@ def terrain_of(scan: Scan, labels: Labels | None) -> Terrain:
         is_ground = is_ours | (is_reviewed & is_ground)
     ground = points.compress(is_ground, axis=0)
     if not len(ground):
-        is_free = is_used & (labels.instance == 0) if labels else is_used
-        ground = _lowest(points.compress(is_free, axis=0), cell)
+        ground = points.compress(is_used & (labels.instance == 0) if labels else is_used, axis=0)
     if not len(ground):
         return Terrain(())
     return Terrain((Surface.through(ground, cell=cell, reach=REACH, is_sure=is_sure),))
@@ -78,17 +77,6 @@ def _unclassed(
         is_classed = spread(grid.occupied(classed), 1)
         is_open[is_open] = ~is_classed.ravel()[grid.cells_of(points.compress(is_open, axis=0))]
     return is_open
-
-
-def _lowest(points: Floats, cell: float) -> Floats:
-    """Of each cell."""
-    if not len(points):
-        return points
-    grid = Grid.over(points, cell)
-    cells = grid.cells_of(points)
-    lowest = np.full(grid.size, np.inf, dtype=points.dtype)
-    np.minimum.at(lowest, cells, points[:, 2])
-    return points[points[:, 2] == lowest[cells]]
 
 
 def _storeys(floor: Floats) -> list[Floats]:

@@ -30,9 +30,11 @@ class Surface(NamedTuple):
     def through(cls, ground: Floats, *, cell: float, reach: float, is_sure: bool) -> "Surface":
         """Through (n, 3) points, and on for `reach` metres and over whatever they enclose.
 
-        Unless they are sure to be ground, patches of them on roofs and in crowns are left out.
+        Unless they are sure to be ground, the feet of stems and walls are left out, and so are
+        patches on roofs and in crowns.
         """
         grid = _widened(Grid.over(ground, cell), reach)
+        ground = ground if is_sure else _lowest(ground, grid)
         sums = np.zeros((4, grid.size))
         for part in parts_of(ground):
             cells = grid.cells_of(part)
@@ -82,6 +84,14 @@ def _widened(grid: Grid, reach: float) -> Grid:
     x, y = (start - cells * grid.cell for start in grid.corner)
     rows, columns = (count + 2 * cells for count in grid.shape)
     return grid._replace(corner=(x, y), shape=(rows, columns))
+
+
+def _lowest(points: Floats, grid: Grid) -> Floats:
+    """Of each cell."""
+    cells = np.concatenate([grid.cells_of(part) for part in parts_of(points)])
+    lowest = np.full(grid.size, np.inf, dtype=points.dtype)
+    np.minimum.at(lowest, cells, points[:, 2])
+    return points[points[:, 2] == lowest[cells]]
 
 
 def _near(grid: Grid, cells: NDArray[np.intp], reach: float) -> NDArray[np.bool_]:

@@ -16,8 +16,7 @@ ALONG, ACROSS, OBLIQUE = range(3)
 SIDE_PRICE = 14.0  # in cells cubed: a squared distance, summed along the ring
 OBLIQUE_PRICE = 2.2  # times that
 MAX_BREAKS = 160  # the places where a side may end
-MIN_CORNER_SINE = 0.25  # sides that are more nearly parallel do not meet near the ring
-MAX_CORNER_SHIFT = 6.0  # cells from the ring
+MAX_CORNER_SHIFT = 5.0  # cells from the ring; further out, a corner is a spike
 
 
 class Side(NamedTuple):
@@ -126,8 +125,7 @@ def _meeting(before: Side, after: Side, near: complex) -> list[complex]:
     if abs(sine) > 1e-3:
         gap = origins[1] - origins[0]
         crossing = origins[0] + ways[0] * (gap.conjugate() * ways[1]).imag / sine
-        reach = MAX_CORNER_SHIFT * (1 if abs(sine) < MIN_CORNER_SINE else 2)
-        if abs(crossing - near) < reach:
+        if abs(crossing - near) < MAX_CORNER_SHIFT:
             return [crossing]
     return [
         origin + way * ((near - origin) * way.conjugate()).real
