@@ -53,6 +53,8 @@ def test_unlabelled_points_stand_in_for_the_ground(hall):
 
 def test_without_ground_there_is_no_height(hall, rng):
     far_ground = ("ground", ground_in(shapely.box(5000, 0, 5030, 30), rng))
+    (buried,) = rows_of(*labelled([hall[0], ("building", hall[1][1] - (0, 0, 30))]))
+    assert buried["height"] is None
     for parts in (hall[1:], [hall[1], far_ground]):
         (row,) = rows_of(*labelled(parts))
         assert row["height"] is None and row["ground_z"] is None and row["area"] > 700

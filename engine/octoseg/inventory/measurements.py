@@ -39,7 +39,8 @@ class Measurement(NamedTuple):
 
     @property
     def height(self) -> float:
-        return self.top - self.ground
+        """What lies under the terrain, as below an overhang, has none."""
+        return self.top - self.ground if self.top > self.ground else math.nan
 
     @property
     def dbh(self) -> float:

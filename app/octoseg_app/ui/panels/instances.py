@@ -87,10 +87,10 @@ class InstanceModel(QAbstractTableModel):
 
 
 class InstanceList(QTableView):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, model: InstanceModel | None = None) -> None:
         super().__init__()
         self._context = context
-        self._instances = InstanceModel()
+        self._instances = model or InstanceModel()
         self._is_following = False
         self.setModel(self._instances)
         style_as_list(self, stretch_column=1)

@@ -91,19 +91,6 @@ class MeasurementModel(InstanceModel):
         return others[at - len(MEASURES)]
 
 
-class MeasurementTable(InstanceList):
-    """Linked to the view as the list of instances is."""
-
-    def __init__(self, context: Context, model: MeasurementModel) -> None:
-        super().__init__(context)
-        self._instances = model
-        self.setModel(model)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.setToolTip("Click to see an object's box or stem; double-click to go to it")
-        model.modelReset.connect(self._refresh)
-        self.selectionModel().selectionChanged.connect(self._select)
-
-
 class InventoryPanel(QDockWidget):
     def __init__(self, context: Context, inventory: InventoryController, actions: Actions) -> None:
         super().__init__("Inventory")
@@ -113,7 +100,9 @@ class InventoryPanel(QDockWidget):
         self.setTitleBarWidget(QWidget())
         self.toggleViewAction().setVisible(False)
         self.measurements = MeasurementModel()
-        self.table = MeasurementTable(context, self.measurements)
+        self.table = InstanceList(context, self.measurements)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.setToolTip("Click to see an object's box or stem; double-click to go to it")
         self.is_clipping = QCheckBox("Show only from")
         self.heights = [
             QDoubleSpinBox(minimum=-100, maximum=1000, singleStep=0.1, suffix=" m", value=value)
