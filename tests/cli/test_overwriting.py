@@ -167,3 +167,19 @@ def test_a_batch_names_what_it_passes_over(run):
     run("segment", "in", "-o", "out", *QUICK)
     assert "points.csv: passed over (its columns (a, b, c) do not name x, y and z)" in run.remarks
     assert "site.rcp: passed over" in run.remarks and "more: passed over" in run.remarks
+
+
+def test_a_cut_off_output_is_not_taken_for_done(run, tile):
+    output = Path("out", tile)
+    whole = output.read_bytes()
+    output.write_bytes(whole[:-20])
+    assert "has been changed since" in run("segment", "in", "-o", "out", *QUICK)
+    run("segment", "in", "-o", "out", "--overwrite", *QUICK)
+    assert len(octoseg.read(output)) == len(octoseg.read(Path("in", tile)))
+
+
+def test_a_copied_project_does_not_replace_the_originals_export(run):
+    save_tile("tile.laz", seed=0)
+    correct("tile.laz", "out.laz")
+    Path("copy.octoseg").write_bytes(Path("tile.octoseg").read_bytes())
+    assert "holds corrections" in run("export", "copy.octoseg", "-o", "out.laz")

@@ -12,7 +12,7 @@ from octoseg.collection.boxes import oriented_box
 from octoseg.collection.collection import state_of
 from octoseg.collection.export import split_of
 from octoseg.labels.checks import Finding, check_instances
-from octoseg.labels.labels import Labels
+from octoseg.labels.labels import Labels, blank_labels
 from octoseg.project.store import Store
 from tests.collection.conftest import PREDICTED, SCHEMA
 
@@ -142,7 +142,7 @@ def test_a_folder_of_labelled_scans_exports_with_a_schema(run, folder, tmp_path)
 def test_segment_and_label_take_the_folders_schema(run, tmp_path, room):
     Path("rooms").mkdir()
     small = np.arange(0, len(room[0]), 3)
-    octoseg.write(room[0].subset(small), room[1].subset(small), "rooms/one.laz")
+    octoseg.write(room[0].subset(small), blank_labels(len(small)), "rooms/one.laz")
     Path("mine.toml").write_text(SCHEMA)
     assert "one.octoseg: labelled" in run("label", "rooms", "--schema", "mine.toml")
     run("export", "rooms/one.laz", "-o", "from_project.laz")
@@ -174,3 +174,19 @@ def test_scraps_and_instances_in_pieces_are_found():
     labels = Labels(instance, np.sign(instance), np.ones(len(instance)), ("unlabelled", "chair"))
     found = check_instances(octoseg.Scan.of_points(np.vstack(chairs)), labels)
     assert found == [Finding(2, "in pieces"), Finding(4, "scrap")]
+
+
+def test_scans_that_are_no_longer_exported_are_moved_aside(run, collection):
+    run("export", "rooms", "-o", "out")
+    Path("rooms/a.laz").rename("rooms/z.laz")
+    said = run("export", "rooms", "-o", "out", "--reviewed")
+    assert statuses(said) == ["moved to .left-over", "moved to .left-over", "no labels", "written"]
+    assert [path.name for path in Path("out").glob("*.laz")] == ["z.laz"]
+    assert {path.name for path in Path("out/.left-over").rglob("*.laz")} == {"a.laz", "b.laz"}
+
+
+def test_one_drawn_object_does_not_finish_a_scan(collection):
+    with collection.members[2].open() as project:
+        project.add_instance(range(5), "table")
+    summary = collection.members[2].summary()
+    assert (state_of(summary), summary.reviewed_share) == ("started", 0.1)

@@ -158,6 +158,13 @@ def test_a_name_changed_by_hand_is_followed_by_its_number(collection):
         assert names_of(project)[2] == "desk"
 
 
+def test_a_class_that_comes_back_after_a_merge_takes_the_models_again(collection):
+    merged = collection.schema.renamed("table", "floor")
+    assert merged.taking("table").name == "floor"
+    again = merged.edited([*merged.classes, collection.schema.named("table")], renames={})
+    assert again.taking("table").id == 7
+
+
 def test_undo_and_redo_pass_over_a_change_of_the_schema(collection):
     with collection.members[0].open() as project:
         collection.change_schema(collection.schema.renamed("seat", "table"))

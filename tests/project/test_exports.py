@@ -73,8 +73,7 @@ def test_the_table_from_the_command_line_keeps_names_as_text(edited, tmp_path):
     first, second = csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
     assert first["class"] == "'=cmd|tree/../é"
     assert [
-        float(second[name])
-        for name in ("points", "centre_x", "min_x", "max_x", "reviewed")
+        float(second[name]) for name in ("points", "centre_x", "min_x", "max_x", "reviewed")
     ] == [5, 22, 20, 24, 1]
 
 

@@ -182,7 +182,16 @@ def test_a_project_is_never_replaced_or_opened_twice(project, scan):
         Project.create(project.path.with_stem("other"), scan) as other,
         pytest.raises(ProjectError, match="open in another"),
     ):
-        other.save_as(project.path)
+        other.save_as(project.path, overwrite=True)
+
+
+def test_saving_as_another_project_needs_overwrite(project, scan):
+    other = project.path.with_stem("other")
+    Project.create(other, scan).close()
+    with pytest.raises(ProjectError, match="already exists"):
+        project.save_as(other)
+    project.save_as(other, overwrite=True)
+    assert project.path == other
 
 
 def test_a_moved_scan_is_found_and_a_changed_one_refused(project, scan, tmp_path, tmp_path_factory):

@@ -1,7 +1,9 @@
+import hashlib
 import shutil
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import PurePosixPath, PureWindowsPath
 
 import laspy
@@ -15,6 +17,7 @@ from octoseg.errors import ProjectError, ProjectOpenError, ScanMissingError
 from octoseg.labels.labels import blank_labels, stored_labels
 from octoseg.project.database import sqlite_uri
 from octoseg.project.scan_link import projects_of
+from octoseg.project.store import Store
 
 
 @pytest.fixture
@@ -123,3 +126,18 @@ def test_a_project_of_format_2_opens_whole(shared, tmp_path, mode):
             np.testing.assert_equal(project.labels.as_fields(), expected.as_fields())
         if mode == 0o644:  # now that it is upgraded, only the points count
             laspy.read(tmp_path / "town.laz").write(tmp_path / "town.laz")
+
+
+def test_a_project_of_format_2_on_a_header_that_counts_too_few_gains_the_rest(tmp_path, survey):
+    path = tmp_path / "survey.las"
+    content = bytearray(path.read_bytes())
+    content[107:111] = (4000).to_bytes(4, "little")
+    path.write_bytes(content)
+    with closing(Store(survey)) as store:
+        (link,) = store.facts["scans"]
+        del link["identity"]
+        store.update(scans=[link | {"points": 4000, "sha256": hashlib.sha256(content).hexdigest()}])
+    for _ in range(2):
+        with Project.open(survey) as project:
+            assert len(project.labels.instance) == 5000
+            assert np.flatnonzero(project.labels.instance).tolist() == [3, 4]

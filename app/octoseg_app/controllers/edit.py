@@ -111,7 +111,7 @@ class EditController(Controller):
     def save_as(self, path: Path) -> None:
         def save(project: Project) -> None:
             before = project.path
-            project.save_as(path)
+            project.save_as(path, overwrite=True)  # the dialog has asked
             preferences.add_recent([path])
             if drafts.is_draft(before) and before != project.path:
                 drafts.discard(before)

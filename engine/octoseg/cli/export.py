@@ -110,6 +110,7 @@ def export(
         keep_ground=keep_ground,
         reclassify_all=reclassify_all,
         overwrite=overwrite,
+        overwrite_input=overwrite,
     )
 
 
@@ -152,12 +153,12 @@ def _export_folder(
             if exported.error:
                 tell(f"octoseg: {exported.error}")
             else:
-                typer.echo(f"{exported.member.name}: {exported.status}")
+                typer.echo(f"{exported.name}: {exported.status}")
     if counts["failed"]:
         raise OctosegError(
             f"{counts['failed']:,} of {counts.total():,} scans failed; the rest are in {output}"
         )
-    if counts["no labels"] == counts.total():
+    if not (counts["written"] or counts["already done"]):
         raise OctosegError(f"{source}: none of its scans has such labels yet")
 
 

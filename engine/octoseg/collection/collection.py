@@ -1,24 +1,35 @@
 """A collection: a folder with a `schema.toml`, its scans, and a project beside each."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 from octoseg.errors import ProjectError, ScanError, SchemaError
 from octoseg.formats.files import PathLike, read
 from octoseg.formats.folders import list_scans
+from octoseg.labels.labels import Labels, stored_labels
 from octoseg.labels.schema import Schema
-from octoseg.labels.schema_file import SCHEMA_FILE, collection_folder, load_schema, save_schema
+from octoseg.labels.schema_file import (
+    SCHEMA_FILE,
+    collection_folder,
+    load_schema,
+    save_schema,
+    schema_beside,
+)
 from octoseg.progress import Tick, no_tick
 from octoseg.project.project import Project
 from octoseg.project.schema_steps import as_known
 from octoseg.project.store import SUFFIX, read_facts
 from octoseg.project.summary import Summary
 from octoseg.safe_write import make_folder
+from octoseg.scan.scan import Scan
 
 State = Literal["new", "labelled", "started", "reviewed"]
 
@@ -36,10 +47,18 @@ class Member:
         return Summary.of_file(self.project) if self.project.exists() else None
 
     def open(self, tick: Tick = no_tick) -> Project:
-        """Its project, which is made if there is none."""
+        """Its project, which is made if there is none, with any labels that the scan has."""
         if self.project.exists():
             return Project.open(self.project, tick=tick)
-        return Project.create(self.project, read(self.scan, tick))
+        scan = read(self.scan, tick)
+        labels = _given_labels(scan, schema_beside(self.project))
+        project = Project.create(self.project, scan)
+        with ExitStack() as on_failure:
+            on_failure.callback(project.close)
+            if labels:
+                project.accept(labels)
+            on_failure.pop_all()
+        return project
 
 
 class ClassTotal(NamedTuple):
@@ -102,6 +121,18 @@ class Collection:
         return totals
 
 
+def _given_labels(scan: Scan, schema: Schema | None) -> Labels | None:
+    """A data set's labels have no confidence. They are somebody's work, which no model replaces."""
+    labels = stored_labels(scan)
+    if labels is None or not labels.semantic.any():
+        return None
+    labels = schema.apply(labels) if schema else labels
+    is_labelled = labels.semantic > 0
+    if labels.reviewed is None and (labels.confidence[is_labelled] == 1).all():
+        return replace(labels, reviewed=is_labelled.astype(np.uint8))
+    return labels
+
+
 def is_collection(path: Path) -> bool:
     return (path / SCHEMA_FILE).is_file()
 
@@ -120,14 +151,26 @@ def members_of(folder: Path) -> list[Member]:
 
 
 def _with_earlier_projects(members: list[Member]) -> list[Member]:
-    """A project that was saved there under another name stays its scan's."""
+    """A project stays its scan's if either has been given another name."""
     names = set(os.listdir(members[0].scan.parent))  # noqa: PTH208
     others = {name for name in names if name.endswith(SUFFIX)} - {m.project.name for m in members}
     project_of = {}
+
+    @cache
+    def scans_of_size() -> dict[int, list[str]]:
+        by_size = defaultdict(list)
+        for member in members:
+            if member.project.name not in names:
+                by_size[member.scan.stat().st_size].append(member.scan.name)
+        return by_size
+
     for path in sorted(map(members[0].scan.with_name, others), key=lambda p: p.stat().st_mtime):
         with suppress(ProjectError, ValueError):  # damaged, open, or of several tiles
             (link,) = read_facts(path)["scans"]
-            project_of[link["relative"]] = path
+            if link["relative"] in names:
+                project_of[link["relative"]] = path
+            elif len(alike := scans_of_size().get(link["bytes"], [])) == 1:
+                project_of.setdefault(alike[0], path)
     return [
         replace(member, project=project_of[member.scan.name])
         if member.scan.name in project_of and member.project.name not in names
@@ -153,7 +196,7 @@ def project_or_scan(path: Path) -> Path:
 
 
 def state_of(summary: Summary | None) -> State:
-    if summary is None or summary.reviewed + summary.unreviewed == 0:
+    if summary is None or summary.is_blank:
         return "new"
     if summary.reviewed == 0:
         return "labelled"

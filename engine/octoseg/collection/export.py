@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from octoseg.collection.collection import Collection, Member
-from octoseg.collection.journal import Journal
+from octoseg.collection.journal import LEFT_OVER_FOLDER, Journal
 from octoseg.collection.layouts import LAYOUTS, TRAIN, VALIDATION, write_member
 from octoseg.errors import OctosegError, ScanError
 from octoseg.formats.files import has_labels
@@ -19,6 +19,7 @@ from octoseg.project.project import read_with_labels
 from octoseg.safe_write import make_folder, remove_leftovers, staging_folder
 
 CLASSES_FILE = "classes.json"
+SET_ASIDE = f"moved to {LEFT_OVER_FOLDER}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,15 +31,18 @@ class DatasetOptions:
 
 
 class Exported(NamedTuple):
-    member: Member
-    status: Literal["written", "already done", "no labels", "failed"]
+    name: str  # the scan's
+    status: str  # "written", "already done", "no labels", "failed" or `SET_ASIDE`
     error: str = ""
 
 
 def export_collection(
     collection: Collection, folder: Path, options: DatasetOptions, progress: Progress = no_progress
 ) -> Iterator[Exported]:
-    """Scan by scan. Those that are in the folder as they would be written are skipped."""
+    """Scan by scan. Those that are in the folder as they would be written are skipped.
+
+    What an earlier export wrote of other scans is moved aside, since its numbers may differ.
+    """
     if options.layout not in LAYOUTS:
         raise ScanError(f"unknown layout {options.layout!r}; choose from {', '.join(LAYOUTS)}")
     if folder.resolve() == collection.folder.resolve():
@@ -49,14 +53,20 @@ def export_collection(
     _write_classes(collection, folder, journal, overwrite=options.overwrite)
     members = collection.members
     splits = split_of([m.name for m in members if _may_have_labels(m, options)], options.validation)
+    wanted = {CLASSES_FILE, *(member.name for member in members)}
+    for name in sorted(journal.names - wanted):
+        if journal.set_aside(name):
+            yield Exported(name, SET_ASIDE)
     for index, member in enumerate(members):
         progress(member.name, index / len(members))
         try:
             split = splits.get(member.name)
-            yield Exported(member, _export(collection, member, folder, journal, options, split))
+            status = _export(collection, member, folder, journal, options, split)
+            is_gone = status == "no labels" and journal.set_aside(member.name)
+            yield Exported(member.name, SET_ASIDE if is_gone else status)
         except OctosegError as error:
             named = str(error) if member.name in str(error) else f"{member.scan}: {error}"
-            yield Exported(member, "failed", named)
+            yield Exported(member.name, "failed", named)
 
 
 def split_of(names: list[str], validation: float) -> dict[str, str]:
@@ -76,7 +86,7 @@ def _may_have_labels(member: Member, options: DatasetOptions) -> bool:
             return has_labels(member.scan)
     except OctosegError:  # its export will say what is wrong
         return True
-    return summary.reviewed + summary.unreviewed * (not options.reviewed_only) > 0
+    return summary.reviewed > 0 if options.reviewed_only else not summary.is_blank
 
 
 def _export(

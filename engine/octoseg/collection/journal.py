@@ -11,6 +11,7 @@ from octoseg.errors import OverwriteError, ScanError
 from octoseg.formats.provenance import BYTES_AT_ONCE, Origin
 
 JOURNAL_FILE = "octoseg-export.jsonl"
+LEFT_OVER_FOLDER = ".left-over"  # hidden, so that no loader takes it for a scan
 
 
 class FileRecord(NamedTuple):
@@ -19,7 +20,7 @@ class FileRecord(NamedTuple):
     time: int  # of its last change, in nanoseconds
 
 
-class Entry(NamedTuple):
+class JournalEntry(NamedTuple):
     name: str  # the scan's
     fingerprint: str  # of all that decides what is written
     origin: Origin
@@ -31,19 +32,38 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._entries: dict[str, list[Entry]] = defaultdict(list)
+        self._entries: dict[str, list[JournalEntry]] = defaultdict(list)
         with suppress(FileNotFoundError), (folder / JOURNAL_FILE).open("rb") as lines:
             for line in lines:
                 with suppress(ValueError, TypeError, AttributeError):  # as when cut off by a kill
                     name, fingerprint, origin, files = json.loads(line)
                     records = {path: FileRecord(*record) for path, record in files.items()}
-                    # Files are deleted by these paths, so none may lead out of the folder.
-                    if all(
+                    # Files are moved by these paths, so none may lead out of the folder.
+                    if fingerprint.isalnum() and all(
                         (folder / p).resolve().is_relative_to(folder.resolve()) for p in records
                     ):
                         self._entries[name].append(
-                            Entry(name, fingerprint, Origin(*origin), records)
+                            JournalEntry(name, fingerprint, Origin(*origin), records)
                         )
+
+    @property
+    def names(self) -> set[str]:
+        return set(self._entries)
+
+    def set_aside(self, name: str) -> bool:
+        """Moves a scan's files out of the data set. They may be all that is left of it."""
+        files = {path: entry for entry in self._entries[name] for path in entry.files}
+        present = [path for path in files if (self._folder / path).is_file()]
+        try:
+            for path in present:
+                target = self._folder / LEFT_OVER_FOLDER / files[path].fingerprint / path
+                target.parent.mkdir(parents=True, exist_ok=True)
+                (self._folder / path).replace(target)
+                with suppress(OSError):
+                    (self._folder / path).parent.rmdir()
+        except OSError as error:
+            raise ScanError(f"{self._folder}: cannot be written: {error.strerror}") from error
+        return bool(present)
 
     def is_current(self, name: str, fingerprint: str) -> bool:
         entries = self._entries[name]
@@ -64,7 +84,7 @@ class Journal:
         earlier = {path for entry in self._entries[name] for path in entry.files}
         for path in () if overwrite else sorted({*files, *earlier}):
             self._check_replaceable(name, path, origin)
-        entry = Entry(name, fingerprint, origin, files)
+        entry = JournalEntry(name, fingerprint, origin, files)
         try:
             with (self._folder / JOURNAL_FILE).open("a", encoding="ascii") as stream:
                 stream.write(f"\n{json.dumps(entry)}")  # the last line may be cut off

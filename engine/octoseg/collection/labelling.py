@@ -5,20 +5,15 @@ from dataclasses import replace
 
 from octoseg.collection.collection import Collection, Member, state_of
 from octoseg.errors import OctosegError, ProjectError, ScanError, SchemaError
-from octoseg.labels.labels import stored_labels
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.progress import Progress, no_progress
 from octoseg.project.project import Project
 
 
 def label_project(project: Project, spec: RunSpec, progress: Progress = no_progress) -> None:
-    """One undo step. Reviewed labels that came with the scan are taken first."""
+    """One undo step."""
     from octoseg.pipeline.segmenter import Segmenter
 
-    if project.undo_title is None:
-        stored = stored_labels(project.scan)
-        if stored and stored.reviewed is not None and stored.reviewed.any():
-            project.accept(stored)
     segmenter = Segmenter.from_spec(project.scan, spec)
     project.accept(segmenter.run(progress=progress, **spec.changes))
     project.remember(chosen_model=spec.model)

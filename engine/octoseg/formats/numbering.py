@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
 from octoseg.labels.instances import Ints
-from octoseg.labels.labels import UNLABELLED, Labels
+from octoseg.labels.labels import UNLABELLED, Labels, number_of_unnamed, unnamed_class
 
 MAX_NUMBER = 2**31 - 2
 MAX_ID = 2**24
@@ -34,9 +34,13 @@ class Numbering:
 
     def knows(self, labels: Labels) -> bool:
         """False for labels that have nothing to do with the file's, such as a model's."""
-        return not labels.numbers and any(
-            name in self.numbers for names in labels.all_names[1:] for name in names
-        )
+        if labels.numbers:  # a schema's: it must give each of the file's classes its number
+            ours = dict(zip(labels.numbers, labels.all_names, strict=True))
+            return bool(self.numbers) and all(
+                name in ours.get(number, ()) or name == unnamed_class(number)
+                for name, number in self.numbers.items()
+            )
+        return any(name in self.numbers for names in labels.all_names[1:] for name in names)
 
     def encode(self, labels: Labels) -> tuple[Ints, Ints, ClassList]:
         """Each point's class number and instance id, and the class list."""
@@ -69,10 +73,13 @@ class Numbering:
     def _class_numbers(self, labels: Labels, unused: set[int]) -> list[int]:
         """A renamed class keeps its number, and a new one takes the next that is free."""
         numbers = [self.first - 1]
-        free = max(self.numbers.values(), default=self.first - 1) + 1
+        # These have come from such a file by way of another format.
+        unnamed = {name: number_of_unnamed(name) for names in labels.all_names for name in names}
+        given = {name: n for name, n in unnamed.items() if n is not None} | self.numbers
+        free = max(given.values(), default=self.first - 1) + 1
         for index, names in enumerate(labels.all_names[1:], start=1):
             # The oldest name first, as another class may since have taken it.
-            known = (self.numbers.get(name) for name in reversed(names))
+            known = (given.get(name) for name in reversed(names))
             otherwise = numbers[0] if index in unused else free
             number = next((n for n in known if n is not None and n not in numbers), otherwise)
             free += number == free
@@ -90,7 +97,7 @@ def decode(
     codes, semantic = np.unique(semantic, return_inverse=True)
     present = (codes.astype(int) + none).tolist()  # the file's numbers, which `semantic` indexes
     listed = sorted(number for number in {*class_list, *present} if number > none)
-    names = {number: class_list.get(number, f"class {number}") for number in listed}
+    names = {number: class_list.get(number, unnamed_class(number)) for number in listed}
     classes = [UNLABELLED, *dict.fromkeys(names.values())]
     index_of = np.array([classes.index(names.get(n, UNLABELLED)) for n in present], np.int32)
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
 from octoseg.formats import side_files
+from octoseg.formats.datasets import scannet
 from octoseg.formats.numbering import Numbering, decode
 from octoseg.labels.labels import UNLABELLED, Labels
 from octoseg.scan.colors import CHANNELS
@@ -50,6 +51,8 @@ def read_pointcept(path: Path) -> Scan:
     class_list = side_files.class_list_in(folder / NOTE_FILE)
     if class_list.get(0) == UNLABELLED:  # 0.2.0's list was one ahead of its array
         class_list = {number - 1: name for number, name in class_list.items()}
+    if class_array == "segment20":
+        class_list = class_list or dict(enumerate(scannet.CLASSES))
     none = np.full(len(points), -1)
     labels, numbering = decode(
         semantic=columns.get(class_array, none),
@@ -100,10 +103,14 @@ def numbering_of(scan: Scan) -> Numbering:
 
 
 def _column(arrays: Arrays, name: str) -> NDArray[Any]:
+    """ScanNet++ has up to three labels a point, of which the first is its main one."""
     count = len(arrays["coord"])
-    if arrays[name].size != count:
-        raise ScanError(f"{name}.npy has {arrays[name].size:,} values for {count:,} points")
-    return arrays[name].reshape(count)
+    values = arrays[name]
+    if values.ndim == 2 and len(values) == count and values.size:
+        return values[:, 0]
+    if values.size != count:
+        raise ScanError(f"{name}.npy has {values.size:,} values for {count:,} points")
+    return values.reshape(count)
 
 
 def _fields(arrays: Arrays, count: int) -> Arrays:
@@ -127,6 +134,8 @@ def _converted(scan: Scan) -> Arrays:
 
 def _like(values: NDArray[Any], before: NDArray[Any]) -> NDArray[Any]:
     """In the shape and, if it holds them, the type of the file's array, with its "none"."""
+    if before.size > values.size:  # a point's further labels stay
+        values = np.column_stack([values, before[:, 1:]])
     values = values.reshape(before.shape)
     values = np.where((values < 0) & (before < 0), before, values)
     narrowed = values.astype(before.dtype)

@@ -61,15 +61,22 @@ def check_replaceable(path: Path, scan: Scan, project_id: str | None = None) -> 
     try:
         with path.open("rb") as stream:
             line = _find_line(stream)
-            is_untouched = line is not None and line[3] == _checksum(stream, line)
+        is_as_written = is_untouched(path)
     except OSError as error:
         raise OverwriteError(path, f"it cannot be read ({error.strerror})") from error
     if line is None:
         raise OverwriteError(path, "nothing in it shows that Octoseg made it from this input")
     origin = Origin(line[1].decode(), line[2].decode())
     origin.check_replaceable_by(Origin(scan_identity(scan), project_id or NO_CORRECTIONS), path)
-    if not is_untouched:
+    if not is_as_written:
         raise OverwriteError(path, "it has been changed since Octoseg wrote it")
+
+
+def is_untouched(path: Path) -> bool:
+    """Whether it is byte for byte as Octoseg wrote it."""
+    with path.open("rb") as stream:
+        line = _find_line(stream)
+        return line is not None and line[3] == _checksum(stream, line)
 
 
 def _find_line(stream: BinaryIO) -> re.Match[bytes] | None:

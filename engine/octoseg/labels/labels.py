@@ -1,5 +1,6 @@
 """Labels for a scan's points, and the fields and note that carry them in a file."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -104,7 +105,17 @@ class Labels:
         return np.array(table, np.int32)[self.semantic]
 
     def check_kept(self, is_dropped: NDArray[np.bool_]) -> None:
-        """A schema may leave out a model's class, but none that the user has worked on."""
+        """A schema may leave out a model's class, but none that the user has worked on.
+
+        Nor may it lack a file's class number, which shows that the file follows another schema.
+        """
+        for index in np.flatnonzero(is_dropped):
+            number = number_of_unnamed(self.classes[index])
+            if number is not None and (self.semantic == index).any():
+                raise SchemaError(
+                    f"the schema has no class of the number {number}, which these labels use; "
+                    f'add one, or name "{self.classes[index]}" under a class\'s `from`'
+                )
         if self.reviewed is not None and is_dropped[1:].any():
             sizes = count_values(self.semantic[self.reviewed > 0], least=len(self.classes))
             lost = [self.classes[i] for i in np.flatnonzero(is_dropped & (sizes > 0)) if i]
@@ -138,6 +149,16 @@ class Labels:
             numbers=self.numbers,
             **columns,
         )
+
+
+def unnamed_class(number: int) -> str:
+    """For a class of which a file gives only the number."""
+    return f"class {number}"
+
+
+def number_of_unnamed(name: str) -> int | None:
+    found = re.fullmatch(r"class ([0-9]{1,10})", name)
+    return int(found[1]) if found else None
 
 
 def count_values(values: NDArray[Any], least: int = 1) -> NDArray[np.intp]:

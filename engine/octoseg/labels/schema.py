@@ -9,7 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from octoseg.errors import SchemaError
-from octoseg.labels.labels import MAX_CLASSES, MAX_NAME_LENGTH, UNLABELLED, Labels
+from octoseg.labels.labels import (
+    MAX_CLASSES,
+    MAX_NAME_LENGTH,
+    UNLABELLED,
+    Labels,
+    number_of_unnamed,
+)
 from octoseg.registry import shipped_models
 
 MAX_NUMBER = 1_000_000_000  # within int32, and below what other tools write for "no data"
@@ -73,10 +79,18 @@ class Schema:
         return next((entry for entry in self.classes if entry.name == name), None)
 
     def taking(self, name: str) -> SchemaClass | None:
-        """The class that a model's class becomes. A taught model uses the schema's own names."""
+        """The class that a model's or a file's class becomes.
+
+        A taught model uses the schema's own names, and a file without names its numbers.
+        """
         taker = next((entry for entry in self.classes if name in (entry.sources or ())), None)
         namesake = self.named(name)
-        return taker or (namesake if namesake and namesake.sources != () else None)
+        if namesake and namesake.sources is None and any(name in r for r in self.renames):
+            return namesake  # it has come back since a renaming left its name under `from`
+        if found := taker or (namesake if namesake and namesake.sources != () else None):
+            return found
+        number = number_of_unnamed(name)
+        return next((entry for entry in self.classes if entry.id == number), None)
 
     def resolve(self, known: Sequence[KnownClass]) -> list[SchemaClass | None]:
         """What each of a project's classes is now."""

@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 from octoseg.errors import OctosegError, ScanError
 from octoseg.formats import asprs
 from octoseg.labels.instances import Floats, Instances, Ints
-from octoseg.labels.labels import MAX_CLASSES, UNLABELLED, Labels, class_numbers, stored_labels
+from octoseg.labels.labels import (
+    MAX_CLASSES,
+    UNLABELLED,
+    Labels,
+    class_numbers,
+    stored_labels,
+    unnamed_class,
+)
 from octoseg.labels.whole_fields import instance_ids, whole_numbers
 from octoseg.metrics.buildings import building_instances
 from octoseg.scan.scan import Scan, plain_name
@@ -162,7 +169,7 @@ def imported_labels(
         )
     # As with ids, 0 is a class where "none" has a value of its own.
     names = {
-        code: f"class {code}"
+        code: unnamed_class(code)
         for code in present.tolist()
         if code > 0 or (code == 0 and present[0] < 0)
     }

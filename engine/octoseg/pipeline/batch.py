@@ -13,6 +13,7 @@ from typing import Any
 from octoseg import exports
 from octoseg.errors import OctosegError, ScanError
 from octoseg.formats.files import read, read_remarks
+from octoseg.formats.provenance import is_untouched
 from octoseg.formats.scannet_writer import write_benchmark
 from octoseg.inventory.options import DEFAULT_OPTIONS, InventoryOptions
 from octoseg.inventory.scene import check_adjoining
@@ -141,10 +142,10 @@ def _stamp(path: Path) -> tuple[str, int, int]:
 
 
 def _earlier_outcome(task: Task) -> TaskOutcome | None:
-    """Outputs appear whole or not at all, so one with this task's fingerprint is finished."""
+    """An output with this task's fingerprint is finished, unless it has since been changed."""
     with suppress(ScanError, OSError):
         run = read_remarks(task.destination).get(RUN, {}) if task.resumes else {}
-        if run and run["fingerprint"] == task.fingerprint:
+        if run and run["fingerprint"] == task.fingerprint and is_untouched(task.destination):
             labels = stored_labels(read(task.destination)) if task.wants_report else None
             report = labels.report() | run["report"] | {"seconds": {}} if labels else None
             return {"skipped": True, "report": report}

@@ -12,6 +12,8 @@ from octoseg.labels.matching import match, shared_points
 from octoseg.labels.schema import Schema
 from octoseg.project.state import COLUMN_TYPES, ClassEntry, Columns, LabelState, Record, Step
 
+TAKE_TITLE = "Take a result"
+
 
 class Edit:
     """Collects changes, to points that are each named at most once, into one `Step`."""

@@ -77,22 +77,26 @@ class History:
             )
             if store.facts["frame"]:
                 opened = opened.in_stored_frame(store.facts["frame"])
+            earlier = store.facts["scans"]
+            links = scan_link.links_to(opened, store.path, earlier=earlier)
+            store.facts["scans"] = links  # the steps are replayed on the points that are there now
             project = cls(store, opened, part_of(tick, 0.6, 1))
-            links = scan_link.links_to(opened, store.path, earlier=store.facts["scans"])
-            if links != store.facts["scans"] and not store.is_read_only:
+            if links != earlier and not store.is_read_only:
                 store.update(scans=links)
         except BaseException:
             store.close()
             raise
         return project
 
-    def save_as(self, path: PathLike) -> None:
-        """Go on in a copy at `path`, with the whole history. Replaces a file that is there."""
+    def save_as(self, path: PathLike, overwrite: bool = False) -> None:
+        """Go on in a copy at `path`, with the whole history."""
         path = _checked(path)
         if path.exists() and self.path.exists() and path.samefile(self.path):
             if self.is_read_only:
                 raise ProjectError(f"{path}: {READ_ONLY}")
             return
+        if path.exists() and not overwrite:
+            raise ProjectError(f"{path}: already exists; choose another name")
         copy = self._store.copy_to(path)
         try:
             scan = self.scan
@@ -126,13 +130,13 @@ class History:
     def labels(self) -> Corrected:
         """As they are now; later edits do not show in these arrays."""
         if self._snapshot is None:
-            self._snapshot = self._state.labels(copy=True, project_id=self._store.facts["id"])
+            self._snapshot = self._state.labels(copy=True, project_id=self._store.id)
         return self._snapshot
 
     @property
     def live_labels(self) -> Corrected:
         """Without a copy, and so valid only until the next edit."""
-        return self._state.labels(copy=False, project_id=self._store.facts["id"])
+        return self._state.labels(copy=False, project_id=self._store.id)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -144,7 +148,7 @@ class History:
 
     @property
     def summary(self) -> Summary:
-        return Summary.of_state(self._state)
+        return Summary.of_state(self._state, self._store)
 
     @property
     def undo_title(self) -> str | None:
@@ -174,7 +178,7 @@ class History:
         if self._is_edited:
             self._is_edited = False
             with suppress(ProjectError):  # it only saves a list of projects some time
-                self._store.update(summary=self.summary.as_fact(self._store.facts["revision"] + 1))
+                self._store.update(progress=self.summary.as_fact(self._store.facts["revision"] + 1))
         self._store.close()
 
     def __enter__(self) -> Self:

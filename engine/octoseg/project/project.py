@@ -17,7 +17,7 @@ from octoseg.labels.labels import Labels, stored_labels
 from octoseg.labels.schema import Schema
 from octoseg.labels.schema_file import schema_beside
 from octoseg.progress import Tick, no_tick
-from octoseg.project.edits import Edit, checked_name
+from octoseg.project.edits import TAKE_TITLE, Edit, checked_name
 from octoseg.project.history import History
 from octoseg.project.state import Record
 from octoseg.project.store import SUFFIX
@@ -34,7 +34,7 @@ class Project(History):
 
     def accept(self, result: Labels) -> None:
         """Take a result wherever the user has not edited or accepted anything."""
-        edit = self._edit("Take a result")
+        edit = self._edit(TAKE_TITLE)
         edit.take(result)
         made: Any = result
         is_run = hasattr(made, "settings")

@@ -67,6 +67,7 @@ def read_linked(
                 nearby,
                 tick=part_of(tick, index / len(links), (index + 1) / len(links)),
                 on_preview=None if index else on_preview,
+                is_alone=len(links) == 1,
             )
         )
     return tiles.join(scans) if len(scans) > 1 else scans[0]
@@ -127,6 +128,7 @@ def _find_scan(
     nearby: Iterable[Path],
     tick: Tick,
     on_preview: LoadPreview | None,
+    is_alone: bool,
 ) -> Scan:
     problems = []
     tried = set()
@@ -137,9 +139,20 @@ def _find_scan(
             tried.add(path.resolve())
             try:
                 scan = read(path, tick, on_preview=on_preview if path in expected else None)
-                if len(scan) == link["points"] and _is_linked(link, scan, scan_identity(scan)):
+                # Where a LAS header counted too few, 0.2.0 read only the first points.
+                is_las = path.suffix.lower() in (".las", ".laz")
+                has_gained = is_alone and is_las and len(scan) > link["points"]
+                if not _is_linked(link, scan, scan_identity(scan)):
+                    problem = (
+                        f"{path}: is not the scan of {project.name}, or its points have changed"
+                    )
+                elif len(scan) == link["points"] or has_gained:
                     return scan
-                problem = f"{path}: is not the scan of {project.name}, or its points have changed"
+                else:
+                    problem = (
+                        f"{path}: has {len(scan):,} points, but the version that made "
+                        f"{project.name} read {link['points']:,}; export the labels with that one"
+                    )
             except ScanError as error:
                 problem = str(error)
             if path in expected:

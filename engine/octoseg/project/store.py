@@ -1,5 +1,6 @@
 """The project file: an SQLite database of steps, and where in them the project stands."""
 
+import hashlib
 import json
 import secrets
 import sqlite3
@@ -48,6 +49,7 @@ class Store:
                 titles = self._db.execute("SELECT title FROM steps ORDER BY number")
                 self.titles = [title for (title,) in titles]
                 self.head: int = self.facts["head"]
+                self._inode = self.path.stat().st_ino
         except BaseException:
             self._db.close()
             raise
@@ -64,8 +66,12 @@ class Store:
                 stream.write(blank.serialize())
         return cls(path)
 
+    @property
+    def id(self) -> str:
+        """A file manager's copy has another, since the two may go different ways."""
+        return hashlib.sha256(f"{self.facts['id']} {self._inode}".encode()).hexdigest()[:32]
+
     def copy_to(self, path: Path) -> "Store":
-        """The copy has an id of its own, since the two may go different ways."""
         if path.exists():
             refuse_if_open(path)
             if not database.is_writable(path):

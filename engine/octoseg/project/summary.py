@@ -8,6 +8,7 @@ import numpy as np
 
 from octoseg.errors import ProjectOpenError
 from octoseg.labels.labels import count_values
+from octoseg.project.edits import TAKE_TITLE
 from octoseg.project.state import ClassEntry, LabelState
 from octoseg.project.store import Store, read_facts
 
@@ -21,29 +22,32 @@ class ClassCount(NamedTuple):
 
 class Summary(NamedTuple):
     classes: tuple[ClassCount, ...]  # the first is "unlabelled"
+    has_result: bool  # without one, nothing has looked at the unlabelled points
 
     @classmethod
-    def of_state(cls, state: LabelState) -> "Summary":
+    def of_state(cls, state: LabelState, store: Store) -> "Summary":
         width = len(state.classes)
         reviewed = count_values(state.semantic[state.reviewed > 0], least=width)
         semantics = [record.semantic for record in state.records.values()]
         instances = np.bincount(np.array(semantics, int), minlength=width)
         rows = np.column_stack([state.class_sizes, reviewed, instances]).tolist()
-        return cls(tuple(ClassCount(e, *row) for e, row in zip(state.classes, rows, strict=True)))
+        counts = (ClassCount(e, *row) for e, row in zip(state.classes, rows, strict=True))
+        return cls(tuple(counts), has_result=TAKE_TITLE in store.titles[: store.head])
 
     @classmethod
     def of_file(cls, path: Path) -> "Summary":
         """From what the project noted when it was closed; after a crash, from its steps."""
         with suppress(ProjectOpenError):  # perhaps by this process, which can then replay it
             facts = read_facts(path)
-            revision, rows = facts.get("summary", (None, ()))
+            revision, rows, has_result = facts.get("progress", (None, (), False))
             if revision == facts["revision"]:
-                return cls(tuple(ClassCount(ClassEntry.from_json(e), *row) for e, *row in rows))
+                counts = (ClassCount(ClassEntry.from_json(e), *row) for e, *row in rows)
+                return cls(tuple(counts), has_result)
         with closing(Store(path, read_only=True)) as store:
-            return cls.of_state(store.replayed())
+            return cls.of_state(store.replayed(), store)
 
     def as_fact(self, revision: int) -> list[Any]:
-        return [revision, self.classes]
+        return [revision, self.classes, self.has_result]
 
     @property
     def points(self) -> int:
@@ -55,8 +59,13 @@ class Summary(NamedTuple):
 
     @property
     def unreviewed(self) -> int:
-        """Of the points that have a class."""
-        return sum(count.points - count.reviewed for count in self.classes[1:])
+        """What a result has left without a class does not count."""
+        counts = self.classes[1:] if self.has_result else self.classes
+        return sum(count.points - count.reviewed for count in counts)
+
+    @property
+    def is_blank(self) -> bool:
+        return self.reviewed == 0 and self.points == self.classes[0].points
 
     @property
     def reviewed_share(self) -> float:
