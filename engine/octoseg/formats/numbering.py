@@ -40,7 +40,7 @@ class Numbering:
                 name in ours.get(number, ()) or name == unnamed_class(number)
                 for name, number in self.numbers.items()
             )
-        return any(name in self.numbers for names in labels.all_names[1:] for name in names)
+        return bool(self.numbers) and set(self.numbers) <= set().union(*labels.all_names)
 
     def encode(self, labels: Labels) -> tuple[Ints, Ints, ClassList]:
         """Each point's class number and instance id, and the class list."""
