@@ -40,7 +40,21 @@ def read(tmp_path, text, encoding="utf-8", name="a.txt"):
         ("ID X Y Z", "{n} 1{n} {x} {y} {z}", ["row_name", "ID"]),
         ("ID X Y Z", "{n} {x} {y} {z} 7", ["ID", "column_5"]),
         ("X Y Z", "{x} {y} {z} 7", ["column_4"]),
-        (",X,Y,Z", "{n},{x},{y},{z}", ["column_1"]),
+        (",X,Y,Z", "{n},{x},{y},{z}", ["row_name"]),
+        (",X,Y,Z", ",{x},{y},{z}", []),
+        ("X Y Z GPS Time", "{n} {x} {y} {z} 1", ["row_name", "GPS Time"]),
+        ("X Y Z Scalar field", "P{n} {x} {y} {z} 1.5", ["row_name", "Scalar field"]),
+        ("Class X Y Z GPS Time", "{n} 2 {x} {y} {z} 1.5", ["row_name", "Class", "GPS Time"]),
+        ("ID X Y Z Range Width", "{n} {x} {y} {z} 1.5 2", ["ID", "Range", "Width"]),
+        ("Stamp X Y Z", "2024-01-0{n} 10:11:12 {x} {y} {z}", ["Stamp", "Stamp time"]),
+        ("0,1,2", "{x},{y},{z}", []),
+        (",0,1,2,3", "{n},{x},{y},{z},7", ["row_name", "intensity"]),
+        ("V1,V2,V3", "{x},{y},{z}", []),
+        ('"V1" "V2" "V3"', '"{n}" {x} {y} {z}', ["row_name"]),
+        ("Normals:0,Points:0,Points:1,Points:2", "1,{x},{y},{z}", ["Normals:0"]),
+        ("Easting,Northing,RL", "{x},{y},{z}", []),
+        ("Z (sd),X (raw),X,Y,Elevation (m AOD)", "1,2,{x},{y},{z}", ["Z (sd)", "X (raw)"]),
+        ("", "{x} {y} {z} EP", ["column_4"]),
         ("Flown 4 1 2027\nX Y Z", "{x} {y} {z}", []),
         ("X\tY\tZ\tNote", "{x}\t{y}\t{z}\tpoint {n}", ["Note"]),
     ],
@@ -58,6 +72,78 @@ def test_no_header_shifts_the_columns(tmp_path, header, row, others):
 )
 def test_units_are_taken_from_the_header(tmp_path, header):
     assert read(tmp_path, f"{header}\n1.5 2.5 3.5\n").units.name == "us-ft"
+
+
+@pytest.mark.parametrize(
+    ("header", "units", "up"),
+    [
+        ("Easting (m),Northing (m),Elevation (m AOD)", (1, 1), "z"),
+        ("E (Int. Feet),N (Int. Feet),Elev_ft_NAVD88", (0.3048, 0.3048), "z"),
+        ("X (km),Y (km),Z (m)", (1000, 1), None),
+        ("X [in],Y [in],Z [in]", (0.0254, 0.0254), None),
+        ("East (OSGB36),North (OSGB36),Height in ODN", None, "z"),
+    ],
+)
+def test_titles_state_their_units_whatever_else_they_say(tmp_path, header, units, up):
+    scan = read(tmp_path, f"{header}\n1.5,2.5,3.5\n")
+    assert (scan.stated_units, scan.stated_up) == (units, up)
+    assert (scan.frame.basis == "stated") == bool(units and up)
+
+
+def read_columns(tmp_path, *columns):
+    np.savetxt(tmp_path / "a.txt", np.column_stack(columns), fmt="%.4f")
+    return octoseg.read(tmp_path / "a.txt")
+
+
+def test_a_first_column_that_only_rises_is_not_taken_for_x(tmp_path):
+    points = np.random.default_rng(0).random((60, 3)) * 9
+    grid = np.column_stack([np.zeros(60), np.arange(60) / 2, points[:, 2]])
+    for first in (345678 + np.arange(60) // 2 / 1000, np.arange(60)):
+        for rest in (points, points + SURVEY[0], (points * 1000).round(), grid):
+            with pytest.raises(ScanError, match="first column only rises"):
+                read_columns(tmp_path, first, rest)
+
+
+def test_points_that_are_sorted_by_x_are_read(tmp_path):
+    rng = np.random.default_rng(0)
+    points = np.column_stack([np.sort(rng.random(60)), rng.random((60, 2))]) * 9
+    normals = points / np.linalg.norm(points, axis=1, keepdims=True)
+    by_rows = np.column_stack([np.arange(60) / 10, np.zeros(60), points[:, 2]])
+    by_columns = np.column_stack([np.arange(60) // 6 / 2, np.arange(60) % 6 / 2, points[:, 2]])
+    for xyz, rest in [
+        (points, rng.integers(0, 256, (60, 3))),
+        (points, normals),
+        (points + SURVEY[0], rng.random(60)),
+        (points + SURVEY[0], rng.random((60, 20))),
+        (by_rows, rng.random(60)),
+        (by_columns, rng.random(60)),
+    ]:
+        np.testing.assert_allclose(points_of(read_columns(tmp_path, xyz, rest)), xyz, atol=1e-4)
+
+
+@pytest.mark.parametrize("shape", [(20, 30), (9, 3000)])
+def test_a_matrix_of_heights_is_not_taken_for_points(tmp_path, shape):
+    rows, columns = np.indices(shape)
+    for heights in (20 + np.sin(rows + columns), np.random.default_rng(0).random(shape)):
+        with pytest.raises(ScanError, match="matrix of heights"):
+            read_columns(tmp_path, heights)
+
+
+@pytest.mark.parametrize(
+    ("declared", "cell"),
+    [("-3.4028234663852886e+38", "-3.402823e+38"), ("-9999.900390625", "-9999.9"), ("nan", "nan")],
+)
+def test_a_grids_no_data_may_be_rounded(tmp_path, declared, cell):
+    header = f"ncols 3\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 2\nNODATA_value {declared}\n"
+    assert read(tmp_path, f"{header}0 {cell} 6\n").fields["z"].tolist() == [0, 6]
+
+
+def test_a_text_ply_may_have_decimal_commas(tmp_path):
+    properties = "".join(f"property float {axis}\n" for axis in "xyz")
+    header = f"ply\nformat ascii 1.0\nelement vertex 1\n{properties}end_header\n"
+    assert points_of(read(tmp_path, f"{header}1,5 2 -0,25\n")).tolist() == [[1.5, 2, -0.25]]
+    with pytest.raises(ScanError, match=r"1,234\.5"):
+        read(tmp_path, f"{header}1,234.5 2 3\n")
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-8-sig", "cp1252"])
@@ -122,6 +208,9 @@ def test_ptx_scans_are_posed_and_lose_their_empty_rays(tmp_path):
         "# made by hand\n# x y z class\n  1.5 \t2   3 7 \n\n# more\n4 5 -60 8\n",
         "//X\tY\tZ\tclass\n2\n1.5\t2\t3\t7\n4\t5\t-60\t8\n",
         "class,x,y,z\n7,1.5,2,3\n8,4,5,-60\nEnd of file\n",
+        "x,y,z,class\n1.5,2,3,7\n4,5,-60,8\nEND\n",
+        "x y z class\n1.5 2 3 7\n4 5 -60 8\nEND\n",
+        "\ufeffX,Y,Z,class\n1.5,2,3,7\n\ufeffX,Y,Z,class\n4,5,-60,8\n(2 rows)\n",
         "x, y, z, class\nm, m, m, -\n1.5, 2, 3, 7\n4, 5, -60, 8\n",
     ],
 )
@@ -164,6 +253,9 @@ def test_pts_may_hold_several_scans(tmp_path):
         (b"1 2 3\n4 5 6\n7 8", "line 3: it has no z"),
         (b"a,b,c\n1,2,3\n", "do not name x, y and z"),
         (b"1,10.5,20.5,3.5\n2,11.5,21.5,3.5\n", "first column"),
+        (b"0,1,2\n3,4,5\n", "a point, or the columns' numbers"),
+        (b"x,y,z\n1,2,3\ny,x,z\n5,4,6\n", "line 3: 'y'"),
+        (b"x (km),y (km),z\n1,2,3\n", "needs a unit too"),
         (b"just some notes\n", "three numbers"),
     ],
 )

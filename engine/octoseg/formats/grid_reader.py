@@ -12,6 +12,7 @@ from octoseg.scan.scan import Scan
 
 HEADER = re.compile(r"(?:\s*[a-z_]{2,}(?<!nan)[ \t]+\S+[ \t]*\n)+", re.IGNORECASE)
 CELL_BYTES = 32
+HIGHEST = 1e30  # beyond it lie only marks for no data, such as the largest float
 
 
 def read_grid(path: Path, encoding: str) -> Scan:
@@ -28,7 +29,9 @@ def read_grid(path: Path, encoding: str) -> Scan:
         heights = np.fromstring(text[match.end() :], sep=" ")
         check_whole(len(heights), count, "cells")
         check_no_more(len(heights), count, "cells")
-        is_known = np.isfinite(heights) & (heights != header.get("nodata_value", -9999))
+        no_data = np.nan_to_num(header.get("nodata_value", -9999), nan=HIGHEST)
+        # The header and the cells may give that value to different numbers of digits.
+        is_known = (abs(heights) < HIGHEST) & (abs(heights - no_data) > 1e-6 * abs(no_data))
         row, column = is_known.reshape(shape).nonzero()
         fields = {
             "x": _centres(header, "x", column),

@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -235,10 +236,21 @@ def _read_text(stream: BinaryIO, rows: Rows, before: int) -> int:
     lines = list(islice(filter(bytes.strip, stream), len(rows)))
     try:
         if lines:
-            rows[: len(lines)] = np.loadtxt(lines, rows.dtype, comments=None, ndmin=1)
+            rows[: len(lines)] = _parsed(lines, rows.dtype)
     except ValueError as error:
         raise ValueError(f"after point {before:,}: {error}" if before else error) from error
     return len(lines)
+
+
+def _parsed(lines: list[bytes], kind: np.dtype[Any]) -> Rows:
+    """Some programs write the user's decimal mark."""
+    try:
+        return np.loadtxt(lines, kind, comments=None, ndmin=1)
+    except ValueError:
+        with suppress(ValueError):
+            with_points = [line.replace(b",", b".") for line in lines]
+            return np.loadtxt(with_points, kind, comments=None, ndmin=1)
+        raise
 
 
 def _things(element: PlyElement) -> str:

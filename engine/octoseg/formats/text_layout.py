@@ -6,15 +6,19 @@ from pathlib import Path
 
 from octoseg.errors import ScanError
 from octoseg.formats import text_titles
+from octoseg.formats.text_alignment import (
+    ROW_NAME,
+    aligned,
+    check_not_split,
+    filled_width,
+    has_fraction,
+)
 from octoseg.formats.text_cells import Cells, Head, other_mark, read_head
-from octoseg.formats.text_titles import ID_WORDS, axis_columns
+from octoseg.formats.text_titles import axis_columns
+from octoseg.formats.text_untitled import ADVICE, are_placeholders, usual_names
 from octoseg.frames.frame import Units
-from octoseg.scan.colors import CHANNELS
-from octoseg.scan.scan import AXES
 
-ADVICE = "add a first line that names the columns, such as x,y,z"
 COMMENT_MARKS = "/#%"
-ROW_NAME = "row_name"
 GRID_KEYS = ("ncols", "nrows")  # one begins an ESRI ASCII grid
 OTHER_RASTERS = re.compile(r"(?i)\s*(DSAA\s*$|north:|proj:)")  # Surfer's and GRASS's
 
@@ -26,7 +30,9 @@ class TextLayout:
     decimal: str
     lines_before: int  # the first point
     names: list[str]
+    header: Cells  # as it is written; empty if there is none
     units: Units | None
+    up: str | None
     has_count: bool  # a line before the points gives their number, as in PTS
 
 
@@ -52,19 +58,30 @@ def find_layout(head: Head, is_pts: bool) -> TextLayout:
     if not any(is_point):
         raise ScanError("none of its first lines holds three numbers")
     header_at = _header_line(rows, is_point)
+    numbered_at = _placeholder_line(head, is_point) if header_at is None else None
+    if numbered_at is not None:
+        is_point[numbered_at] = False
     first = is_point.index(True, header_at or 0)
     points = [head.rows[index] for index in range(first, len(rows)) if is_point[index]]
     above = [index for index in range(first) if any(head.rows[index])]
-    if header_at is None:
+    units = None
+    up = None
+    if numbered_at is not None:
+        count = sum(map(bool, head.rows[numbered_at]))
+        has_row_names = count < filled_width(points)
+        names = [ROW_NAME] * has_row_names
+        names += usual_names(head, [row[has_row_names:] for row in points], is_pts)
+    elif header_at is None:
         _check_unnamed(head, above, points)
-        names = _usual_names(head, points, is_pts)
-        units = None
+        names = usual_names(head, points, is_pts)
     else:
         titles = rows[header_at]
         for index in above[above.index(header_at) + 1 :]:
             _check_not_a_point(head, index)
             titles = text_titles.with_units(titles, rows[index])
-        names, units = text_titles.field_names(_aligned(titles, head, points))
+        titles = aligned(titles, head, points)
+        names = text_titles.field_names(titles)
+        units, up = text_titles.stated_frame(titles)
     last = head.rows[above[-1]] if above else [""]
     has_count = last[0].isdecimal() and not any(last[1:])
     return TextLayout(
@@ -73,7 +90,9 @@ def find_layout(head: Head, is_pts: bool) -> TextLayout:
         decimal=head.decimal,
         lines_before=above[-1] if has_count else first,
         names=names,
+        header=[] if header_at is None else head.rows[header_at],
         units=units,
+        up=up,
         has_count=has_count,
     )
 
@@ -98,6 +117,18 @@ def _header_line(rows: list[Cells], is_point: list[bool]) -> int | None:
     return header
 
 
+def _placeholder_line(head: Head, is_point: list[bool]) -> int | None:
+    """The first line, if it only numbers the columns."""
+    index = next(index for index, row in enumerate(head.rows) if any(row))
+    titles = [cell for cell in head.rows[index] if cell]
+    if not (are_placeholders(titles) and any(is_point[index + 1 :])):
+        return None
+    is_whole = not any(has_fraction(cell) for row in head.rows for cell in row)
+    if is_whole and head.rows[index][0] == "0":
+        raise ScanError(f"its first line may be a point, or the columns' numbers; {ADVICE}")
+    return index
+
+
 def _check_not_a_point(head: Head, index: int) -> None:
     """A faulty first point must not pass for a title."""
     row = head.rows[index]
@@ -113,81 +144,10 @@ def not_a_number(cell: str, decimal: str) -> str:
     return f"{cell[:40]!r} is not a number"
 
 
-def _aligned(titles: Cells, head: Head, points: list[Cells]) -> Cells:
-    """One title for each column."""
-    width = max(map(len, points))
-    if head.separator == " ":
-        titles = text_titles.joined_words(titles, width)
-    filled = max(len(row) - (row[-1] == "") for row in points)  # a separator may end each line
-    missing = filled - len(titles)
-    if missing == 1 and _has_row_names(titles, points):
-        titles = [ROW_NAME, *titles]
-    elif missing > 0:
-        _check_not_split(head, points)
-    return titles + [""] * (width - len(titles))
-
-
-def _has_row_names(titles: Cells, points: list[Cells]) -> bool:
-    """R writes them in a first column that has no title."""
-    first = [row[0] for row in points]
-    if len(set(first)) < len(first) or any(map(_has_fraction, first)):
-        return False
-    name = text_titles.split_title(titles[0])[0]
-    if not name or name.split()[-1] in ID_WORDS:  # that title may be this column's
-        return not any(_has_fraction(row[1]) for row in points)
-    is_sequence = first == [str(number + 1) for number in range(len(first))]
-    if not (is_sequence or any(map(_has_fraction, points[0][1:4])) or not first[0].isdecimal()):
-        raise ScanError(f"it has a column more than its header names; {ADVICE}")
-    return True
-
-
-def _has_fraction(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?", cell))
-
-
-def _check_not_split(head: Head, points: list[Cells]) -> None:
-    """The separator may also stand inside the numbers."""
-    split_number = re.compile(r"(^|\|)-?\d{1,3}(\|\d{3})+[.,]\d+\|\d{1,3}(\|\d{3})+[.,]\d+")
-    if head.separator in " ," and all(split_number.search("|".join(row)) for row in points):
-        raise ScanError(
-            "its numbers seem to have thousands marks, which look like its separator; "
-            "save it without them"
-        )
-    is_whole = all(re.fullmatch(r"-?\d+(,\d+,-?\d+){2},\d+.*", ",".join(row)) for row in points)
-    has_leading_zeros = any(re.fullmatch(r"0\d+", cell) for row in points for cell in row[1:6:2])
-    if head.separator == "," and is_whole and has_leading_zeros:
-        raise ScanError("its commas seem to be decimal marks too; save it with semicolons")
-
-
 def _check_unnamed(head: Head, above: list[int], points: list[Cells]) -> None:
-    _check_not_split(head, points)
+    check_not_split(head, points)
     titles = head.rows[above[-1]] if above else []
     if len(titles) == max(map(len, points)) and not titles[0].startswith(tuple(COMMENT_MARKS)):
         if sum(map(head.is_number, titles)) == 2:
             _check_not_a_point(head, above[-1])
         raise ScanError(f"its columns ({', '.join(titles)}) do not name x, y and z")
-
-
-def _usual_names(head: Head, points: list[Cells], is_pts: bool) -> list[str]:
-    """x, y and z; then colour where three columns could be, with intensity before or after it."""
-    width = max(map(len, points))
-    columns = list(zip(*(row + [""] * (width - len(row)) for row in points), strict=True))
-
-    def is_whole(column: tuple[str, ...], limit: float = float("inf")) -> bool:
-        return all(cell.isdecimal() and int(cell) <= limit for cell in column)
-
-    is_numbered = width > 3 and is_whole(columns[0]) and not any(map(is_whole, columns[1:3]))
-    has_names = sum(not head.is_number(cell) for cell in columns[0]) > len(points) // 100
-    if is_numbered or (width > 3 and has_names) or not all(map(head.is_number, points[0][:3])):
-        raise ScanError(f"its first column may be a point's number or name; {ADVICE}")
-    names = [*AXES, *(f"column_{index + 1}" for index in range(3, width))]
-    for start in (4, 3) if is_pts else (3, 4):
-        channels = columns[start : start + 3]
-        if len(channels) == 3 and all(is_whole(column, 65535) for column in channels):
-            is_shifted = start == 3 and width == 7 and not is_whole(columns[3], 255)
-            start += is_shifted and all(is_whole(column, 255) for column in columns[4:])
-            names[start : start + 3] = CHANNELS
-            break
-    if width > 3 and names[3] != CHANNELS[0] and (width == 4 or CHANNELS[0] in names):
-        names[3] = "intensity"
-    return names

@@ -15,6 +15,7 @@ from octoseg.errors import ScanError
 from octoseg.formats.grid_reader import read_grid
 from octoseg.formats.limits import check_size, check_whole, library_errors
 from octoseg.formats.ptx_reader import is_ptx, read_ptx
+from octoseg.formats.text_alignment import ROW_NAME
 from octoseg.formats.text_cells import GROUP_MARKS, MINUS, number_pattern, other_mark, read_head
 from octoseg.formats.text_layout import TextLayout, find_layout, is_grid, not_a_number
 from octoseg.formats.text_titles import NUMERIC_NAMES
@@ -100,16 +101,15 @@ def read_text(path: Path, tick: Tick, on_preview: LoadPreview | None = None) -> 
                 on_preview(Scan(part, len(table), stated_units=layout.units))
     fields = {name: column.values() for name, column in columns.items()}
     check_whole(len(fields["x"]), promised)
-    for name in [name for name in fields if re.fullmatch(r"column_\d+", name)]:
+    for name in [name for name in fields if re.fullmatch(rf"column_\d+|{ROW_NAME}", name)]:
         if fields[name].dtype.kind == "f" and np.isnan(fields[name]).all():
-            del fields[name]  # from a separator at the end of each line
-    is_in_degrees = layout.units is not None and layout.units.horizontal is None
+            del fields[name]  # from a separator at either end of each line
     return Scan(
         fields,
         len(fields["x"]),
         path.absolute(),
         stated_units=layout.units,
-        stated_up="z" if is_in_degrees else None,
+        stated_up=layout.up,
     )
 
 
@@ -139,19 +139,29 @@ def _tables(stream: Any, layout: TextLayout) -> Iterator[Any]:
 
 
 def _only_points(table: Any, layout: TextLayout) -> tuple[Any, int]:
-    """Without empty lines, comments and PTS's counts; and those counts' sum."""
+    """Without empty lines, comments, repeated headers and PTS's counts; and those counts' sum."""
     first = table.iloc[:, 0]
     is_alone = table.iloc[:, 1:].isna().all(axis=1)
     is_skipped = is_alone & first.isna()
     if not pd.api.types.is_numeric_dtype(first):
         text = first.astype(str)
         is_comment = text.str.match(r"#(?![A-Z/0]+[!?]?$|\d+$)|//", na=False)  # not #N/A or #12
-        # A word alone, such as "End", is no point. Under x it may be a faulty one.
-        no_point = r"[\s\x1a]*" if layout.names[0] in AXES else r".*\D.*"
+        # A word alone, such as "End", is no point. Under x, a number begins a faulty one.
+        no_point = r"(?![-+.\d])\D*\d*\D*" if layout.names[0] in AXES else r".*\D.*"
         is_skipped |= is_comment | (is_alone & text.str.fullmatch(no_point, na=False))
+    if layout.header and not pd.api.types.is_numeric_dtype(table["x"]):
+        is_skipped[_repeated_headers(table, layout.header)] = True
     counts = pd.to_numeric(first[is_alone & layout.has_count], errors="coerce").dropna()
     is_skipped[counts.index] = True
     return table[~is_skipped] if is_skipped.any() else table, int(counts.sum())
+
+
+def _repeated_headers(table: Any, header: list[str]) -> Any:
+    """Their lines, where files were joined. Other titles may mean another order, so they stay."""
+    for index, title in enumerate(header[: table.shape[1]]):
+        if title:
+            table = table[table.iloc[:, index].astype(str).str.strip('\ufeff "') == title]
+    return table.index
 
 
 def _parsed(texts: Any, decimal: str) -> NDArray[np.float64]:

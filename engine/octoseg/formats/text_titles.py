@@ -1,7 +1,8 @@
-"""A text file's header: which title stands over which column, and what it says of the axes."""
+"""A text file's header: its titles, and what they say of the axes."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from octoseg.errors import ScanError
 from octoseg.formats.text_cells import Cells
@@ -10,47 +11,73 @@ from octoseg.scan.colors import CHANNELS
 from octoseg.scan.scan import AXES
 
 AXIS_NAMES = {
-    "x": ("x", "easting", "east", "e", "longitude", "long", "lon", "lng"),
-    "y": ("y", "northing", "north", "n", "latitude", "lat"),
-    "z": ("z", "elevation", "elev", "height", "altitude", "alt", "h"),
+    "x": ("x", "easting", "east", "e", "longitude", "long", "lon", "lng", "points 0"),
+    "y": ("y", "northing", "north", "n", "latitude", "lat", "points 1"),
+    "z": ("z", "elevation", "elev", "rl", "height", "altitude", "alt", "h", "level", "points 2"),
 }
+ANY_WAY_UP = ("z", "points 2")  # the other names say that it is a height
+LENGTHS = UNIT_LENGTHS | {"km": 1000.0, "dm": 0.1, "um": 1e-6, "yd": 0.9144, "mi": 1609.344}
 UNIT_WORDS = {
-    **dict.fromkeys(("metres", "meters", "metre", "meter"), "m"),
+    **dict.fromkeys(("metres", "meters", "metre", "meter", "maod", "mahd", "masl"), "m"),
+    **dict.fromkeys(("kilometres", "kilometers"), "km"),
+    **dict.fromkeys(("\u00b5m", "\u03bcm", "microns"), "um"),
+    **dict.fromkeys(("yard", "yards"), "yd"),
+    **dict.fromkeys(("mile", "miles"), "mi"),
     **dict.fromkeys(("feet", "foot", "ift"), "ft"),
     **dict.fromkeys(("ftus", "usft", "sft"), "us-ft"),
     **dict.fromkeys(("centimetres", "centimeters"), "cm"),
     **dict.fromkeys(("millimetres", "millimeters"), "mm"),
     **dict.fromkeys(("inch", "inches"), "in"),
 }
-US_FEET = re.compile(r"\bus[\W_]*(survey[\W_]*)?(ft|feet|foot)\b|\bft[\W_]+us\b")
+US_FEET = re.compile(r"\b(u\.?s|survey)\W*(survey\W*)?(ft|feet|foot)\b|\b(ft|feet)\W+us\b")
 # Words that go with an axis's name and say nothing of which it is.
 FILLER_WORDS = (
     "point", "pos", "position", "coord", "coordinate", "grid", "local", "global", "deg", "degrees",
-    "ellipsoidal", "ellipsoid", "orthometric", "ortho",
+    "ellipsoidal", "ellipsoid", "orthometric", "ortho", "reduced",
 )  # fmt: skip
+# With one of these, a title is not that of a coordinate.
+OTHER_QUANTITIES = re.compile(r"\b(err|error|sd|std|stdev|dev|sigma|rms|accuracy|rad|radians)\b")
 NUMERIC_NAMES = (*CHANNELS, "r", "g", "b", "intensity")  # a word there is a fault, not a code
 ID_WORDS = ("id", "no", "nr", "num", "number", "name", "index", "point", "pt", "pid", "fid")
 # Each ends a title, as in "Point ID", "GPS Time" and "Number Of Returns".
 LAST_WORDS = (*ID_WORDS[:6], "time", "angle", "rank", "of", "returns", "data", "source", "flag")
 
 
+class Title(NamedTuple):
+    name: str
+    unit: str
+    remark: str  # such as a datum
+
+
 def axis_columns(titles: Cells) -> list[int] | None:
-    names = [split_title(title)[0] for title in titles]
-    found = [
-        next((names.index(name) for name in choices if name in names), -1)
-        for choices in AXIS_NAMES.values()
-    ]
-    return None if -1 in found else found
+    parts = list(map(split_title, titles))
+    found = []
+    for choices in AXIS_NAMES.values():
+        ranks = [
+            (choices.index(title.name), bool(title.remark), index)
+            for index, title in enumerate(parts)
+            if title.name in choices
+        ]
+        if not ranks:
+            return None
+        found.append(min(ranks)[-1])
+    return found
 
 
-def split_title(title: str) -> tuple[str, str]:
-    """ "Easting (ft)" and "easting_ft" both give ("easting", "ft")."""
-    found = re.findall(r"[^\W_]+", US_FEET.sub("usft", title.lower().replace("_", " ")))
-    words = [UNIT_WORDS.get(word, word) for word in found]
-    unit = words.pop() if len(words) > 1 and words[-1] in UNIT_LENGTHS else ""
-    if unit and len(words) > 1 and words[-1] == "in":  # "x in m"
-        words.pop()
-    return " ".join(word for word in words if word not in FILLER_WORDS), unit
+def split_title(title: str) -> Title:
+    """The name ends at a bracket or a unit: "Height (ft NAVD88)" and "height_ft" are alike."""
+    text = US_FEET.sub("usft", title.lower().replace("_", " "))
+    found = re.findall(r"[^\W_]+|[(\[]", text)
+    words = [UNIT_WORDS.get(word, word) for word in found if word not in FILLER_WORDS]
+    while words and words[0] in "([":
+        del words[0]
+    ends = (at for at in range(1, len(words)) if words[at] in (*LENGTHS, "(", "["))
+    end = len(words) if OTHER_QUANTITIES.search(text) else next(ends, len(words))
+    rest = [word for word in words[end:] if word not in "(["]
+    rest = [word for word in rest[:-1] if word != "in"] + rest[-1:]  # "x in m" is not in inches
+    unit = next((word for word in rest if word in LENGTHS), "")
+    remark = " ".join(word for word in rest if word != unit)
+    return Title(name=" ".join(words[:end]), unit=unit, remark=remark)
 
 
 def with_units(titles: Cells, units: Cells) -> Cells:
@@ -58,7 +85,7 @@ def with_units(titles: Cells, units: Cells) -> Cells:
     padded = units + [""] * len(titles)
     columns = axis_columns(titles) or []
     return [
-        f"{title} {unit}" if index in columns and split_title(f"x {unit}")[1] else title
+        f"{title} {unit}" if index in columns and split_title(f"x {unit}").unit else title
         for index, (title, unit) in enumerate(zip(titles, padded, strict=False))
     ]
 
@@ -95,22 +122,37 @@ def joined_words(words: Cells, width: int) -> Cells:
     )
 
 
-def field_names(titles: Cells) -> tuple[list[str], Units | None]:
-    """Also the units, if the titles give them."""
+def may_end_in_a_phrase(words: Cells) -> bool:
+    """Whether two words after the axes could be one title."""
+    rest = _with_brackets_joined(words)
+    rest = rest[max(axis_columns(rest) or [0]) + 1 :]
+    return any(not {a.lower(), b.lower()} & {*NUMERIC_NAMES} for a, b in pairwise(rest))
+
+
+def field_names(titles: Cells) -> list[str]:
     columns = axis_columns(titles) or []
     names: list[str] = []
     for index, title in enumerate(titles):
         name = AXES[columns.index(index)] if index in columns else title or f"column_{index + 1}"
         is_taken = name in names or (name in AXES and index not in columns)
         names.append(f"{name}_{index + 1}" if is_taken else name)
-    east, plan_unit = split_title(titles[columns[0]])
-    _, height_unit = split_title(titles[columns[2]])
-    height = UNIT_LENGTHS[height_unit or plan_unit or "m"]
-    if east.startswith("l") or re.search(r"(?i)deg|°", titles[columns[0]]):
-        return names, Units(horizontal=None, vertical=height)
-    if not (plan_unit or height_unit):
-        return names, None
-    return names, Units(UNIT_LENGTHS[plan_unit or height_unit], height)
+    return names
+
+
+def stated_frame(titles: Cells) -> tuple[Units | None, str | None]:
+    """The units and the way up, as far as the titles give them."""
+    x, _, z = (titles[column] for column in axis_columns(titles) or [])
+    plan = split_title(x)
+    height = split_title(z)
+    up = None if height.name in ANY_WAY_UP else "z"
+    if plan.unit in ("km", "mi") and not height.unit:
+        raise ScanError(f"its x is in {plan.unit}, so {z!r} needs a unit too, as in '{z} (m)'")
+    vertical = LENGTHS[height.unit or plan.unit or "m"]
+    if plan.name.startswith("l") or re.search(r"(?i)deg|°", x):
+        return Units(horizontal=None, vertical=vertical), "z"
+    if not (plan.unit or height.unit):
+        return None, up
+    return Units(LENGTHS[plan.unit or height.unit], vertical), up
 
 
 def _with_brackets_joined(words: Cells) -> Cells:
