@@ -210,7 +210,7 @@ def test_text_ply_as_tools_save_it(tmp_path, encoding, line_end, rows):
     ("rows", "message"),
     [
         ("1 2 3 4\n", "1 of its 2 points"),
-        ("1 2 3 4\n1 2,5 3 4\n", "2,5"),
+        ("1 2 3 4\n1 2,5,1 3 4\n", "2,5,1"),
         ("1 2 3 4\n1 2 3 256\n", "256"),
     ],
 )

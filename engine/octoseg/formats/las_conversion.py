@@ -11,6 +11,7 @@ from laspy.vlrs.known import WktCoordinateSystemVlr
 from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
+from octoseg.formats.field_remarks import former_name
 from octoseg.formats.las_crs import read_crs
 from octoseg.formats.las_facts import has_standard_gps_time
 from octoseg.labels.labels import kept_fields, unused_name
@@ -25,8 +26,11 @@ STEPS_EACH_WAY = 2e9  # within int32
 Columns = dict[str, NDArray[Any]]
 
 
-def converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, Columns]:
-    """Each field goes to its standard place if it fits there, and else to extra bytes."""
+def converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, Columns, dict[str, str]]:
+    """Each field goes to its standard place if it fits there, and else to extra bytes.
+
+    Also gives their names there.
+    """
     header = _header(scan)
     columns, is_lost = _coordinates(scan, header)
     placed = set(AXES)
@@ -35,6 +39,9 @@ def converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, Columns
         stored = scan.fields[name] if name else None
         if stored is not None and stored.dtype.str[1:] == "u2":
             columns[channel] = stored
+        elif _is_deeper(scan.fields.get(f"original_{channel}"), stored):
+            columns[channel] = scan.fields[f"original_{channel}"]
+            placed.add(f"original_{channel}")
         else:
             columns[channel] = scan.colors[:, index] * np.uint16(257)  # type: ignore[index]
         # Fractions do not survive as 8 bits, so they follow as original_red and so on.
@@ -43,6 +50,7 @@ def converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, Columns
 
     standard = {entry.name: entry for entry in header.point_format.standard_dimensions}
     taken = {*standard, *header.point_format.dtype().names, *reserved}
+    names = {}
     for name, new_name in kept_fields(scan, reserved).items():
         if name in placed:
             continue
@@ -50,13 +58,25 @@ def converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, Columns
         place = standard.get(plain_name(name))
         if place is not None and place.name not in columns and _fits(values, place):
             columns[place.name] = values.astype(place.dtype or np.uint8)
+            names[name] = place.name
         else:
+            former = former_name(scan, name)
+            if former != name and len(former.encode()) <= MAX_NAME_BYTES:
+                new_name = former
             new_name = unused_name(new_name, [*taken, *columns])
             header.add_extra_dim(_extra_bytes(new_name, values, no_data=scan.no_data.get(name)))
             columns[new_name] = values
+            names[name] = new_name
     if is_lost.any():
         columns["withheld"] = columns.get("withheld", np.uint8(0)) | is_lost
-    return header, columns
+    return header, columns, names
+
+
+def _is_deeper(deep: NDArray[Any] | None, shown: NDArray[Any] | None) -> bool:
+    """Whether these are the 16 bits of a colour that our PLY shows in 8, and nobody repainted."""
+    if deep is None or shown is None:
+        return False
+    return deep.dtype.str[1:] == "u2" and np.array_equal(deep >> 8, shown)
 
 
 def _header(scan: Scan) -> laspy.LasHeader:

@@ -128,4 +128,7 @@ def _record_reader(
 
 def _note(header: laspy.LasHeader) -> bytes:
     records = header.vlrs.get_by_id(NOTE_USER, [NOTE_RECORD])
-    return records[-1].record_data if records else b""
+    # A long note takes several records. Another program may have added those of other files.
+    parts = [record.record_data for record in records]
+    starts = (index for index, part in enumerate(parts) if part.startswith(b'{"classes"'))
+    return b"".join(parts[max(starts, default=-1) :])

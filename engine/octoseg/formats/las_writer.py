@@ -23,6 +23,7 @@ from octoseg.scan.scan import Scan
 # Our old note, and a COPC index, which describes a chunk layout that the new file does not have.
 STALE_RECORDS = (NOTE_USER, "copc")
 ORIGIN_RECORD = 2
+MAX_RECORD_BYTES = 2**16 - 1
 WAVEFORM_RECORD = ("LASF_Spec", 65535)
 # Where the header gives the offsets of the waveforms and of the extended records.
 WAVEFORMS_AT = 227
@@ -44,15 +45,24 @@ def write_las(
         original = scan.original if isinstance(scan.original, LasOriginal) else None
         if original:
             header, columns, descriptions = _as_before(scan, original, reserved=list(label_columns))
+            names = kept_fields(scan, reserved=label_columns)
         else:
-            header, columns = converted(scan, reserved=list(label_columns))
+            header, columns, names = converted(scan, reserved=list(label_columns))
             descriptions = {}
         fields = [laspy.ExtraBytesParams(name, v.dtype) for name, v in label_columns.items()]
         las_extra_bytes.add_fields(header, fields)
         las_extra_bytes.finish_record(header, descriptions)
         is_stated = scan.frame.basis == "stated" and scan.stated_units == scan.units
-        note = write_note(labels, None if original and is_stated else scan, remarks)
-        header.vlrs.append(laspy.VLR(NOTE_USER, NOTE_RECORD, "class list", note.encode()))
+        note = write_note(
+            labels,
+            scan,
+            remarks,
+            names={old: [new] for old, new in names.items()},
+            with_frame=not (original and is_stated),
+        ).encode()
+        for at in range(0, len(note), MAX_RECORD_BYTES):
+            content = note[at : at + MAX_RECORD_BYTES]
+            header.vlrs.append(laspy.VLR(NOTE_USER, NOTE_RECORD, "class list", content))
         header.vlrs.append(laspy.VLR(NOTE_USER, ORIGIN_RECORD, "origin", origin.line.encode()))
 
         backend = _encoder(header) if compress else None

@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from octoseg.errors import ScanError
+from octoseg.formats.field_remarks import NewNames, as_json, field_remarks
 from octoseg.frames.evidence import NotedFrame
 from octoseg.frames.frame import Frame
-from octoseg.labels.labels import Labels
+from octoseg.labels.labels import LABEL_FIELDS, Labels, kept_fields
 from octoseg.scan.scan import Scan
 
 FRAME_KEYS = ("metres_per_unit", "up", "basis")
@@ -17,16 +18,25 @@ GUESSED_UPS = ("z", "y", "-y")
 
 
 def write_note(
-    labels: Labels, scan: Scan | None = None, remarks: Mapping[str, Any] | None = None
+    labels: Labels,
+    scan: Scan,
+    remarks: Mapping[str, Any],
+    *,
+    names: NewNames | None = None,
+    with_frame: bool = True,
 ) -> str:
-    """One line of ASCII with no spaces. With `scan`, it also says what the coordinates mean."""
+    """`names` are those of the fields in the export, if more change than make way for ours."""
     note: dict[str, Any] = {"classes": labels.classes, "fields": list(labels.as_fields())}
-    if scan is not None and scan.frame.basis != "unclear":
+    if with_frame and scan.frame.basis != "unclear":
         note |= dict(zip(FRAME_KEYS, scan.frame.to_json(), strict=True))
         note["crs"] = scan.crs
-    if remarks:
+    if names is None:
+        kept = kept_fields(scan, reserved=[*LABEL_FIELDS, "reviewed"])
+        names = {old: [new] for old, new in kept.items()}
+    remarks = {**remarks, **field_remarks(scan, names)}
+    if remarks := {key: value for key, value in remarks.items() if value != {}}:
         note["remarks"] = remarks
-    return json.dumps(note, separators=(",", ":")).replace(" ", "\\u0020")
+    return as_json(note)
 
 
 def read_note(text: str | bytes, fields: Collection[str], prefix: str = "") -> dict[str, Any]:

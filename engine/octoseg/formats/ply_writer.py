@@ -37,9 +37,11 @@ def write_ply(
     """Binary, whatever the input was: it is exact, and far quicker."""
     label_columns = labels.as_stored(PLY_PREFIX)
     if isinstance(original := scan.original, PlyData):
-        columns = {new: scan.fields[old] for old, new in kept_fields(scan, label_columns).items()}
+        kept = kept_fields(scan, label_columns)
+        columns = {new: scan.fields[old] for old, new in kept.items()}
+        names = {old: [new] for old, new in kept.items()}
     else:
-        columns = _converted(scan, [*labels.as_fields(), *label_columns])
+        columns, names = _converted(scan, [*labels.as_fields(), *label_columns])
         original = PlyData([])
     columns |= label_columns
 
@@ -51,7 +53,7 @@ def write_ply(
     }
     properties = [lists.get(name) or _property(name, values) for name, values in columns.items()]
     vertex = PlyElement("vertex", properties, len(scan), before.comments if before else [])
-    note = write_note(labels, scan, remarks | las_remarks(scan))
+    note = write_note(labels, scan, remarks | las_remarks(scan), names=names)
     ours = (NOTE_PREFIX, provenance.PREFIX)
     comments = [line for line in original.comments if not line.startswith(ours)]
     comments.append(origin.line)
@@ -93,16 +95,20 @@ def _write_rows(element: PlyElement, columns: Columns, stream: BinaryIO, tick: T
         stream.write(rows.view(np.uint8).data)
 
 
-def _converted(scan: Scan, reserved: list[str]) -> Columns:
+def _converted(scan: Scan, reserved: list[str]) -> tuple[Columns, dict[str, list[str]]]:
+    """Also the properties that each field became."""
     columns = {axis: scan.fields[axis] for axis in AXES}
     carried = {old: new for old, new in kept_fields(scan, reserved).items() if old not in AXES}
     if scan.colors is not None:  # viewers expect 8 bits; deeper values follow as original_red...
         columns |= dict(zip(CHANNELS, scan.colors.T, strict=True))
+    names: dict[str, list[str]] = {old: [] for old in carried}
     for old, new in carried.items():
         for name, values in _as_properties(new, scan.fields[old]):
             if not (name in columns and np.array_equal(columns[name], values, equal_nan=True)):
-                columns[unused_name(name, [*columns, *reserved])] = values
-    return columns
+                name = unused_name(name, [*columns, *reserved])
+                columns[name] = values
+            names[old].append(name)
+    return columns, names
 
 
 def _as_properties(name: str, values: NDArray[Any]) -> Iterator[tuple[str, NDArray[Any]]]:
