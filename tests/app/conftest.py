@@ -6,6 +6,9 @@ import pytest
 
 import octoseg
 from octoseg_app.ui.window import MainWindow
+from tests.app.hands import Hands
+
+SIDE = 120  # points along each square's side, 1 m
 
 
 @pytest.fixture
@@ -55,3 +58,20 @@ def segmented(opened, settle):
     opened.sidebar.controls.segment.click()
     settle()
     return opened
+
+
+@pytest.fixture
+def squares(window, settle, tmp_path):
+    """Two unlabelled squares, one half a metre above the other, seen from the top."""
+    plan = np.indices((SIDE, SIDE)).reshape(2, -1).T / (SIDE - 1) + (500_000, 0)
+    points = np.vstack([np.column_stack([plan, np.full(len(plan), z)]) for z in (0.5, 0)])
+    vertices = np.rec.fromarrays(
+        [*points.T, np.arange(len(points), dtype="i4") // SIDE**2 + 7], names="x,y,z,treeID"
+    )
+    plyfile.PlyData([plyfile.PlyElement.describe(vertices, "vertex")]).write(tmp_path / "two.ply")
+    window.controllers.open.open(tmp_path / "two.ply")
+    settle()
+    for name in ("flat", "top", "frame all"):
+        window.commands[name].trigger()
+    settle()
+    return Hands(window, settle)

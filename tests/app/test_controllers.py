@@ -100,7 +100,7 @@ def test_keeping_a_side_keeps_its_labels_and_its_choices(document, controllers):
     kept = document.second.labelling.labels
     controllers.compare.keep(Side.B)
     assert document.pane is document.first and document.labelling.labels is kept
-    assert document.pane.spec.changes["cap_levels"] is False
+    assert document.pane.spec.changes["scaling"] == "pyramid"
     assert document.comparison is None and document.second.labelling is None
 
 

@@ -3,11 +3,9 @@ import subprocess
 import sys
 
 import numpy as np
-import plyfile
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 import octoseg
@@ -18,76 +16,10 @@ from octoseg_app.ui import forms
 from octoseg_app.ui.shortcuts import ShortcutForm
 from octoseg_app.ui.viewport import detail
 from octoseg_app.ui.window import MainWindow
+from tests.app.hands import Hands
 from tests.app.screen import picture
 
-LEFT = Qt.MouseButton.LeftButton
 Keys = Qt.KeyboardModifier
-SIDE = 120  # points along each square's side, 1 m
-
-
-@pytest.fixture
-def squares(window, settle, tmp_path):
-    """Two unlabelled squares, one half a metre above the other, seen from the top."""
-    plan = np.indices((SIDE, SIDE)).reshape(2, -1).T / (SIDE - 1) + (500_000, 0)
-    points = np.vstack([np.column_stack([plan, np.full(len(plan), z)]) for z in (0.5, 0)])
-    vertices = np.rec.fromarrays(
-        [*points.T, np.arange(len(points), dtype="i4") // SIDE**2 + 7], names="x,y,z,treeID"
-    )
-    plyfile.PlyData([plyfile.PlyElement.describe(vertices, "vertex")]).write(tmp_path / "two.ply")
-    window.controllers.open.open(tmp_path / "two.ply")
-    settle()
-    for name in ("flat", "top", "frame all"):
-        window.commands[name].trigger()
-    settle()
-    return Hands(window, settle)
-
-
-class Hands:
-    """Works the window at places given as shares of the squares' side."""
-
-    def __init__(self, window, settle):
-        self.window = window
-        self.context = window.context
-        self.controllers = window.controllers
-        self.view = window.viewport.first
-        self._settle = settle
-        points = self.context.document.cloud.points
-        self._corner = points.min(axis=0)
-        self.x, self.y, height = (points - self._corner).T
-        self.is_upper = height > 0.25
-
-    def at(self, x, y):
-        across, down, _ = self.view.orbit.project(self._corner + np.array([[x, y, 0.5]]))
-        return QPoint(round(across[0]), round(down[0]))
-
-    def do(self, *names):
-        for name in names:
-            assert self.window.commands[name].isEnabled(), name
-            self.window.commands[name].trigger()
-            self._settle()
-
-    def drag(self, *places, keys=Keys.NoModifier):
-        QTest.mousePress(self.view, LEFT, keys, self.at(*places[0]))
-        for place in places[1:]:
-            QTest.mouseMove(self.view, self.at(*place))
-        QTest.mouseRelease(self.view, LEFT, keys, self.at(*places[-1]))
-        self._settle()
-
-    def assert_selected(self, expected):
-        assert (
-            expected.any()
-            and (self.context.document.selection.mask != expected).sum() <= 0.06 * expected.sum()
-        )
-
-    def make(self, low, high):
-        self.do(Tool.RECTANGLE)
-        self.drag((low, -0.02), (high, 1.02))
-        self.do("new")
-        return next(iter(self.context.document.pane.selected))
-
-    @property
-    def instance(self):
-        return self.context.document.labelling.labels.instance
 
 
 def test_a_lasso_takes_the_visible_surface_of_all_points_drawn_or_not(squares, monkeypatch):
@@ -210,7 +142,7 @@ def test_review_goes_from_the_most_doubtful_and_a_rerun_spares_it(segmented, set
     assert context.document.pane.selected == {by_doubt[0]} and not np.allclose(
         hands.view.orbit.pivot, pivot
     )
-    hands.do("accept", "delete", "next")
+    hands.do("accept", "delete")
     assert context.document.pane.selected == {by_doubt[2]}
     assert f"{len(by_doubt) - 2} left to review" in hands.view.overlay.caption()[1]
     before = context.document.project.labels
@@ -276,7 +208,8 @@ def test_shortcuts_are_distinct_can_be_changed_and_are_kept(window, qtbot):
 @pytest.mark.parametrize("scale", ["1.5", "2"])
 def test_what_is_picked_is_what_is_drawn_there_at_any_scaling(qapp, scale):
     tests = [
-        "tests/app/test_window.py::test_the_view_and_the_list_select_together_whatever_the_sorting"
+        "tests/app/test_window.py::test_the_view_and_the_list_select_together_whatever_the_sorting",
+        "tests/app/test_picking.py::test_clicks_land_on_the_near_wall",
     ]
     command = [sys.executable, "-m", "pytest", "-q", "--no-xvfb", *tests]
     done = subprocess.run(

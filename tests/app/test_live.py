@@ -15,6 +15,7 @@ from octoseg.labels.labels import stored_labels
 from octoseg.labels.matching import compare
 from octoseg.pipeline.segmenter import Segmenter
 from octoseg.settings import read_settings
+from octoseg_app.controllers import segment
 from octoseg_app.model.appearance import ColorMode
 from octoseg_app.model.labelling import Labelling
 from octoseg_app.storage import presets
@@ -45,6 +46,7 @@ def type_into(qtbot, editor, text):
 def test_200_rapid_changes_end_on_the_last_value_and_never_on_the_gui_thread(
     segmented, qtbot, settle, monkeypatch
 ):
+    monkeypatch.setattr(segment, "QUICK_SECONDS", -1)  # as on a scan that is slow to refine
     threads = []
     previews = []
     attempt = Segmenter._attempt
@@ -173,7 +175,7 @@ def test_naive_against_pyramid_in_one_click(demo, qtbot, settle, tmp_path, monke
     settle()
     first, second = (pane.labelling for pane in context.document.panes.values())
     assert [shown.run.result.settings.scaling for shown in (first, second)] == ["naive", "pyramid"]
-    assert second.run.result.seconds["backbone"] == 0 and all(
+    assert first.run.result.seconds["backbone"] == 0 and all(
         pane.ap50 > 0.5 for pane in context.document.panes.values()
     )
     comparison = context.document.comparison
@@ -202,7 +204,7 @@ def test_naive_against_pyramid_in_one_click(demo, qtbot, settle, tmp_path, monke
     assert (
         context.document.labelling.labels is second.labels
         and right.isHidden()
-        and not context.document.pane.choices.settings.cap_levels
+        and context.document.pane.choices.settings.scaling == "pyramid"
     )
 
 

@@ -10,7 +10,9 @@ from octoseg_app.controllers.export import ExportController
 from octoseg_app.controllers.inventory import InventoryController
 from octoseg_app.controllers.open import OpenController
 from octoseg_app.controllers.pick import PickController
+from octoseg_app.controllers.regions import RegionController
 from octoseg_app.controllers.review import ReviewController
+from octoseg_app.controllers.scaling import ScalingController
 from octoseg_app.controllers.segment import SegmentController
 from octoseg_app.controllers.teach import TeachController
 
@@ -24,6 +26,8 @@ class Controllers:
         self.edit = EditController(context)
         self.review = ReviewController(context)
         self.pick = PickController(context)
+        self.regions = RegionController(context)
+        self.scaling = ScalingController(context)
         self.teach = TeachController(context)
         self.export = ExportController(context)
         self.inventory = InventoryController(context)
@@ -32,6 +36,9 @@ class Controllers:
 
         self.open.opened.connect(self.segment.find_device)
         self.inventory.edit_requested.connect(self.edit.apply)
+        self.edit.settled.connect(self.review.go_on)
+        self.edit.points_settled.connect(self.review.go_on_from_points)
+        self.open.scaling_demo_opened.connect(self.compare.demonstrate)
         self.teach.ready_to_compare.connect(self.compare.old_against_taught)
         self.open.collection_found.connect(self.collection.open)
         self.open.closing.connect(self.collection.close)

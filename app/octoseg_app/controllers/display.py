@@ -1,11 +1,19 @@
-"""Hiding, isolating and unselecting."""
+"""Hiding, isolating and unselecting, and the sizes that points are drawn in."""
 
-from octoseg_app.controllers.context import Controller
+from octoseg_app.controllers.context import Context, Controller
+from octoseg_app.jobs.regions import MeasureSpacings
 from octoseg_app.model.clipping import Clip
 from octoseg_app.model.tools import Tool
 
 
 class DisplayController(Controller):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        context.changes.document.connect(self._measure_spacings)
+
+    def toggle_cells(self) -> None:
+        self._document.change_look(shows_cells=not self._document.look.shows_cells)
+
     def hide_selected(self) -> None:
         document = self._document
         hidden = document.look.hidden_ids | document.pane.selected
@@ -35,3 +43,7 @@ class DisplayController(Controller):
                 document.select((), pane)
         else:
             self._workspace.use_tool(Tool.POINTER)
+
+    def _measure_spacings(self) -> None:
+        document = self._document
+        self._worker.submit(MeasureSpacings(cloud=document.cloud), document.set_spacings)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PySide6.QtCore import Signal
 
 from octoseg.errors import OctosegError
 from octoseg.labels.indices import Indices
@@ -13,7 +14,9 @@ from octoseg.safe_write import make_folder
 from octoseg_app.controllers.context import Controller
 from octoseg_app.controllers.runs import refill
 from octoseg_app.jobs.writing import TakeLabels
+from octoseg_app.model.classes import is_painted
 from octoseg_app.model.contents import Corrections
+from octoseg_app.model.regions import closest_neighbour
 from octoseg_app.storage import drafts, preferences
 
 Edit = Callable[[Project], Iterable[int] | None]  # may give the instances to select afterwards
@@ -21,6 +24,9 @@ Then = Callable[[], None] | None  # runs once an edit has succeeded and is on sh
 
 
 class EditController(Controller):
+    settled = Signal(list)  # instances that an edit has dealt with, so that a review can go on
+    points_settled = Signal(object)  # likewise
+
     def apply(self, edit: Edit, then: Then = None) -> None:
         """Every change to the project goes through here."""
         if self._context.permissions.can_edit and self._ensure_writable():
@@ -28,18 +34,23 @@ class EditController(Controller):
 
     def new_instance(self) -> None:
         name = self._workspace.class_name
-        is_clicked = bool(self._document.selection.clicks)
+        # Selecting it dims all else, which would hide the next object to click.
+        selects = not self._document.selection.clicks
+        self._label_points(name, selects=selects)
 
-        def add(project: Project, points: Indices) -> list[int]:
-            number = project.add_instance(points, name)
-            # Selecting it dims all else, which would hide the next object to click.
-            return [] if is_clicked else [number]
-
-        self._apply_to_points(add)
+    def give_class(self, name: str) -> None:
+        """To whatever is selected. Points become an instance, if the class has any."""
+        self._workspace.choose_class(name)
+        if len(self._document.selection):
+            self._label_points(name, selects=False)
+        elif self._selected:
+            self.set_class()
 
     def add_points(self) -> None:
-        (number,) = self._selected
-        self._apply_to_points(lambda project, points: project.add_to(number, points))
+        """To the selected instance; with none, to the one that they touch most."""
+        numbers = self._selected or [self._neighbour_of(self._document.selection.indices)]
+        if number := numbers[0]:
+            self._apply_to_points(lambda project, points: project.add_to(number, points))
 
     def remove_points(self) -> None:
         """From the selected instance; with none or several selected, from any."""
@@ -67,9 +78,13 @@ class EditController(Controller):
         self.apply(cut)
 
     def merge(self) -> None:
-        """Into the largest."""
+        """Into the largest; one alone, into the instance that it touches most."""
         ids = self._selected
-        self.apply(lambda project: [project.merge(ids)])
+        if len(ids) > 1:
+            self._settle(lambda project: [project.merge(ids)])
+        elif neighbour := self._neighbour_of(self._members(ids[0])):
+            pair = sorted([neighbour, *ids], key=lambda number: -len(self._members(number)))
+            self.apply(lambda project: [project.merge(pair)])  # a review stays, to show the result
 
     def set_class(self) -> None:
         """Of the selected points, or else of the selected instances."""
@@ -77,12 +92,16 @@ class EditController(Controller):
         ids = self._selected
         if len(self._document.selection):
             self._apply_to_points(lambda project, points: project.paint(points, name))
+        elif is_painted(self._document, name):
+            self._settle(
+                lambda project: project.paint(np.concatenate([*map(project.members, ids)]), name)
+            )
         else:
-            self.apply(lambda project: project.set_class(ids, name))
+            self._settle(lambda project: project.set_class(ids, name))
 
     def delete(self) -> None:
         ids = self._selected
-        self.apply(lambda project: project.delete(ids))
+        self._settle(lambda project: project.delete(ids))
 
     def lock(self, is_locked: bool) -> None:
         ids = self._selected
@@ -91,6 +110,25 @@ class EditController(Controller):
     def approve(self, then: Then = None) -> None:
         ids = self._selected
         self.apply(lambda project: project.approve(ids), then)
+
+    def approve_points(self) -> None:
+        """The selected ones as they are, if they have one class and no instance."""
+        labelling = self._document.labelling
+        points = self._document.selection.indices
+        classes = np.unique(labelling.labels.semantic[points]) if labelling else [0]
+        if (
+            not labelling
+            or len(classes) > 1
+            or not classes[0]
+            or labelling.labels.instance[points].any()
+        ):
+            self._notifier.hinted.emit("Give these points a class with its key, or press Esc.")
+            return
+        name = labelling.labels.classes[classes[0]]
+        self._apply_to_points(lambda project, points: project.paint(points, name))
+
+    def approve_all(self, least_confidence: float) -> None:
+        self._settle(lambda project: project.approve_all(least_confidence))
 
     def undo(self) -> None:
         if project := self._document.project:
@@ -134,11 +172,43 @@ class EditController(Controller):
 
         self.apply(step, then=lambda: self._notifier.reported.emit(remark))
 
+    def _members(self, number: int) -> Indices:
+        labelling = self._document.labelling
+        assert labelling is not None
+        return np.flatnonzero(labelling.labels.instance == number).astype(np.int32)
+
+    def _neighbour_of(self, points: Indices) -> int | None:
+        neighbour = closest_neighbour(self._document.appearance, points)
+        if neighbour is None:
+            self._notifier.hinted.emit("That touches no instance. Shift+click the one to join.")
+        return neighbour
+
+    def _settle(self, edit: Edit) -> None:
+        ids = self._selected
+        self.apply(edit, then=lambda: self.settled.emit(ids))
+
+    def _label_points(self, name: str, *, selects: bool) -> None:
+        paints = is_painted(self._document, name)
+
+        def label(project: Project, points: Indices) -> list[int] | None:
+            if paints:
+                project.paint(points, name)
+                return None
+            number = project.add_instance(points, name)
+            return [number] if selects else []
+
+        self._apply_to_points(label)
+
     def _apply_to_points(self, edit: Callable[[Project, Indices], Iterable[int] | None]) -> None:
         """To the selected points that still show, which are then unselected."""
         selection = self._document.selection
         points = self._document.appearance.shown(selection.indices)
-        self.apply(lambda project: edit(project, points), then=selection.clear)
+
+        def finish() -> None:
+            selection.clear()
+            self.points_settled.emit(points)
+
+        self.apply(lambda project: edit(project, points), then=finish)
 
     def _ensure_writable(self) -> bool:
         """A read-only project goes on in a draft, with its whole history."""

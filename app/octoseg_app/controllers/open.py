@@ -29,6 +29,7 @@ from octoseg_app.jobs.opening import (
     is_project,
 )
 from octoseg_app.jobs.request import Value_co
+from octoseg_app.jobs.scaling import MakeScalingDemo, OpenedDemo
 from octoseg_app.model.activity import Activity
 from octoseg_app.model.appearance import ColorMode, Look
 from octoseg_app.model.cloud import Cloud
@@ -45,6 +46,7 @@ class OpenController(Controller):
     work_found = Signal(object)  # the `EarlierWork` on the scan that was opened
     collection_found = Signal(Path, object)  # its folder, and the scan or project to start at
     closing = Signal()
+    scaling_demo_opened = Signal(object)
     _previewed = Signal(int, object)  # from the worker's thread
 
     def __init__(self, context: Context) -> None:
@@ -109,6 +111,13 @@ class OpenController(Controller):
             start_run(self._context, self._document.first)
 
         self._submit(MakeDemo(cache=self._context.cache, domain=domain), show)
+
+    def open_scaling_demo(self) -> None:
+        def show(demo: OpenedDemo) -> None:
+            self._show(demo, self._spec_for(demo.cloud))
+            self.scaling_demo_opened.emit(demo)
+
+        self._submit(MakeScalingDemo(cache=self._context.cache), show)
 
     def choose_frame(self, **changes: Any) -> None:
         """Other `units` or another `up`. Corrections stay, and a model's result is made again."""

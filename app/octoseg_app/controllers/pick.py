@@ -1,6 +1,5 @@
 """Turning the clicks that describe one object into a selection of its points."""
 
-from octoseg.labels.indices import Indices
 from octoseg_app.controllers.context import Context, Controller
 from octoseg_app.controllers.runs import may_run_model
 from octoseg_app.jobs.segmenting import Pick, Picked, PreparePicks
@@ -68,7 +67,8 @@ class PickController(Controller):
         if len(picked.points) == 0:
             return
         selection = self._document.selection
-        selection.replace(self._selectable(picked.points))
+        clicked = [click.point for click in selection.clicks if click.is_inside]
+        selection.replace(self._document.appearance.selectable(picked.points, clicked))
         # A class of the user's own stays chosen: the model cannot know better.
         is_models_class = self._workspace.class_name in (*picked.model_classes, DEFAULT_CLASS)
         if picked.likeliest_class and len(selection.clicks) == 1 and is_models_class:
@@ -77,16 +77,3 @@ class PickController(Controller):
             f"{len(selection):,} points. Click adds, Ctrl+click cuts, Backspace takes a click "
             f"back, Enter makes a new {self._workspace.class_name}."
         )
-
-    def _selectable(self, points: Indices) -> Indices:
-        document = self._document
-        points = document.appearance.shown(points)
-        if document.labelling is None:
-            return points
-        points = document.labelling.unlocked(points)
-        reviewed = document.labelling.labels.reviewed
-        clicked = [click.point for click in document.selection.clicks if click.is_inside]
-        # What the user has settled stays out, unless they are pointing at it.
-        if reviewed is None or reviewed[clicked].any():
-            return points
-        return points[reviewed[points] == 0]

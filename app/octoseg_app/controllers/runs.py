@@ -9,6 +9,8 @@ from octoseg_app.model.activity import Activity
 from octoseg_app.model.labelling import Labelling
 from octoseg_app.model.pane import Choices, Pane
 
+MOST_POINTS_TO_SCORE = 25_000_000  # unasked; more would take gigabytes and keep edits waiting
+
 
 def is_running(context: Context, pane: Pane) -> bool:
     return Activity.SEGMENTING in context.worker.activity(pane.side)
@@ -31,7 +33,7 @@ def start_run(
     cloud = context.document.cloud
     show = partial(context.document.show, pane)
     overtaken = Activity.SEGMENTING if with_preview else Activity.PREVIEWING
-    context.worker.withdraw(overtaken | Activity.SCORING, pane.side)
+    context.worker.withdraw(overtaken | Activity.SCORING | Activity.EXPLAINING, pane.side)
     if pane.choices.reads_file:
         reading = ReadFileLabels(
             side=pane.side, cache=context.cache, cloud=cloud, earlier=pane.labelling

@@ -11,16 +11,16 @@ from PySide6.QtCore import Signal
 from octoseg.errors import AmbiguousModelError
 from octoseg.settings import SETTING_METADATA, Settings
 from octoseg_app.controllers.context import Context, Controller
-from octoseg_app.controllers.runs import is_running, start_run
+from octoseg_app.controllers.runs import MOST_POINTS_TO_SCORE, is_running, may_run_model, start_run
 from octoseg_app.jobs.labels import ImportLabels, Score
 from octoseg_app.jobs.models import AddModel
-from octoseg_app.jobs.segmenting import DescribeDevice, Sweep, SweepPoint
+from octoseg_app.jobs.segmenting import DescribeDevice, Explain, Sweep, SweepPoint
 from octoseg_app.model.contents import ModelRun
 from octoseg_app.model.pane import Choices, Pane
 from octoseg_app.storage import library, preferences
 
 LATE_STAGES = {"flatten", "devoxelize"}  # too quick to need a preview
-MOST_POINTS_TO_SCORE = 25_000_000  # unasked; more would take gigabytes and keep edits waiting
+QUICK_SECONDS = 1.0  # if refining took less, a preview would only delay the result
 
 
 class SegmentController(Controller):
@@ -33,6 +33,29 @@ class SegmentController(Controller):
     def run(self) -> None:
         if self._context.permissions.can_segment:
             start_run(self._context, self._document.pane)
+
+    def ensure_run(self) -> None:
+        """Tuning and explaining need one. Labels that came without it stay on show."""
+        document = self._document
+        pane = document.pane
+        if pane.run or pane.choices.reads_file or not self._context.permissions.can_segment:
+            return
+        if pane.labelling is None:
+            self.run()
+        elif Explain.activity not in self._context.activity and may_run_model(self._context):
+
+            def attach(made: ModelRun) -> None:
+                if pane.labelling and not pane.run:
+                    document.attach_run(pane, made.run)
+
+            request = Explain(
+                side=pane.side,
+                cache=self._context.cache,
+                cloud=document.cloud,
+                spec=pane.spec,
+                earlier=None,
+            )
+            self._worker.submit(request, attach)
 
     def choose_model(self, model: str | None) -> None:
         """None for whichever suits the scan."""
@@ -69,7 +92,9 @@ class SegmentController(Controller):
         kept = _differences(after, defaults)
         self._document.set_choices(pane, pane.choices.with_spec(changes=kept))
         if stages := {SETTING_METADATA[name].stage for name in _differences(after, before)}:
-            start_run(self._context, pane, is_live=True, with_preview=not stages <= LATE_STAGES)
+            is_slow = pane.run is None or pane.run.seconds.get("refine", 1) > QUICK_SECONDS
+            with_preview = is_slow and not stages <= LATE_STAGES
+            start_run(self._context, pane, is_live=True, with_preview=with_preview)
 
     def set(self, setting: str, value: Any) -> None:
         self.tune({**self._document.pane.spec.changes, setting: value})

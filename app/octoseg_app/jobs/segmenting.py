@@ -84,6 +84,12 @@ class Preview(Segment):
     activity = Activity.PREVIEWING
 
 
+class Explain(Segment):
+    """A run whose details are wanted, but not its labels."""
+
+    activity = Activity.EXPLAINING
+
+
 class SweepPoint(NamedTuple):
     value: Any
     instances: int

@@ -25,9 +25,10 @@ HEIGHT_RAMP = colormaps["turbo"](np.linspace(0.08, 0.95, 256), bytes=True)[:, :3
 SCORE_RAMP = colormaps["RdYlBu"](np.linspace(0.05, 0.9, 256), bytes=True)[:, :3]
 LEVEL_COLORS = rgb(["8a8d93", "3d8bff", "ffd43b", "ff4d4d", "c05cff"])  # not grouped, 1, 2, 3, more
 DIFFERENCE_COLORS = rgb(["8a8d93", "ff3df0"])
-PROGRESS_COLORS = rgb(["d9301f", "ffe680", "4d9bff"])  # unlabelled, unreviewed, reviewed
+PROGRESS_COLORS = rgb(["d9301f", "ffd21f", "4d9bff"])  # unlabelled, unreviewed, reviewed
 DISC_SPACINGS = 2.3  # a disc this wide closes a surface of points that lie at random
 SELECTED = np.array([255, 255, 255], dtype=np.uint8)
+LIFT = np.uint8(64)  # so that a selected instance stands out even if it is dark
 FADED = np.array([58, 62, 70], dtype=np.uint8)
 
 
@@ -140,6 +141,17 @@ class Appearance:
             else indices
         )
 
+    def selectable(self, points: Indices, clicked: list[int]) -> Indices:
+        """Of those that clicks found. What is reviewed stays out, unless it was clicked."""
+        points = self.shown(points)
+        if self.labelling is None:
+            return points
+        points = self.labelling.unlocked(points)
+        reviewed = self.labelling.labels.reviewed
+        if reviewed is None or reviewed[clicked].any():
+            return points
+        return points[reviewed[points] == 0]
+
     def points(self, indices: Indices) -> NDArray[np.float32]:
         points = self.cloud.points.take(indices, axis=0)
         if self.look.vote_shift and self.labelling and self.labelling.run:
@@ -156,7 +168,7 @@ class Appearance:
             )
         if self.labelling is not None and self.selected:
             is_other = ~np.isin(self.labelling.labels.instance[indices], list(self.selected))
-            colors = np.where(is_other[:, None], colors // 5 * 2 + FADED, colors)
+            colors = np.where(is_other[:, None], colors // 3 + FADED, colors // 4 * 3 + LIFT)
         if self.selected_points is not None:
             colors[self.selected_points[indices]] = SELECTED
         return colors

@@ -26,6 +26,9 @@ class Blocks(NamedTuple):
     centres: NDArray[np.float32]
     radii: NDArray[np.float32]
 
+    def members_of(self, chosen: NDArray[np.integer]) -> NDArray[np.int32]:
+        return np.concatenate([np.empty(0, np.int32), *(self.members[block] for block in chosen)])
+
 
 @dataclass(frozen=True, eq=False)
 class Cloud:

@@ -13,7 +13,7 @@ from octoseg_app.model.appearance import Appearance, ColorMode, Look
 from octoseg_app.model.changes import Changes
 from octoseg_app.model.cloud import Cloud
 from octoseg_app.model.contents import Corrections, ModelRun
-from octoseg_app.model.labelling import Labelling
+from octoseg_app.model.labelling import Labelling, RunDetails
 from octoseg_app.model.pane import Choices, Pane, Side
 from octoseg_app.model.selection import PointSelection
 from octoseg_app.model.survey import Survey
@@ -106,6 +106,15 @@ class Document:
         """The labels that it shows, with other tags."""
         pane.labelling = labelling
         self._announce_labels(pane)
+
+    def attach_run(self, pane: Pane, run: RunDetails) -> None:
+        """To labels that came without one, which stay as they are."""
+        assert pane.labelling is not None
+        explained = replace(pane.labelling, run=run)
+        if pane.labelling is self.corrections and isinstance(explained, Corrections):
+            self.corrections = explained
+        self.recolor(pane, explained)
+        self.set_choices(pane, replace(pane.choices, defaults=run.defaults))
 
     def set_score(self, pane: Pane, ap50: float | None) -> None:
         pane.ap50 = ap50

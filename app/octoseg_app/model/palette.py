@@ -19,8 +19,8 @@ def rgb(codes: Sequence[str]) -> Colors:
 
 
 INSTANCE_COLORS = rgb([
-    "ffd426", "2f55e0", "e0482a", "66e0ff", "7acc7a", "d426ff", "cc871f",
-    "c2ff99", "a81c1c", "529bcc", "ff7ae6", "0b7a4b", "785f9e", "ffb3a7",
+    "ffd426", "2f55e0", "e0482a", "66e4ff", "7acc7a", "d426ff", "cc871f",
+    "c2ff99", "991818", "529bcc", "ff7ae6", "0b7a4b", "7d549e", "ffb3a7",
 ])  # fmt: skip
 CLASS_COLORS = {
     "unlabelled": "6b7078", "clutter": "9a8fa8",
@@ -82,10 +82,10 @@ def choose_colors(cloud: Cloud, labels: Labels, fixed: dict[int, int]) -> NDArra
 
 
 def neighbour_pairs(cloud: Cloud, labels: Labels, of: Sequence[int]) -> NDArray[np.int32]:
-    """(higher id, lower id) of instances that touch, or whose middles are near each other."""
+    """(higher id, lower id) of these instances and those that they touch or lie near."""
     sample = cloud.sample_indices
     sample = sample[labels.instance[sample] > 0]
-    points = cloud.points[sample]
+    points = cloud.points.take(sample, axis=0)
     owners = labels.instance[sample]
     if len(of) < FEW and (members := points[np.isin(owners, of)]).size:  # look only around them
         low = members.min(axis=0)
@@ -95,19 +95,23 @@ def neighbour_pairs(cloud: Cloud, labels: Labels, of: Sequence[int]) -> NDArray[
         ).all(axis=1)
         points = points[is_near]
         owners = owners[is_near]
-    ids, inverse, sizes = np.unique(owners, return_inverse=True, return_counts=True)
+    sizes = np.bincount(owners)
+    ids = np.flatnonzero(sizes)
     if len(ids) < 2:
         return np.empty((0, 2), dtype=np.int32)
-    middles = np.column_stack([np.bincount(inverse, axis) for axis in points.T]) / sizes[:, None]
-    # Few points from each, so that their nearest neighbours reach across the border.
-    is_kept = (
-        np.random.default_rng(0).random(len(owners)) * sizes[inverse]
-        < 5 + 2 * sizes[inverse] ** 0.5
+    middles = (
+        np.column_stack([np.bincount(owners, axis) for axis in points.T])[ids] / sizes[ids, None]
     )
-    codes = []
+    # Few points from each, so that their nearest neighbours reach across the border.
+    shares = (5 + 2 * sizes**0.5) / np.maximum(sizes, 1)
+    is_kept = np.random.default_rng(0).random(len(owners)) < shares[owners]
+    codes = [np.empty(0, np.int64)]
     for spots, names, k in ((middles, ids, 5), (points[is_kept], owners[is_kept], 7)):
-        others = names[nearest(spots, spots, k)[1]]
-        high = np.maximum(names[:, None], others)
-        low = np.minimum(names[:, None], others)
+        is_asked = np.isin(names, of)
+        if not is_asked.any():
+            continue
+        others = names[nearest(spots[is_asked], spots, k)[1]]
+        high = np.maximum(names[is_asked, None], others)
+        low = np.minimum(names[is_asked, None], others)
         codes.append((high.astype(np.int64) << 32 | low)[high != low])
     return np.column_stack(np.divmod(np.unique(np.concatenate(codes)), 2**32)).astype(np.int32)

@@ -7,7 +7,7 @@ from octoseg.frames.facets import nearest
 from octoseg_app.model.cloud import POINTS_AT_ONCE, SAMPLE_SIZE, Cloud
 
 LEAST = 0.5  # times the scan's typical spacing
-MOST = 2.0
+MOST = 1.8
 FACTORS = np.geomspace(LEAST, MOST, 256, dtype=np.float32)
 CELL_SPACINGS = 4  # of the sample, so that a cell on a surface holds some of it
 SLOT_BITS = 21

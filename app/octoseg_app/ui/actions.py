@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cache
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar
 
@@ -30,6 +31,8 @@ class Command:
 
 
 class Actions(QObject):
+    shortcuts_changed = Signal()
+
     def __init__(
         self,
         window: QMainWindow,
@@ -51,6 +54,7 @@ class Actions(QObject):
                 self._place(command, self.menus[command.submenu or title])
                 if command.toolbar:
                     self._place(command, toolbars[command.toolbar])
+        self._reserved: list[str] = []
         self.set_shortcuts({})
         self.refresh()
         for signal in (
@@ -68,18 +72,37 @@ class Actions(QObject):
 
     def set_shortcuts(self, changed: Mapping[str, str]) -> None:
         """A usual key yields to the user's, who may have chosen it before it was anyone's."""
-        taken = [QKeySequence(keys) for keys in changed.values()]
+        self.users_shortcuts = dict(changed)
+        self._assign_keys()
+        self.shortcuts_changed.emit()
+
+    def reserve(self, keys: list[str]) -> None:
+        """For the classes. Usual keys yield to these too."""
+        self._reserved = keys
+        self._assign_keys()
+
+    def is_users_key(self, key: str) -> bool:
+        return QKeySequence(key) in map(QKeySequence, self.users_shortcuts.values())
+
+    def key_of(self, name: str) -> str:
+        """Whether or not a class has borrowed it."""
+        usual = self.usual_shortcuts[name]
+        return self.users_shortcuts.get(name, "" if self.is_users_key(usual) else usual)
+
+    def _assign_keys(self) -> None:
+        reserved = [QKeySequence(key) for key in self._reserved if not self.is_users_key(key)]
         for command in self._commands:
-            usual = "" if QKeySequence(command.shortcut) in taken else command.shortcut
-            keys = changed.get(command.name, usual)
+            keys = self.key_of(command.name)
+            keys = "" if QKeySequence(keys) in reserved else keys
             action = self._actions[command.name]
             action.setShortcut(QKeySequence(keys))
             action.setToolTip((command.tip or action.iconText()) + (f" ({keys})" if keys else ""))
 
     def refresh(self) -> None:
+        holds = cache(lambda rule: rule(self._context))  # many commands share a rule
         for command in self._commands:
             action = self._actions[command.name]
-            action.setEnabled(self._is_enabled(command))
+            action.setEnabled(all(map(holds, command.needs)))
             if command.is_checked:
                 action.setChecked(command.is_checked(self._context))
 

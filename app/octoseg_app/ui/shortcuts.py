@@ -17,7 +17,7 @@ class ShortcutForm(Form):
         self._actions = actions
         self.fields = dict[str, QKeySequenceEdit]()
         for name in actions.usual_shortcuts:
-            self.fields[name] = field = QKeySequenceEdit(actions[name].shortcut())
+            self.fields[name] = field = QKeySequenceEdit(QKeySequence(actions.key_of(name)))
             field.setMaximumSequenceLength(1)
             field.setClearButtonEnabled(True)
             self.add(actions[name].text().replace("&", ""), field)

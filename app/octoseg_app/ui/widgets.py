@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QTableWidget,
     QTableWidgetItem,
     QToolButton,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -130,6 +131,17 @@ def scrolling(inner: QWidget) -> QScrollArea:
     for part in (inner, scroll.viewport()):  # so that the tab's own colour shows
         part.setAutoFillBackground(False)
     return scroll
+
+
+def stacked(large: QWidget, small: QWidget) -> QWidget:
+    """The first above the second, with all the spare room."""
+    column = QVBoxLayout(holder := QWidget())
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    column.addWidget(large, stretch=1)
+    column.addWidget(small)
+    holder.setAutoFillBackground(True)
+    return holder
 
 
 def slider(steps: int) -> QSlider:

@@ -21,16 +21,19 @@ from octoseg_app.model.activity import Activity
 from octoseg_app.storage import drafts, preferences
 from octoseg_app.storage.shortcuts import saved_shortcuts
 from octoseg_app.ui.actions import Actions
+from octoseg_app.ui.class_keys import ClassMenu
 from octoseg_app.ui.collection_prompts import CollectionPrompts
 from octoseg_app.ui.commands.collection import collection_commands
-from octoseg_app.ui.commands.edit import edit_commands, review_commands
+from octoseg_app.ui.commands.edit import edit_commands
 from octoseg_app.ui.commands.file import file_commands
 from octoseg_app.ui.commands.inventory import inventory_commands
+from octoseg_app.ui.commands.review import review_commands
 from octoseg_app.ui.commands.run import compare_commands, run_commands
 from octoseg_app.ui.commands.tools import tool_commands
 from octoseg_app.ui.commands.view import view_commands
 from octoseg_app.ui.dialogs import confirm
 from octoseg_app.ui.file_prompts import FilePrompts
+from octoseg_app.ui.help import help_commands
 from octoseg_app.ui.panels.banner import Banner
 from octoseg_app.ui.panels.class_box import ClassBox
 from octoseg_app.ui.panels.collection import CollectionPanel
@@ -38,11 +41,14 @@ from octoseg_app.ui.panels.earlier_work import EarlierWorkOffer
 from octoseg_app.ui.panels.frame_choice import FrameQuestion
 from octoseg_app.ui.panels.inventory import InventoryPanel
 from octoseg_app.ui.panels.offer import Offer
+from octoseg_app.ui.panels.reviewing import ReviewStrip
+from octoseg_app.ui.panels.scaling import ScalingPanel
 from octoseg_app.ui.panels.sidebar import Sidebar
 from octoseg_app.ui.panels.status import Status
 from octoseg_app.ui.panels.welcome import Welcome
 from octoseg_app.ui.shortcuts import ShortcutForm
 from octoseg_app.ui.viewport.split import SplitViewport
+from octoseg_app.ui.widgets import stacked
 
 
 class MainWindow(QMainWindow):
@@ -56,6 +62,8 @@ class MainWindow(QMainWindow):
         self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize() * 0.94))
 
         self.viewport = SplitViewport(context, controllers)
+        self.scaling = ScalingPanel(context, controllers.scaling)
+        self._picture = stacked(self.viewport, self.scaling)  # what a saved picture shows
         self.sidebar = Sidebar(context, controllers)
         self.welcome = Welcome(context, controllers.open)
         self.banner = Banner(context)
@@ -63,7 +71,7 @@ class MainWindow(QMainWindow):
         self.frame_question = FrameQuestion(context, controllers.open)
         self.status = Status(context)
         self.class_box = ClassBox(context, controllers.edit)
-        self.prompts = FilePrompts(self, context, controllers, picture_source=self.viewport)
+        self.prompts = FilePrompts(self, context, controllers, picture_source=self._picture)
         self.collection_prompts = CollectionPrompts(self, context, controllers)
         self.commands = self._make_commands()
         self.collection = CollectionPanel(context, controllers, self.commands)
@@ -71,6 +79,11 @@ class MainWindow(QMainWindow):
         self.inventory = InventoryPanel(context, controllers.inventory, self.commands)
         self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.inventory)
         self.offer = Offer(context, self.commands)
+        self.review = ReviewStrip(context, controllers, self.commands)
+        self.class_menu = ClassMenu(self, context, controllers.edit, self.commands)
+        self.commands.menus["&Edit"].insertMenu(self.commands["delete"], self.class_menu)
+        self.class_menu.keys_changed.connect(self.sidebar.classes.show_keys)
+        self.scaling.add_buttons(self.commands)
         self.sidebar.add_buttons(self.commands)
         self._add_recent_menu()
         self._lay_out()
@@ -118,7 +131,7 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self._splitter = QSplitter(childrenCollapsible=False)
-        self._splitter.addWidget(self.viewport)
+        self._splitter.addWidget(self._picture)
         self._splitter.addWidget(self.sidebar)
         self._splitter.setStretchFactor(0, 1)
         self._splitter.setSizes([1, 1])  # the sidebar as narrow as it can be
@@ -129,7 +142,7 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(centre)
         column.setSpacing(0)
         column.setContentsMargins(0, 0, 0, 0)
-        for strip in (self.banner, self.earlier_work, self.offer, self.frame_question):
+        for strip in (self.banner, self.earlier_work, self.offer, self.frame_question, self.review):
             column.addWidget(strip)
         column.addLayout(self._pages, stretch=1)
         self.setStatusBar(self.status)
@@ -143,12 +156,13 @@ class MainWindow(QMainWindow):
             "&File": file_commands(self, controllers, self.prompts, self._edit_shortcuts),
             "&Edit": edit_commands(context, controllers, self.class_box),
             "&Tools": tool_commands(context),
-            "Re&view": review_commands(context, controllers),
+            "Re&view": review_commands(self, context, controllers),
             "Co&llection": collection_commands(controllers, self.collection_prompts),
             "&Inventory": inventory_commands(self, context, controllers.inventory, self.prompts),
             "&Run": run_commands(context, controllers, self.sidebar),
             "&Compare": compare_commands(controllers),
             "Vie&w": view_commands(context, controllers, self.viewport),
+            "&Help": help_commands(self),
         }
         return Actions(self, context, menus, self._make_toolbars())
 

@@ -1,6 +1,4 @@
-"""The Edit and Review menus."""
-
-from functools import partial
+"""The Edit menu."""
 
 from PySide6.QtWidgets import QInputDialog
 
@@ -36,9 +34,9 @@ def edit_commands(context: Context, controllers: Controllers, classes: ClassBox)
             "&Add",
             run=edit.add_points,
             shortcut="A",
-            needs=[rules.can_edit, rules.points_selected, rules.one_selected],
+            needs=[rules.can_edit, rules.points_selected, rules.at_most_one_selected],
             toolbar="edit",
-            tip="Add the selected points to the selected instance",
+            tip="Add the selected points to the selected instance, or else to the one they touch",
         ),
         Command(
             "remove",
@@ -54,9 +52,9 @@ def edit_commands(context: Context, controllers: Controllers, classes: ClassBox)
             "&Merge",
             run=edit.merge,
             shortcut="M",
-            needs=[rules.can_edit, rules.several_selected],
+            needs=[rules.can_edit, rules.some_selected],
             toolbar="edit",
-            tip="Merge the selected instances into the largest",
+            tip="Merge the selected instances; one alone, with the neighbour it touches most",
         ),
         Command(
             "split",
@@ -128,73 +126,23 @@ def edit_commands(context: Context, controllers: Controllers, classes: ClassBox)
             needs=[rules.can_edit],
             starts_group=True,
         ),
-        Command("add class", "Add a class…", run=classes.add_class, needs=[rules.can_edit]),
+        Command(
+            "add class",
+            "Add a class…",
+            run=classes.add_class,
+            needs=[rules.can_edit, rules.has_free_classes],
+        ),
         Command(
             "rename class",
             "Rename the class…",
             run=classes.rename_class,
             shortcut="F2",
-            needs=[rules.can_edit, rules.class_exists],
+            needs=[rules.can_edit, rules.has_free_classes, rules.class_exists],
         ),
         Command(
             "recolor class",
             "Recolour the class…",
             run=classes.recolor_class,
-            needs=[rules.can_edit, rules.class_exists],
-        ),
-    ]
-
-
-def review_commands(context: Context, controllers: Controllers) -> list[Command]:
-    edit = controllers.edit
-    review = controllers.review
-
-    def accept() -> None:
-        if rules.some_selected(context):
-            edit.approve(then=review.step)
-        else:
-            review.step()
-
-    return [
-        Command(
-            "next",
-            "&Next",
-            run=review.step,
-            shortcut="]",
-            needs=[rules.can_edit, rules.has_instances],
-            toolbar="edit",
-            starts_group=True,
-            tip="The next instance to review, the most doubtful first",
-        ),
-        Command(
-            "previous",
-            "&Previous",
-            run=partial(review.step, forward=False),
-            shortcut="[",
-            needs=[rules.can_edit, rules.has_instances],
-        ),
-        Command(
-            "accept",
-            "&Accept",
-            run=accept,
-            shortcut="Space",
-            needs=[rules.can_edit, rules.has_instances],
-            toolbar="edit",
-            tip="Accept the selected instance and go on",
-        ),
-        Command(
-            "take",
-            "&Take this result",
-            run=edit.take_offer,
-            shortcut="Ctrl+Return",
-            needs=[rules.can_take_offer],
-            starts_group=True,
-        ),
-        Command(
-            "decline",
-            "&Back to my labels",
-            run=edit.decline_offer,
-            shortcut="Ctrl+Backspace",
-            needs=[rules.can_decline_offer],
+            needs=[rules.can_edit, rules.has_free_classes, rules.class_exists],
         ),
     ]

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from octoseg.labels.labels import may_have_labels
 from octoseg_app.controllers.context import Context
 from octoseg_app.model.appearance import ColorMode
+from octoseg_app.model.classes import schema_of
+from octoseg_app.model.contents import ModelRun
 from octoseg_app.model.document import Document
 from octoseg_app.ui.actions import Rule
 
@@ -56,6 +58,11 @@ def class_exists(context: Context) -> bool:
     return labelling is not None and context.workspace.class_name in labelling.labels.classes[1:]
 
 
+def has_free_classes(context: Context) -> bool:
+    """In a collection, they are the schema's."""
+    return context.has_document and schema_of(context.document) is None
+
+
 def offers_mode(mode: ColorMode) -> Rule:
     return of_document(lambda document: document.appearance.offers(mode))
 
@@ -70,6 +77,7 @@ def are_selected_locked(document: Document) -> bool:
     return bool(document.pane.selected) and document.pane.selected <= locked
 
 
+has_labels = of_document(lambda document: document.labelling)
 has_project = of_document(lambda document: document.project)
 has_file_labels = of_document(lambda document: may_have_labels(document.cloud.scan))
 has_methods = of_document(lambda document: document.first.has_methods)
@@ -78,13 +86,15 @@ has_instances = of_document(
 )
 has_undo = of_document(lambda document: document.project and document.project.undo_title)
 has_redo = of_document(lambda document: document.project and document.project.redo_title)
+shows_run = of_document(lambda document: isinstance(document.labelling, ModelRun))
+shows_cells = of_document(lambda document: document.appearance.cells)
 is_split = of_document(lambda document: document.is_split)
 is_isolating = of_document(lambda document: document.look.isolated_ids)
 can_hide = of_document(lambda document: document.pane.selected and not document.is_split)
 points_selected = of_document(lambda document: len(document.selection))
 some_selected = of_document(lambda document: document.pane.selected)
 one_selected = of_document(lambda document: len(document.pane.selected) == 1)
-several_selected = of_document(lambda document: len(document.pane.selected) > 1)
+at_most_one_selected = of_document(lambda document: len(document.pane.selected) <= 1)
 selected_in_any_pane = of_document(
     lambda document: document.first.selected or document.second.selected
 )

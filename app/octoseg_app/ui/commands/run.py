@@ -67,6 +67,12 @@ def compare_commands(controllers: Controllers) -> list[Command]:
             needs=[rules.can_compare],
         ),
         Command(
+            "scaling demo",
+            "&What is pyramid scaling?",
+            run=controllers.open.open_scaling_demo,
+            tip="Compare the scalings on a demo scan",
+        ),
+        Command(
             "methods",
             f"{METHODS[first].title} | &{METHODS[second].title}",
             run=partial(compare.method_against_method, first, second),

@@ -21,6 +21,16 @@ def view_commands(
     return [
         *(_color_command(context, mode, key) for key, mode in enumerate(ColorMode, start=1)),
         Command(
+            "cells",
+            "Grouped &cells",
+            run=display.toggle_cells,
+            shortcut="Shift+C",
+            needs=[rules.shows_run],
+            is_checked=rules.shows_cells,
+            starts_group=True,
+            tip="Draw the cells that were grouped, in place of their points",
+        ),
+        Command(
             "eye dome",
             "Eye-dome &lighting",
             run=viewport.toggle_eye_dome,
@@ -45,7 +55,7 @@ def view_commands(
             "&Go to selection",
             run=viewport.frame_selection,
             shortcut="F",
-            needs=[rules.selected_in_any_pane],
+            needs=[rules.either(rules.selected_in_any_pane, rules.points_selected)],
             icon="target",
             toolbar="main",
         ),

@@ -1,11 +1,12 @@
 """The class that edits use, and the commands that change a class."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QComboBox, QInputDialog
 
 from octoseg_app.controllers.context import Context
 from octoseg_app.controllers.edit import EditController
+from octoseg_app.model.classes import class_names, schema_of
 from octoseg_app.model.workspace import DEFAULT_CLASS
 from octoseg_app.ui.widgets import swatch
 
@@ -14,19 +15,19 @@ class ClassBox(QComboBox):
     chosen = Signal()
 
     def __init__(self, context: Context, edit: EditController) -> None:
-        super().__init__(editable=True, minimumContentsLength=10)
+        super().__init__(minimumContentsLength=10)
         self._context = context
         self._edit = edit
         self._listed = object()
+        self._followed: frozenset[int] = frozenset()
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         # Or it inherits the focus from a button that hides, and takes shortcuts for a name.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setToolTip("The class for New and Set class. Type a new name to add one.")
-        self.setEditText(context.workspace.class_name)
-        self.editTextChanged.connect(self._take_text)
+        self.currentTextChanged.connect(self._take_text)
         self.activated.connect(self.chosen)
-        if line := self.lineEdit():
-            line.returnPressed.connect(self.chosen)
+        self._allow_typing(True)
+        self._show_class()
+        context.changes.appearance.connect(self._follow_selection)
         context.changes.labels.connect(self._refresh)
         context.changes.class_name.connect(self._show_class)
 
@@ -34,6 +35,8 @@ class ClassBox(QComboBox):
         self.setFocus()
         if line := self.lineEdit():
             line.selectAll()
+        else:
+            self.showPopup()
 
     def add_class(self) -> None:
         if name := self._ask("Name of the new class", answer=""):
@@ -63,24 +66,50 @@ class ClassBox(QComboBox):
     def _take_text(self, text: str) -> None:
         self._context.workspace.choose_class(text.strip())
 
+    def _allow_typing(self, is_allowed: bool) -> None:
+        if is_allowed != self.isEditable():
+            self.setEditable(is_allowed)
+            if line := self.lineEdit():
+                line.returnPressed.connect(self.chosen)
+        advice = " Type a new name to add one." if is_allowed else ""
+        self.setToolTip(f"The class for New and Set class.{advice}")
+
     def _show_class(self) -> None:
         if (name := self._context.workspace.class_name) != self.currentText().strip():
-            self.setEditText(name)
+            with QSignalBlocker(self):
+                self.setCurrentIndex(self.findText(name))
+                self.setEditText(name)
+
+    def _follow_selection(self) -> None:
+        pane = self._context.document.pane
+        if pane.selected == self._followed or pane.labelling is None:
+            return
+        self._followed = pane.selected
+        labels = pane.labelling.labels
+        classes = {entry.semantic for entry in labels.instances if entry.id in pane.selected}
+        if len(classes) == 1:
+            self._context.workspace.choose_class(labels.classes[classes.pop()])
 
     def _refresh(self) -> None:
-        labelling = self._context.document.labelling
-        text = self.currentText()
-        entries = (
-            list(zip(labelling.labels.classes, labelling.class_colors.tolist(), strict=True))[1:]
+        document = self._context.document
+        labelling = document.labelling
+        has_schema = schema_of(document) is not None
+        colors = (
+            dict(zip(labelling.labels.classes, labelling.class_colors.tolist(), strict=True))
             if labelling
-            else []
+            else {}
         )
-        if entries != self._listed:
-            self._listed = entries
-            self.clear()
-            for name, color in entries:
-                self.addItem(swatch(color), name)
-            if text == DEFAULT_CLASS and labelling and labelling.labels.instances:
-                text = labelling.labels.classes[labelling.labels.instances[0].semantic]
-            self.setCurrentIndex(self.findText(text))
-            self.setEditText(text)
+        entries = {name: colors.get(name, (0, 0, 0)) for name in class_names(document)}
+        name = self._context.workspace.class_name
+        if (has_schema, entries) != self._listed:
+            self._listed = has_schema, entries
+            with QSignalBlocker(self):
+                self._allow_typing(not has_schema)
+                self.clear()
+                for listed, color in entries.items():
+                    self.addItem(swatch(color), listed)
+            if name == DEFAULT_CLASS and labelling and labelling.labels.instances:
+                name = labelling.labels.classes[labelling.labels.instances[0].semantic]
+        if has_schema and name not in entries:
+            name = next(iter(entries))
+        self._context.workspace.choose_class(name)

@@ -1,4 +1,4 @@
-"""The classes that were found: a legend, with a tick to show or hide each."""
+"""The classes: a legend, with each one's key and a tick to show or hide it."""
 
 from collections import Counter
 
@@ -11,10 +11,11 @@ from octoseg_app.ui.widgets import fill_table, fit_height, style_as_list, swatch
 
 class ClassList(QTableWidget):
     def __init__(self, context: Context) -> None:
-        super().__init__(0, 3)
+        super().__init__(0, 4)
         self._context = context
         self._names = list[str]()
-        self.setHorizontalHeaderLabels(["Class", "Instances", "Points"])
+        self._keys: dict[str, str] = {}
+        self.setHorizontalHeaderLabels(["Class", "Key", "Instances", "Points"])
         style_as_list(self, stretch_column=0)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setToolTip(
@@ -26,6 +27,10 @@ class ClassList(QTableWidget):
         self.cellClicked.connect(lambda row: context.workspace.choose_class(self._names[row]))
         self.cellDoubleClicked.connect(self._isolate)
 
+    def show_keys(self, keys: dict[str, str]) -> None:
+        self._keys = keys
+        self._fill()
+
     def _fill(self) -> None:
         labelling = self._context.document.labelling
         if labelling is None:
@@ -34,15 +39,23 @@ class ClassList(QTableWidget):
         labels = labelling.labels
         sizes = labelling.class_sizes
         counts = Counter(entry.semantic for entry in labels.instances)
-        present = sizes.nonzero()[0].tolist()
-        present.sort(key=lambda semantic: not counts[semantic])  # objects first
+        present = [c for c, name in enumerate(labels.classes) if sizes[c] or name in self._keys]
+        present.sort(
+            key=lambda semantic: (not counts[semantic], not sizes[semantic])
+        )  # objects first
         self._names = [labels.classes[semantic] for semantic in present]
         fill_table(
             self,
             [
-                (labels.classes[c], f"{counts[c]:,}" if counts[c] else "", f"{sizes[c]:,}")
-                for c in present
+                (
+                    name,
+                    self._keys.get(name, "").replace("Shift+", "⇧"),
+                    f"{counts[c]:,}" if counts[c] else "",
+                    f"{sizes[c]:,}" if sizes[c] else "",
+                )
+                for c, name in zip(present, self._names, strict=True)
             ],
+            text_columns=2,
         )
         with QSignalBlocker(self):
             for row, color in enumerate(labelling.class_colors[present]):

@@ -2,11 +2,20 @@
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QTableWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QTableWidget, QVBoxLayout, QWidget
 
 from octoseg_app.controllers.context import Context
+from octoseg_app.controllers.scaling import ScalingController
 from octoseg_app.jobs.segmenting import STAGE_TITLES
-from octoseg_app.ui.widgets import fill_table, fit_height, plain_label, slider, style_as_list
+from octoseg_app.ui.panels.size_chart import SizeChart
+from octoseg_app.ui.widgets import (
+    fill_table,
+    fit_height,
+    plain_label,
+    scrolling,
+    slider,
+    style_as_list,
+)
 
 
 class StageBars(QWidget):
@@ -38,11 +47,12 @@ class StageBars(QWidget):
 
 
 class Explaining(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, scaling: ScalingController) -> None:
         super().__init__()
         self._context = context
         self.table = QTableWidget(0, 5)
         self.bars = StageBars()
+        self.chart = SizeChart(context, scaling)
         self.table.setHorizontalHeaderLabels(["Class", "Voxels", "Level", "Scaled", "Radius"])
         style_as_list(self.table, stretch_column=0)
         self.cap_note = plain_label(
@@ -53,17 +63,20 @@ class Explaining(QWidget):
         self.shift.valueChanged.connect(
             lambda step: context.document.change_look(vote_shift=step / 100)
         )
-        self.color_buttons = QHBoxLayout()
+        self.buttons = QGridLayout()
+        self.buttons.setSpacing(3)
 
         votes = QHBoxLayout()
-        layout = QVBoxLayout(self)
+        layout = QVBoxLayout(inner := QWidget())
+        layout.setContentsMargins(0, 0, 4, 0)
         for widget in (QLabel("Points"), self.shift, QLabel("Votes")):
             votes.addWidget(widget)
-        layout.addLayout(self.color_buttons)
+        layout.addLayout(self.buttons)
         layout.addLayout(votes)
-        for part in (self.table, self.cap_note, self.bars):
+        for part in (self.chart, self.table, self.cap_note, self.bars):
             layout.addWidget(part)
         layout.addStretch()
+        QVBoxLayout(self).addWidget(scrolling(inner))
         context.changes.labels.connect(self._refresh)
         # Tools work on the points' true places.
         for signal in (context.changes.document, context.changes.tool):

@@ -34,18 +34,20 @@ COMPARE_BUTTONS = [
     ("compare", ColorMode.DIFFERENCE),
     ("keep A", "keep B"),
 ]
-VIEW_BUTTONS = [("top", "front", "side"), ("flat", "hide", "isolate")]
+EXPLAIN_BUTTONS = [("cells", ColorMode.LEVEL), (ColorMode.CONFIDENCE, ColorMode.CLASS_SCORE)]
+VIEW_BUTTONS = [("top", "front", "side"), ("flat", "hide", "isolate"), (ColorMode.PROGRESS,)]
 
 
 class Sidebar(QWidget):
     def __init__(self, context: Context, controllers: Controllers) -> None:
         super().__init__()
         self._context = context
+        self._segment = controllers.segment
         self.controls = Controls(context, controllers)
         self.classes = ClassList(context)
         self.instances = InstanceList(context)
         self.tuning = Tuning(context, controllers)
-        self.explaining = Explaining(context)
+        self.explaining = Explaining(context, controllers.scaling)
         self.differences = Differences(context)
         self.sweeping = Sweeping(context, controllers.segment)
         lists = QVBoxLayout(objects := QWidget())
@@ -75,13 +77,15 @@ class Sidebar(QWidget):
         lists.addWidget(self._advice, stretch=1)
         context.changes.labels.connect(self._refresh)
         context.changes.split.connect(self._follow_split)
+        context.changes.document.connect(self._leave_tab_that_needs_a_run)
+        context.changes.choices.connect(self._refresh)
+        self.tabs.currentChanged.connect(self._prepare_tab)
         self._refresh()
 
     def add_buttons(self, actions: Actions) -> None:
-        for mode in (ColorMode.CONFIDENCE, ColorMode.CLASS_SCORE, ColorMode.LEVEL):
-            self.explaining.color_buttons.addWidget(action_button(actions[mode]))
         for grid, rows in (
             (self.differences.buttons, COMPARE_BUTTONS),
+            (self.explaining.buttons, EXPLAIN_BUTTONS),
             (self.viewing.buttons, VIEW_BUTTONS),
         ):
             for row, names in enumerate(rows):
@@ -93,12 +97,26 @@ class Sidebar(QWidget):
         self._advice.setVisible(labelling is None)
         for table in (self.classes, self.instances):
             table.setVisible(labelling is not None)
-        has_run = bool(labelling and labelling.run)
-        need_a_run = (self.tuning, self.explaining, self.sweeping)
-        if self.tabs.currentWidget() in need_a_run and not has_run:
+        has_model = (
+            self._context.has_document and not self._context.document.pane.choices.reads_file
+        )
+        if not has_model:
+            self._leave_tab_that_needs_a_run()
+        for page in self._pages_that_need_a_run:
+            self.tabs.setTabEnabled(self.tabs.indexOf(page), has_model)
+            page.setEnabled(bool(labelling and labelling.run))
+
+    @property
+    def _pages_that_need_a_run(self) -> tuple[QWidget, ...]:
+        return self.tuning, self.explaining, self.sweeping
+
+    def _leave_tab_that_needs_a_run(self) -> None:
+        if self.tabs.currentWidget() in self._pages_that_need_a_run:
             self.tabs.setCurrentIndex(0)  # Qt would go to whichever tab is next
-        for page in need_a_run:
-            self.tabs.setTabEnabled(self.tabs.indexOf(page), has_run)
+
+    def _prepare_tab(self) -> None:
+        if self._context.has_document and self.tabs.currentWidget() in self._pages_that_need_a_run:
+            self._segment.ensure_run()
 
     def _follow_split(self) -> None:
         is_taught = (

@@ -48,6 +48,11 @@ class Welcome(QWidget):
             button.clicked.connect(lambda _=False, domain=domain: opener.open_demo(domain))
             demo_layout.addWidget(button)
 
+        self.scaling_demo = QPushButton("What is pyramid scaling?")
+        self.scaling_demo.setStyleSheet("padding: 7px 14px")
+        self.scaling_demo.clicked.connect(opener.open_scaling_demo)
+        demo_layout.addWidget(self.scaling_demo)
+
         layout = QVBoxLayout(self)
         layout.addStretch(3)
         for item in (

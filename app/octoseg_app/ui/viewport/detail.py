@@ -54,10 +54,6 @@ def blocks_in_view(blocks: Blocks, orbit: Orbit, low: ArrayLike, high: ArrayLike
     return np.flatnonzero(is_seen).astype(np.int32)
 
 
-def members_of(blocks: Blocks, chosen: Indices) -> Indices:
-    return np.concatenate([np.empty(0, np.int32), *(blocks.members[block] for block in chosen)])
-
-
 def points_in_view(
     appearance: Appearance, orbit: Orbit, budget: int
 ) -> Iterator[tuple[Indices, float] | None]:
@@ -87,7 +83,7 @@ def _candidates(appearance: Appearance, orbit: Orbit) -> Iterator[tuple[Indices,
     if cloud.has_blocks and not appearance.look.vote_shift:
         chosen = blocks_in_view(cloud.blocks, orbit, 0, (orbit.width, orbit.height))
         if cloud.blocks.sizes[chosen].sum() < len(order) / 8:
-            order = members_of(cloud.blocks, chosen)
+            order = cloud.blocks.members_of(chosen)
             steps = len(order) // POINTS_A_STEP * 2 + 1
             for step in np.random.default_rng(0).permutation(steps):
                 yield np.random.default_rng(0).permutation(order[step::steps]), len(order)

@@ -11,10 +11,12 @@ from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
 from octoseg_app.model.pane import Side
 from octoseg_app.storage import preferences
-from octoseg_app.ui.viewport.orbit import Orbit
+from octoseg_app.ui.viewport.framing import unobstructed, with_surroundings
+from octoseg_app.ui.viewport.orbit import Orbit, Vectors
 from octoseg_app.ui.viewport.view import View
 
 MOST_POINTS_TO_FRAME = 50_000
+DEMO_ZOOM = 1.7
 
 
 class SplitViewport(QWidget):
@@ -26,12 +28,15 @@ class SplitViewport(QWidget):
         self._controllers = controllers
         self.views: list[View] = []
         self.has_eye_dome = preferences.recall("eye dome", True)
+        self._before_split: Orbit | None = None  # until the user moves the camera
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(2)
         self.first = self._add_view(Side.A)
         context.changes.split.connect(self._follow_split)
         context.notifier.focus_requested.connect(self.frame_selection)
+        controllers.open.scaling_demo_opened.connect(self._close_in)
+        controllers.review.arrived.connect(self._inspect_selection)
 
     def reset_camera(self) -> None:
         self.first.orbit = Orbit(pivot=np.zeros(3))
@@ -44,17 +49,9 @@ class SplitViewport(QWidget):
             self.first.move_camera(orbit.framing(cloud.scan.sample))
 
     def frame_selection(self) -> None:
-        document = self._context.document
-        members = [np.empty((0, 3), dtype=np.float32)]
-        for pane in document.panes.values():
-            if pane.labelling and pane.selected:
-                is_selected = np.isin(pane.labelling.labels.instance, list(pane.selected))
-                indices = np.flatnonzero(is_selected)
-                step = len(indices) // MOST_POINTS_TO_FRAME + 1
-                members.append(document.cloud.points[indices[::step]])
-        points = np.concatenate(members)
-        if len(points := points[np.isfinite(points).all(axis=1)]):
-            self.first.move_camera(self.first.orbit.framing(points, margin=2))
+        if len(points := self._selected_points()):
+            appearance = self._context.document.appearance
+            self.first.move_camera(with_surroundings(self.first.orbit, appearance, points))
 
     def face(self, *, heading: float, pitch: float) -> None:
         self.first.move_camera(replace(self.first.orbit, heading=heading, pitch=pitch))
@@ -80,6 +77,28 @@ class SplitViewport(QWidget):
         for view in self.views:
             view.close()
 
+    def _close_in(self) -> None:
+        """Until a fine cell can be made out."""
+        orbit = self.first.orbit
+        self.first.move_camera(replace(orbit, distance=orbit.distance / DEMO_ZOOM))
+
+    def _inspect_selection(self) -> None:
+        if len(points := self._selected_points()):
+            appearance = self._context.document.appearance
+            self.first.move_camera(unobstructed(self.first.orbit, appearance, points))
+
+    def _selected_points(self) -> Vectors:
+        """A sample of those selected, and of the instances selected in either pane."""
+        document = self._context.document
+        members = [document.selection.indices]
+        for pane in document.panes.values():
+            if pane.labelling and pane.selected:
+                is_selected = np.isin(pane.labelling.labels.instance, list(pane.selected))
+                members.append(np.flatnonzero(is_selected).astype(np.int32))
+        indices = np.concatenate(members)
+        points = document.cloud.points[indices[:: len(indices) // MOST_POINTS_TO_FRAME + 1]]
+        return points[np.isfinite(points).all(axis=1)]
+
     def _add_view(self, side: Side) -> View:
         view = View(self._context, self._controllers, side)
         view.set_eye_dome(self.has_eye_dome)
@@ -92,17 +111,22 @@ class SplitViewport(QWidget):
     def _follow_split(self) -> None:
         """The second view is made once and kept: VTK does not give back all of a closed one."""
         document = self._context.document
-        was_whole = self.first.orbit.sees(document.cloud.scan.sample).mean() > 0.98
+        before = self.first.orbit
+        was_whole = before.sees(document.cloud.scan.sample).mean() > 0.98
         if len(self.views) == 1:
             self._add_view(Side.B)
         self.views[1].setVisible(document.is_split)
         self._row.activate()
-        if was_whole:
+        if self._before_split and not document.is_split:
+            self.first.move_camera(self._before_split)
+        elif was_whole and document.is_split:  # half the width would cut it
             self.frame_all()
         else:
             self._follow_camera(self.first)
+        self._before_split = before if document.is_split else None
 
     def _follow_camera(self, leader: View) -> None:
+        self._before_split = None
         for view in self.views:
             if view is not leader:
                 view.look(leader.orbit)

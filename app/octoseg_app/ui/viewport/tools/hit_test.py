@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter, QPolygonF
 
 from octoseg.labels.indices import Indices
 from octoseg_app.model.appearance import Appearance
-from octoseg_app.ui.viewport.detail import blocks_in_view, members_of
+from octoseg_app.ui.viewport.detail import blocks_in_view
 from octoseg_app.ui.viewport.drawn import DrawnFrame
 from octoseg_app.ui.viewport.orbit import Orbit, Vectors
 
@@ -28,7 +28,7 @@ def points_under(
     if (high <= low).any():
         return np.empty(0, dtype=np.int32)
     blocks = appearance.cloud.blocks
-    indices = appearance.shown(members_of(blocks, blocks_in_view(blocks, orbit, low, high)))
+    indices = appearance.shown(blocks.members_of(blocks_in_view(blocks, orbit, low, high)))
     x, y, depth = orbit.project(appearance.cloud.points.take(indices, axis=0))
     is_in_box = (x >= low[0]) & (x < high[0]) & (y >= low[1]) & (y < high[1])
     near = np.flatnonzero(orbit.is_ahead(depth) & is_in_box)

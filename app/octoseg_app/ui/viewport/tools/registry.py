@@ -1,7 +1,7 @@
 """Each tool's class. The Tools menu, the toolbar and the views are made from this."""
 
 from octoseg_app.model.tools import Tool
-from octoseg_app.ui.viewport.tools import clicks, lines, shapes
+from octoseg_app.ui.viewport.tools import clicks, lines, regions, shapes
 from octoseg_app.ui.viewport.tools.gesture import Gesture
 
 GESTURES: dict[Tool, type[Gesture]] = {
@@ -11,6 +11,9 @@ GESTURES: dict[Tool, type[Gesture]] = {
     Tool.POLYGON: shapes.Polygon,
     Tool.RECTANGLE: shapes.Rectangle,
     Tool.BRUSH: shapes.Brush,
+    Tool.PLANE: regions.Plane,
+    Tool.CONNECTED: regions.Connected,
+    Tool.COLOR: regions.SimilarColor,
     Tool.CUT: lines.Cut,
     Tool.SECTION: lines.CrossSection,
     Tool.DISTANCE: lines.Distance,
