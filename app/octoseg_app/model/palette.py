@@ -37,6 +37,8 @@ SPARE_COLORS = (
 )  # fmt: skip
 FEW = 10
 PLAINLY_DIFFERENT = 0.17  # in OKLab, where 0.02 is just noticeable
+ENOUGH = 0.13
+REPAIRS = 2
 # Linear RGB as it is seen with all cones, and without the long, middle or short ones
 # (Machado, Oliveira and Fernandes 2009).
 VISIONS = np.array([
@@ -68,7 +70,8 @@ def choose_colors(cloud: Cloud, labels: Labels, fixed: dict[int, int]) -> NDArra
     chosen[list(fixed)] = list(fixed.values())
     waiting = [instance.id for instance in labels.instances if instance.id not in fixed]
     neighbours: dict[int, list[int]] = defaultdict(list)
-    for a, b in neighbour_pairs(cloud, labels, waiting).tolist() if waiting else ():
+    pairs = neighbour_pairs(cloud, labels, waiting) if waiting else np.empty((0, 2), np.int32)
+    for a, b in pairs.tolist():
         neighbours[a].append(b)
         neighbours[b].append(a)
     contrast = contrasts(INSTANCE_COLORS).clip(max=PLAINLY_DIFFERENT)
@@ -78,6 +81,11 @@ def choose_colors(cloud: Cloud, labels: Labels, fixed: dict[int, int]) -> NDArra
         worst = contrast[chosen[neighbours[number]]].min(axis=0, initial=PLAINLY_DIFFERENT)
         chosen[number] = (worst - 0.03 * uses / (uses.max() + 1)).argmax()
         uses[chosen[number]] += 1
+    # The last in a crowd had little choice, so those beside it make room.
+    for _ in range(REPAIRS):
+        too_alike = pairs[contrast[chosen[pairs[:, 0]], chosen[pairs[:, 1]]] < ENOUGH]
+        for number in sorted(set(too_alike.ravel().tolist()) - fixed.keys()):
+            chosen[number] = contrast[chosen[neighbours[number]]].min(axis=0).argmax()
     return chosen.clip(0)
 
 

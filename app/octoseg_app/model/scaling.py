@@ -100,8 +100,10 @@ class ScalingSummary:
         savings = [1 - side.cells / max(unscaled.cells, 1) for side in (pyramid, naive)]
         saved = f"The pyramid saves {savings[0]:.0%} of the cells and naive {savings[1]:.0%}"
         if unscaled.ap50 is None or pyramid.ap50 is None or naive.ap50 is None:
-            counts = [side.instances - unscaled.instances for side in (pyramid, naive)]
-            return f"{saved}; that changes the instances by {counts[0]:+,} and {counts[1]:+,}."
+            return (
+                f"{saved}. Instances go from {unscaled.instances:,} to {pyramid.instances:,} with "
+                f"the pyramid, and to {naive.instances:,} with naive."
+            )
         return (
             f"{saved}. The cost: accuracy (AP50) goes from {unscaled.ap50:.2f} to "
             f"{pyramid.ap50:.2f} with the pyramid, and to {naive.ap50:.2f} with naive."

@@ -34,6 +34,7 @@ def use_theme(name: str) -> None:
         colors = dict.fromkeys((Role.WindowText, Role.Text, Role.ButtonText), QColor(text))
         colors |= {Role.Base: QColor(base), Role.Highlight: QColor("#2f6fed")}
         colors |= {Role.HighlightedText: QColor("white"), Role.PlaceholderText: faint}
+        colors[Role.Link] = QColor("#1f5bd0" if name == "light" else "#7fb0ff")
         for role, color in colors.items():
             palette.setColor(role, color)
         for role in (Role.WindowText, Role.Text, Role.ButtonText):

@@ -3,9 +3,10 @@
 import statistics
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from octoseg_app.model.activity import Activity
@@ -27,6 +28,8 @@ class Driver:
         self.view = self.window.viewport.first
         self.context.notifier.failed.connect(print)
         self._frames = []
+        self._tick = QTimer(interval=10)  # wakes `wait` where no event would
+        self._tick.start()
         self.view.frameSwapped.connect(lambda: self._frames.append(True))
 
     def paint(self):
@@ -37,8 +40,7 @@ class Driver:
 
     def wait(self, is_done):
         while not is_done():
-            QApplication.processEvents()
-            time.sleep(0.001)
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def settle(self):
         self.wait(lambda: self.context.worker.is_idle and self.view.is_settled)
@@ -150,6 +152,11 @@ def measure(paths, scratch):
         yield tool.value, driver.draw(tool, outline)
         assert len(context.document.selection.indices), tool
     yield "New instance", driver.command("new")
+    for tool in (Tool.PLANE, Tool.CONNECTED):
+        context.workspace.use_tool(tool)
+        middle = QPointF(view.rect().center())
+        yield tool.value, driver.seconds(partial(view.gesture.click, middle, NO_KEYS))
+    yield "Next patch left to do", driver.command("next patch")
     context.workspace.use_tool(Tool.OBJECT)
     yield "Click an object", driver.seconds(lambda: controllers.pick.click(point, is_inside=True))
     yield "Save as", driver.seconds(lambda: controllers.edit.save_as(scratch / "a.octoseg"))

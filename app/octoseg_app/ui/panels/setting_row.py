@@ -102,7 +102,9 @@ class SettingRow(QWidget):
         top = QHBoxLayout()
         layout = QVBoxLayout(self)
         top.addWidget(QLabel(self._metadata.title), stretch=1)
-        for widget in (self.editor, QLabel(self._metadata.unit), self.reset):
+        unit = QLabel(self._metadata.unit)
+        unit.setFixedWidth(self.fontMetrics().horizontalAdvance("voxels "))  # so that rows line up
+        for widget in (self.editor, unit, self.reset):
             top.addWidget(widget)
         top.setSpacing(4)
         layout.setContentsMargins(0, 0, 0, 6)

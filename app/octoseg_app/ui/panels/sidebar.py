@@ -35,7 +35,11 @@ COMPARE_BUTTONS = [
     ("keep A", "keep B"),
 ]
 EXPLAIN_BUTTONS = [("cells", ColorMode.LEVEL), (ColorMode.CONFIDENCE, ColorMode.CLASS_SCORE)]
-VIEW_BUTTONS = [("top", "front", "side"), ("flat", "hide", "isolate"), (ColorMode.PROGRESS,)]
+VIEW_BUTTONS = [
+    ("top", "front", "side"),
+    ("flat", "hide", "isolate"),
+    (ColorMode.PROGRESS, ColorMode.ABOVE_GROUND),
+]
 
 
 class Sidebar(QWidget):

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QGridLayout,
@@ -54,6 +55,10 @@ class Sweeping(QWidget):
         self.start.clicked.connect(self._sweep)
         context.changes.choices.connect(self._refresh)
         context.changes.document.connect(lambda: self._plot("", []))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.points:
+            self._plot(self.swept, self.points)
 
     def _refresh(self) -> None:
         pane = self._context.document.pane
@@ -113,18 +118,25 @@ class Sweeping(QWidget):
             if curve[0] is not None
         }
         self._marked = getattr(self._context.document.pane.choices.settings, name, values[0])
+        paper = self.palette().base().color().name()
+        ink = self.palette().text().color().name()
         self.canvas.figure.clear()
+        self.canvas.figure.set_facecolor(paper)
         for axes, (title, curve) in zip(
             self.canvas.figure.subplots(len(curves), sharex=True), curves.items(), strict=True
         ):
             axes.plot(values, curve, ".-", color="#2f6fed")
             axes.axvline(self._marked, color="#d92d20", linewidth=1)
-            axes.set_ylabel(title, fontsize=8)
-            axes.set_ylim(bottom=0)
-            axes.tick_params(labelsize=7)
+            axes.set_facecolor(paper)
+            axes.spines[:].set_color(ink)
+            axes.set_ylabel(title, fontsize=8, color=ink)
+            axes.set_ylim(0, max(curve) * 1.1 or 1)
+            axes.tick_params(labelsize=7, colors=ink)
             axes.grid(alpha=0.3)
         metadata = SETTING_METADATA[name]
-        axes.set_xlabel(f"{metadata.title} {metadata.unit and f'({metadata.unit})'}", fontsize=8)
+        axes.set_xlabel(
+            f"{metadata.title} {metadata.unit and f'({metadata.unit})'}", fontsize=8, color=ink
+        )
         self.canvas.draw_idle()
 
     def _take_value(self, event: Any) -> None:

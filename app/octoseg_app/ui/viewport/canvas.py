@@ -3,14 +3,9 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QTimer, Signal
-from pyvistaqt import QtInteractor
-from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkCommonCore import vtkFloatArray
 
 from octoseg.labels.indices import Indices
 from octoseg.scan.scan import Scan
@@ -18,24 +13,20 @@ from octoseg_app.model.appearance import Appearance, Look
 from octoseg_app.model.cloud import Cloud
 from octoseg_app.ui.viewport.detail import Budget, points_in_view
 from octoseg_app.ui.viewport.drawn import DrawnFrame
-from octoseg_app.ui.viewport.eye_dome import EyeDome
 from octoseg_app.ui.viewport.layer import PointLayer
-from octoseg_app.ui.viewport.orbit import NEAR_SHARE, VIEW_ANGLE, Orbit
+from octoseg_app.ui.viewport.orbit import Orbit
+from octoseg_app.ui.viewport.render_widget import RenderWidget
 
-BACKGROUND = "#1d2127"
 REST_AFTER_MS = 180
 MOVING_PIXELS = 12  # the widest disc while the camera moves; wider ones are slow to draw
 RESTING_PIXELS = 48
 
 
-class Canvas(QtInteractor):  # type: ignore[misc]
+class Canvas(RenderWidget):
     moved = Signal()  # by `move_camera`, which other views follow
 
     def __init__(self) -> None:
-        super().__init__(multi_samples=0, auto_update=False, lighting="none")
-        self.setAcceptDrops(False)  # the window opens what is dropped, not pyvista
-        self.set_background(BACKGROUND)
-        self.orbit = Orbit(np.zeros(3))
+        super().__init__()
         self.appearance: Appearance | None = None
         self.mouse = QPointF(-100, -100)  # where it was last seen
         self.budget = Budget()
@@ -48,9 +39,6 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         self._search: Iterator[tuple[Indices, float] | None] | None = None
         self._is_repeat = False  # the next frame uploads nothing, so its time is a fair measure
         self._drawn: DrawnFrame | None = None
-        self._is_rendered = False  # VTK's buffers hold what is to be on screen
-        self._has_eye_dome = False
-        self._eye_dome: EyeDome | None = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._add_detail)
         for layer in (self._coarse, self._full):
@@ -133,14 +121,6 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         """The scan's point that is drawn there."""
         return self.drawn.point_at(position.x(), position.y()) if self.drawn else None
 
-    def set_eye_dome(self, is_on: bool) -> None:
-        self._has_eye_dome = is_on
-        self.update()
-
-    def initializeGL(self) -> None:
-        super().initializeGL()
-        self._eye_dome = None
-
     def resizeGL(self, width: int, height: int) -> None:
         super().resizeGL(width, height)
         self.look(self.orbit)
@@ -148,9 +128,6 @@ class Canvas(QtInteractor):  # type: ignore[misc]
     def paintGL(self) -> None:
         start = time.perf_counter()
         super().paintGL()
-        self._is_rendered = True
-        if self._has_eye_dome and self.appearance is not None:
-            self._shade()
         if self.appearance is not None and (self._is_repeat or self.layer is self._full):
             self.context().functions().glFinish()
             self.budget.record(
@@ -163,27 +140,6 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         self._timer.stop()
         self.appearance = self._searched_cloud = self._drawn = None
         super().close()
-
-    def _shade(self) -> None:
-        self._eye_dome = self._eye_dome or EyeDome(self.context())
-        depths = self.render_window.GetRenderFramebuffer().GetDepthAttachmentAsTextureObject()
-        self.render_window.GetShaderCache().ReleaseCurrentShader()  # or VTK takes it for bound
-        self._eye_dome.shade(
-            depths.GetHandle(),
-            self.orbit,
-            clipping=self.renderer.GetActiveCamera().GetClippingRange(),
-            pixel_ratio=self.devicePixelRatioF(),
-        )
-
-    def _read_depths(self) -> NDArray[np.float32]:
-        window = self.render_window
-        self.makeCurrent()
-        if not self._is_rendered:
-            window.Render()
-        window.GetState().Reset()  # Qt has used the context since
-        width, height = window.GetSize()
-        window.GetZbufferData(0, 0, width - 1, height - 1, depths := vtkFloatArray())
-        return vtk_to_numpy(depths).reshape(height, width)[::-1].copy()
 
     def _fill_coarse(self, appearance: Appearance) -> None:
         """Zoomed in, mostly from what was last in view: a sample of everything would miss it."""
@@ -227,22 +183,7 @@ class Canvas(QtInteractor):  # type: ignore[misc]
         self.layer = layer
         for each in (self._coarse, self._full):
             each.actor.SetVisibility(each is layer)
-        self._is_rendered = False
         point_size = self.appearance.look.point_size
         layer.aim(orbit, point_size=point_size, pixel_ratio=self.devicePixelRatioF())
 
-        camera = self.renderer.GetActiveCamera()
-        camera.SetViewAngle(VIEW_ANGLE)
-        camera.SetPosition(*orbit.eye)
-        camera.SetFocalPoint(*orbit.pivot)
-        camera.SetViewUp(*orbit.axes[1])
-        depths = orbit.project(np.array(list(product(*cloud.scan.core_box.T))))[2]
-        near = (
-            min(float(depths.min()), 0) - orbit.distance
-            if orbit.is_flat
-            else orbit.distance / NEAR_SHARE
-        )
-        camera.SetClippingRange(near, max(float(depths.max()), orbit.distance) * 2)
-        camera.SetParallelProjection(orbit.is_flat)
-        camera.SetParallelScale(orbit.metres_a_pixel * orbit.height / 2)
-        self.update()
+        self._aim_camera(orbit, cloud.scan.core_box)
