@@ -11,6 +11,10 @@ class ScanError(OctosegError):
     """A scan cannot be read or written."""
 
 
+class NoOutlinesError(ScanError):
+    """None of the user's outlines lies on the scan."""
+
+
 class OverwriteError(ScanError):
     """An output would replace a file that may be somebody's work."""
 

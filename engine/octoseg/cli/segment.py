@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -78,7 +78,10 @@ def segment(
     unit: UnitOption = None,
     up: UpOption = None,
     join: Annotated[
-        bool, typer.Option("--join", help="The scans are adjoining tiles of one scene.")
+        bool, typer.Option("--join", help="Read the scans together, as one scene.")
+    ] = False,
+    separate: Annotated[
+        bool, typer.Option("--separate", help="Segment each tile alone, even if they adjoin.")
     ] = False,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Share the scans out on a Dask cluster.")
@@ -119,6 +122,8 @@ def segment(
     exports.check_options(output, inventory, heights=heights)
     if as_masks and (polygons or trust_classes or heights):
         raise OctosegError("--format scannet takes none of the inventory's options")
+    if join and separate:
+        raise OctosegError("--join does not go with --separate")
     is_one_table = exports.is_inventory(output) and not as_masks
     is_joined = (join or is_one_table) and len(sources) > 1
     if is_joined and as_masks:
@@ -159,7 +164,9 @@ def segment(
     tasks = _with_schemas(tasks, schema)
     folder = destinations[0].parent
     remove_leftovers(folder)
-    reports = _run(tasks, scheduler)
+    reports = _run(
+        tasks, scheduler, is_seamless=len(tasks) > 1 and not (separate or as_masks or box)
+    )
     remove_leftovers(folder)  # a worker may have died meanwhile
     if report:
         write_json(reports[0] if len(reports) == 1 else reports, report)
@@ -206,11 +213,20 @@ def _with_schemas(tasks: list["Task"], chosen: str | None) -> list["Task"]:
     return completed
 
 
-def _run(tasks: list["Task"], scheduler: str | None) -> list[dict[str, Any]]:
+def _run(tasks: list["Task"], scheduler: str | None, is_seamless: bool) -> list[dict[str, Any]]:
     """A report for each task, in their order."""
-    from octoseg.pipeline.batch import run_here, run_on_cluster
+    from octoseg.pipeline.batch import run_here, run_on_cluster, segment_scan
 
-    outcomes = run_on_cluster(tasks, scheduler) if scheduler else run_here(tasks, progress_bar)
+    run = (
+        partial(run_on_cluster, address=scheduler)
+        if scheduler
+        else partial(run_here, watch=progress_bar)
+    )
+    outcomes = run(tasks, segment_scan)
+    if is_seamless:
+        from octoseg.survey.plan import run_seamlessly
+
+        outcomes = run_seamlessly(tasks, run, tell)
     reports: dict[Path, dict[str, Any]] = {}
     for task, outcome in outcomes:
         if "error" in outcome and len(tasks) == 1:

@@ -93,9 +93,13 @@ def read_las(path: Path, tick: Tick, on_preview: LoadPreview | None = None) -> S
     return scan_of(records)
 
 
-def read_las_note(path: Path) -> bytes:
+def read_las_header(path: Path) -> laspy.LasHeader:
     with _opened(path) as (_, header, _):
-        return _note(header)
+        return header
+
+
+def read_las_note(path: Path) -> bytes:
+    return _note(read_las_header(path))
 
 
 @contextmanager

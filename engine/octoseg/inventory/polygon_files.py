@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from octoseg.errors import ScanError
+from octoseg.errors import NoOutlinesError, ScanError
 from octoseg.frames import earth
 from octoseg.inventory.boxes import Shapes
 from octoseg.inventory.footprints import valid
@@ -56,7 +56,7 @@ def read_outlines(
     is_polygon = shapely.area(shapes) > 0
     if not is_polygon.any():
         advice = "" if MapCrs.of(scan).is_on_earth else "; the scan names no CRS to bring them to"
-        raise ScanError(
+        raise NoOutlinesError(
             f"{path}: none of its outlines lies on {scan.name}: they span "
             f"{_span(info['total_bounds'])}, and the scan {_span(bounds)}{advice}"
         )

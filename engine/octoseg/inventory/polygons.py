@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from octoseg.errors import ScanError
+from octoseg.errors import NoOutlinesError
 from octoseg.inventory.boxes import Shapes
 from octoseg.inventory.ground import usable_points
 from octoseg.inventory.mapping import Anchors, file_points, on_map
@@ -60,7 +60,7 @@ def read_polygons(scan: Scan, options: InventoryOptions) -> Polygons:
     polygons = Polygons(Anchors.at(scan, sample[nearest]).to_local(shapes), names)
     covered = shapely.STRtree(shapely.points(scan.local_points[sample, :2]))
     if not covered.query(polygons.shapes, "dwithin", distance=2 * SEARCH_CELL).size:
-        raise ScanError(f"{path}: none of its outlines lies on {scan.name}, only beside it")
+        raise NoOutlinesError(f"{path}: none of its outlines lies on {scan.name}, only beside it")
     return polygons
 
 

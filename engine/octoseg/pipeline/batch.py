@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from octoseg import exports
 from octoseg.errors import OctosegError, ScanError
@@ -25,10 +25,12 @@ from octoseg.progress import Progress, no_progress
 from octoseg.registry import shipped_models
 
 RUN = "run"  # the remark by which an output tells what made it
+MADE_BY = ("model", "method", "device", "settings")  # the part of a report that it keeps
 CONNECT_SECONDS = 10
 
 # Plain values: an "error", or a "report" and what else is worth telling.
 TaskOutcome = dict[str, Any]
+Work = Callable[[Any, Progress], TaskOutcome]  # what is done with a task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +48,7 @@ class Task:
     overwrite: bool = False  # whatever is there, even the input
     resumes: bool = False
     wants_report: bool = False
+    survey: str | None = None  # stands for all the tiles whose ids it shares
 
     @property
     def fingerprint(self) -> str:
@@ -59,12 +62,13 @@ class Task:
             "model": _stamp(Path(str(spec.model))) if is_file else spec.model,
             "run": [spec.method, spec.variant, spec.changes, spec.box],
             "schema": repr(self.schema and self.schema.classes),
+            "survey": self.survey,
             "frame": [self.unit, self.up],
             "inventory": [repr(self.inventory), polygons and _stamp(Path(polygons)), self.heights],
         }
         return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:24]
 
-    def absolute(self) -> "Task":
+    def absolute(self) -> Self:
         """For a worker that stands in another folder."""
         model = self.spec.model
         if model is not None and model not in shipped_models():
@@ -77,10 +81,10 @@ class Task:
         )
 
 
-def run_task(task: Task, progress: Progress = no_progress) -> TaskOutcome:
+def run_task(task: Task, work: Work, progress: Progress = no_progress) -> TaskOutcome:
     """A fault of this one scan is an outcome. Any other, such as a wrong model, is raised."""
     try:
-        return _earlier_outcome(task) or _segment(task, progress)
+        return work(task, progress)
     except ScanError as error:
         return {"error": str(error)}
     except MemoryError:
@@ -95,15 +99,18 @@ def run_task(task: Task, progress: Progress = no_progress) -> TaskOutcome:
 
 def run_here(
     tasks: Sequence[Task],
+    work: Work,
     watch: Callable[[str], AbstractContextManager[Progress]] = lambda _: nullcontext(no_progress),
 ) -> Iterator[tuple[Task, TaskOutcome]]:
     for task in tasks:
         with watch(task.sources[0].name) as progress:
-            outcome = run_task(task, progress)
+            outcome = run_task(task, work, progress)
         yield task, outcome
 
 
-def run_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[tuple[Task, TaskOutcome]]:
+def run_on_cluster(
+    tasks: Sequence[Task], work: Work, address: str
+) -> Iterator[tuple[Task, TaskOutcome]]:
     """As they finish. The workers must see the files under the same absolute paths."""
     try:
         from distributed import Client, KilledWorker, as_completed
@@ -115,7 +122,7 @@ def run_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[tuple[Task, 
         raise OctosegError(f"{address}: no Dask scheduler answers there ({error})") from error
     with client:
         futures = {
-            client.submit(_run_remotely, task.absolute(), pure=False): task for task in tasks
+            client.submit(_run_remotely, task.absolute(), work, pure=False): task for task in tasks
         }
         for future in as_completed(futures, loop=client.loop):
             task = futures.pop(future)
@@ -128,9 +135,9 @@ def run_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[tuple[Task, 
             yield task, outcome
 
 
-def _run_remotely(task: Task) -> str:
+def _run_remotely(task: Task, work: Work) -> str:
     try:
-        return json.dumps(run_task(task))
+        return json.dumps(run_task(task, work))
     except OctosegError as error:
         return json.dumps({"fault": str(error)})
 
@@ -141,7 +148,7 @@ def _stamp(path: Path) -> tuple[str, int, int]:
     return str(path.resolve()), status.st_size, status.st_mtime_ns
 
 
-def _earlier_outcome(task: Task) -> TaskOutcome | None:
+def earlier_outcome(task: Task) -> TaskOutcome | None:
     """An output with this task's fingerprint is finished, unless it has since been changed."""
     with suppress(ScanError, OSError):
         run = read_remarks(task.destination).get(RUN, {}) if task.resumes else {}
@@ -152,7 +159,9 @@ def _earlier_outcome(task: Task) -> TaskOutcome | None:
     return None
 
 
-def _segment(task: Task, progress: Progress) -> TaskOutcome:
+def segment_scan(task: Task, progress: Progress) -> TaskOutcome:
+    if outcome := earlier_outcome(task):
+        return outcome
     spec = task.spec
     fingerprint = None
     with suppress(OSError):  # `read` names the cause
@@ -180,7 +189,7 @@ def _segment(task: Task, progress: Progress) -> TaskOutcome:
         )
     else:
         del segmenter  # its cache is the larger part of the memory
-        made_by = {name: report[name] for name in ("model", "method", "device", "settings")}
+        made_by = {name: report[name] for name in MADE_BY}
         written = exports.export(
             scan,
             result,
@@ -194,6 +203,8 @@ def _segment(task: Task, progress: Progress) -> TaskOutcome:
             tick=partial(progress, "writing"),
         )
         report |= Labels.report(written.labels)
+        if only := task.inventory.classes:
+            report["instances"] = [row for row in report["instances"] if row["class"] in only]
     return {
         "report": report,
         "why": why,

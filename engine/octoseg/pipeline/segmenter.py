@@ -67,15 +67,23 @@ class Segmenter:
         self.placement = choose_placement(device, backend)
         self.defaults = Settings().changed(self.model.spec.settings)
         self._box = box
+        self._shift: Sequence[float] | None = None
         self._cache = StageCache()
 
     @classmethod
-    def from_spec(cls, scan: Scan, spec: RunSpec, loaded: Model | None = None) -> "Segmenter":
+    def from_spec(
+        cls,
+        scan: Scan,
+        spec: RunSpec,
+        loaded: Model | None = None,
+        shift: Sequence[float] | None = None,
+    ) -> "Segmenter":
         """The spec's `changes` are not kept: they are the keywords of `run`.
 
         `loaded` is the spec's model, if the caller has read it already.
+        `shift` moves the points by so many metres, onto the voxel grid of a larger scene.
         """
-        return cls(
+        segmenter = cls(
             scan,
             model=loaded or spec.model,
             method=spec.method,
@@ -84,6 +92,8 @@ class Segmenter:
             variant=spec.variant,
             box=spec.box,
         )
+        segmenter._shift = shift
+        return segmenter
 
     def run(self, *, progress: Progress = no_progress, **changes: Any) -> Result:
         """One instance a point."""
@@ -156,5 +166,11 @@ class Segmenter:
     def _run_stages(self, goal: Goal, settings: Settings, progress: Progress) -> Any:
         stage = StageRunner(self._cache, settings, progress, wait=self.placement.wait)
         return run_stages(
-            self.scan, self.model, box=self._box, placement=self.placement, stage=stage, goal=goal
+            self.scan,
+            self.model,
+            box=self._box,
+            shift=self._shift,
+            placement=self.placement,
+            stage=stage,
+            goal=goal,
         )

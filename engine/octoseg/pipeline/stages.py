@@ -40,6 +40,7 @@ def run_stages(
     model: Model,
     *,
     box: Sequence[float] | None,
+    shift: Sequence[float] | None,
     placement: Placement,
     stage: StageRunner,
     goal: Goal,
@@ -51,7 +52,7 @@ def run_stages(
     budget = settings.memory_budget * 2**30 * placement.memory_share
 
     # Voxelization.
-    framed = stage("frame", lambda _: frame(scan, spec, box))
+    framed = stage("frame", lambda _: frame(scan, spec, box, shift))
     voxels = stage("voxelize", lambda _: voxelize(framed.to(placement.device), spec))
 
     # The point-wise prediction network: semantic scores, and offsets to the instance centres.

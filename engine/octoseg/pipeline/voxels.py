@@ -53,7 +53,12 @@ def rotation(spec: ModelSpec) -> Tensor:
     return torch.tensor([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], dtype=torch.float64)
 
 
-def frame(scan: Scan, spec: ModelSpec, box: Sequence[float] | None = None) -> Framed:
+def frame(
+    scan: Scan,
+    spec: ModelSpec,
+    box: Sequence[float] | None = None,
+    shift: Sequence[float] | None = None,
+) -> Framed:
     """The points as this model was trained to see them, and after them a mesh's filling.
 
     Noise, strays and the points outside `box` take no part. Raises `ScanError` where the scan's
@@ -81,6 +86,8 @@ def frame(scan: Scan, spec: ModelSpec, box: Sequence[float] | None = None) -> Fr
         is_counted = points.isfinite().all(dim=1)
         is_counted[torch.from_numpy(scan.strays)] = False
         points = points.double() - points[is_counted].double().mean(dim=0)
+    elif shift is not None:
+        points = points + torch.tensor(shift)
     if spec.rotation:
         points = points @ rotation(spec).to(points)
     return Framed(points.float(), colors=colors, is_used=is_used)

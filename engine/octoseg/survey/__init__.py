@@ -1,0 +1,1 @@
+"""Adjoining tiles, labelled as one scene but held in memory one at a time."""
