@@ -27,7 +27,8 @@ class ModelRun(Labelling):
     def is_preview(self) -> bool:
         return self.run.is_preview
 
-    def describe(self) -> str:
+    def describe(self, omitted: tuple[str, ...] = ()) -> str:
+        """With every changed setting but those `omitted`."""
         result = self.run.result
         settings = result.settings
         pyramid = "pyramid" if settings.cap_levels else "pyramid, the paper's rule"
@@ -36,7 +37,7 @@ class ModelRun(Labelling):
             f"{metadata.title.lower()} {as_text(getattr(settings, name))} {metadata.unit}".strip()
             for name, metadata in SETTING_METADATA.items()
             if getattr(settings, name) != getattr(self.run.defaults, name)
-            and name not in SCALING_SETTINGS
+            and name not in (*SCALING_SETTINGS, *omitted)
         )
         method = METHODS[result.method].title if result.method in METHODS else None
         return " · ".join(filter(None, [result.model, method, scaling, *changed]))

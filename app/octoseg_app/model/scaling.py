@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:  # it imports torch
     from octoseg.pipeline.result import Result
 
-HEADINGS = ("Scaling", "Cells grouped", "Scaling time", "Grouping time", "Instances", "AP50")
+HEADINGS = ("Scaling", "Cells", "To scale", "To group", "Instances", "AP50")
 MOST_CLASSES_NAMED = 3
 
 

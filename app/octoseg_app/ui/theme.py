@@ -13,12 +13,17 @@ Role = QPalette.ColorRole
 
 
 def chosen_theme() -> str:
-    return preferences.recall("theme", "system")
+    """The menu asks at every change of state, so the file is not read once one is in use."""
+    application = QApplication.instance()
+    in_use = application.property("theme") if application else None
+    return in_use or preferences.recall("theme", "system")
 
 
 def use_theme(name: str) -> None:
     """Through palettes of our own, since Qt cannot ask every desktop for a scheme."""
     preferences.remember("theme", name)
+    if application := QApplication.instance():
+        application.setProperty("theme", name)
     palette = QPalette()
     if name in ("light", "dark"):
         window = "#2e3238"

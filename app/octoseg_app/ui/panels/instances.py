@@ -49,7 +49,7 @@ class InstanceModel(QAbstractTableModel):
         instances = self._labelling.labels.instances if self._labelling else ()
         self.rows = sorted(
             instances,
-            key=lambda row: self._values(row)[column],
+            key=lambda row: self._values(row)[column] if column else row.id,
             reverse=order == Qt.SortOrder.DescendingOrder,
         )
         self.endResetModel()

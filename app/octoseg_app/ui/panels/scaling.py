@@ -4,9 +4,11 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QAbstractItemView,
     QHBoxLayout,
     QPushButton,
+    QSizePolicy,
     QTableWidget,
     QVBoxLayout,
     QWidget,
@@ -18,10 +20,17 @@ from octoseg_app.model.scaling import HEADINGS
 from octoseg_app.ui import dialogs
 from octoseg_app.ui.actions import Actions
 from octoseg_app.ui.panels.size_chart import SizeChart
-from octoseg_app.ui.widgets import action_button, fill_table, fit_height, plain_label, style_as_list
+from octoseg_app.ui.widgets import (
+    action_button,
+    fill_table,
+    fit_height,
+    plain_label,
+    scrolling,
+    style_as_list,
+)
 
 SIDES = 3  # none, naive and pyramid
-TEXT_LINES = 6  # kept free, so that the panes keep their size while the words change
+TEXT_LINES = 6  # always, so that the panes keep their size while the words change
 
 
 class ScalingPanel(QWidget):
@@ -36,10 +45,12 @@ class ScalingPanel(QWidget):
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         style_as_list(self.table, stretch_column=0)
         fit_height(self.table, most_rows=SIDES)
+        self.table.setMinimumWidth(self.fontMetrics().horizontalAdvance("    ".join(HEADINGS)))
         self.words = plain_label()
         self.words.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.words.setMinimumHeight(TEXT_LINES * self.fontMetrics().lineSpacing())
-        self.save_table = QPushButton("Save table…")
+        words = scrolling(self.words)
+        words.setFixedHeight(TEXT_LINES * self.fontMetrics().lineSpacing() + 2)
+        self.save_table = QPushButton("Save table")
         self.save_table.clicked.connect(self._ask_for_table)
         self._buttons = QHBoxLayout()
         self._buttons.addWidget(self.save_table)
@@ -49,21 +60,27 @@ class ScalingPanel(QWidget):
         left.addStretch()
         left.addLayout(self._buttons)
         right = QVBoxLayout()
-        right.addWidget(self.words, stretch=1)
+        right.addWidget(words)
+        right.addStretch()
         right.addWidget(self.table)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(6, 6, 0, 2)
         layout.setSpacing(10)
         layout.addLayout(left, stretch=2)
         layout.addLayout(right, stretch=3)
+        self.setSizePolicy(
+            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed
+        )  # never widens the window
         self.hide()
         changes = context.changes
         for signal in (changes.choices, changes.comparison, changes.score, scaling.measured):
             signal.connect(self._refresh)
 
     def add_buttons(self, actions: Actions) -> None:
-        self._buttons.insertWidget(0, action_button(actions["cells"]))
-        self._buttons.insertWidget(1, action_button(actions["picture"]))
+        for place, name in enumerate(("cells", "picture")):
+            self._buttons.insertWidget(place, action_button(actions[name]))
+        for button in self.findChildren(QAbstractButton):  # on a small screen the table comes first
+            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def _refresh(self) -> None:
         self.setVisible(self._scaling.is_comparing)

@@ -9,6 +9,7 @@ from octoseg_app.ui.widgets import plain_label
 
 STEPS = 1000
 REDRAW_MS = 150  # each redraw composes the 3D view too, which takes a core from the engine
+FIRST_REDRAW_MS = 600  # so a quick run needs none
 
 
 class Status(QStatusBar):
@@ -17,7 +18,7 @@ class Status(QStatusBar):
         self._context = context
         self._remark = ""
         self._progress = ("Starting", 0.0)
-        self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MS)
+        self._redraw = QTimer(self, singleShot=True)
         self._redraw.timeout.connect(self._show_progress)
         self.bar = QProgressBar(maximum=STEPS, textVisible=False)
         self.cancel = QPushButton("Cancel")
@@ -50,7 +51,7 @@ class Status(QStatusBar):
     def _note_progress(self, stage: str, done: float) -> None:
         self._progress = (stage, done)
         if self._context.worker.is_busy and not self._redraw.isActive():
-            self._redraw.start()
+            self._redraw.start(REDRAW_MS)
 
     def _show_progress(self) -> None:
         stage, done = self._progress
@@ -63,6 +64,7 @@ class Status(QStatusBar):
         if is_busy and self.bar.isHidden():
             self._progress = ("Starting", 0)
             self._show_progress()
+            self._redraw.start(FIRST_REDRAW_MS)
         self.bar.setVisible(is_busy)
         self.cancel.setVisible(is_busy)
         if not is_busy:

@@ -14,7 +14,7 @@ from octoseg_app.model.appearance import (
     SCORE_RAMP,
     ColorMode,
 )
-from octoseg_app.model.contents import Corrections
+from octoseg_app.model.contents import Corrections, ModelRun
 from octoseg_app.model.pane import Side
 from octoseg_app.ui.viewport.canvas import Canvas
 from octoseg_app.ui.viewport.measures import height_key, sketch_measures
@@ -35,6 +35,7 @@ CLICK_COLORS = QColor("#d92d20"), QColor("#12a150")  # off the object, and on it
 SHADE = QColor(20, 23, 28, 215)
 ACCENT = QColor("#4d8dff")
 MARGIN = 8
+LOW_PIXELS = 300  # in a lower view, the whole caption would hide the scan
 
 
 class Overlay(QWidget):
@@ -68,12 +69,14 @@ class Overlay(QWidget):
             )
         elif labelling.run and not labelling.is_preview:
             facts.append(f"{sum(labelling.run.seconds.values()):.2f} s")
-        if self._context.document.appearance_of(pane).cells and labelling.run:
+        title = labelling.describe()
+        if self._context.document.appearance_of(pane).cells and isinstance(labelling, ModelRun):
+            title = labelling.describe(omitted=("pyramid_thresholds",))  # the chart has them
             facts.append(f"{sum(row.cells for row in labelling.run.result.scaling):,} cells")
         if pane.ap50 is not None:
             facts.append(f"AP50 {pane.ap50:.2f} against the file")
         name = f"{pane.side}:  " if self._context.document.is_split else ""
-        return [name + labelling.describe(), " · ".join(facts)]
+        return [name + title, " · ".join(facts)]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         appearance = self._canvas.appearance
@@ -82,7 +85,8 @@ class Overlay(QWidget):
             return
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._draw_lines(painter, self.caption(), x=MARGIN, y=MARGIN)
+            caption = self.caption()[: 1 if self.height() < LOW_PIXELS else None]
+            self._draw_lines(painter, caption, x=MARGIN, y=MARGIN)
             key = KEYS.get(appearance.mode) or height_key(appearance)
             if appearance.mode == ColorMode.CLASS and (labelling := appearance.labelling):
                 entries = zip(
