@@ -1,6 +1,8 @@
 """What is shown and how: the clipping box, the cross-section, point size and blending."""
 
 import math
+import weakref
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 from superqt import QRangeSlider
 
+from octoseg.scan.scan import Scan
 from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
 from octoseg_app.model.clipping import Clip
@@ -23,6 +26,9 @@ from octoseg_app.ui.widgets import slider
 
 STEPS = 400
 BELOW_CEILING = 0.35  # metres, to take lamps and beams too
+HIGHEST_ROOM = 8.0  # metres
+PLAN_CELL = 0.3  # metres
+MIN_COVER = 0.75
 
 
 class Viewing(QWidget):
@@ -30,6 +36,7 @@ class Viewing(QWidget):
         super().__init__()
         self._context = context
         self._segment = controllers.segment
+        self._opened_up: Callable[[], object] = lambda: None
         self.buttons = QGridLayout()
         self.buttons.setSpacing(3)
         self.ranges = [QRangeSlider(Qt.Orientation.Horizontal) for _ in range(3)]
@@ -67,6 +74,7 @@ class Viewing(QWidget):
             lambda step: context.document.change_look(rgb_share=step / 100)
         )
         context.changes.appearance.connect(self._refresh)
+        context.changes.collection.connect(self._open_up_new_room)
 
     def take_ceiling_off(self) -> None:
         """The ceiling is the fullest layer in the upper half."""
@@ -75,6 +83,18 @@ class Viewing(QWidget):
         counts, edges = np.histogram(heights, bins=30, range=((low + high) / 2, high))
         top = (edges[counts.argmax()] - BELOW_CEILING - low) / (high - low)
         self.ranges[2].setValue((0, round(max(top, 0.3) * STEPS)))
+
+    def _open_up_new_room(self) -> None:
+        """A ceiling is hidden by its class, which a collection's schema may lack."""
+        state = self._context.workspace.collection
+        if state is None or state.current is None or not self._context.has_document:
+            return
+        document = self._context.document
+        if self._opened_up() is document:
+            return
+        self._opened_up = weakref.ref(document)
+        if state.collection.schema.named("ceiling") is None and _has_ceiling(document.cloud.scan):
+            self.take_ceiling_off()
 
     def _extent(self) -> np.ndarray:
         return self._context.document.cloud.scan.core_box + np.array([[-0.01], [0.01]])
@@ -125,3 +145,11 @@ class Viewing(QWidget):
         self.limits_run.setEnabled(look.clip.box is not None)
         self._form.setRowVisible(self.thickness, look.clip.section is not None)
         self._form.setRowVisible(self.blend, document.cloud.scan.colors is not None)
+
+
+def _has_ceiling(scan: Scan) -> bool:
+    """A low scan, most of whose plan has points in the upper half."""
+    low, high = scan.core_box[:, 2]
+    cells = np.floor(scan.sample[:, :2] / PLAN_CELL) @ [1, 2**20]
+    covered = np.unique(cells[scan.sample[:, 2] > (low + high) / 2])
+    return bool(2 < high - low < HIGHEST_ROOM and len(covered) > MIN_COVER * len(np.unique(cells)))
