@@ -115,3 +115,16 @@ def test_one_key_goes_to_the_next_scan(qtbot, window, settle, rooms):
     rows = window.collection.rows
     assert [rows.data(rows.index(0, column)) for column in range(3)] == ["a", "reviewed", "100%"]
     assert window.collection.isVisible() and "1 of 3" in window.collection.progress.text()
+
+
+def test_a_closed_room_opens_without_its_ceiling(qtbot, window, settle, tmp_path):
+    points = np.random.default_rng(0).random((30_000, 3)) * (4, 4, 3)
+    points[:20_000, 2] = np.repeat([0, 3], 10_000)
+    points[20_000:, 0] = 0
+    octoseg.write(octoseg.Scan.of_points(points), blank_labels(30_000), tmp_path / "closed.laz")
+    (tmp_path / "schema.toml").write_text(SCHEMA)
+    window.controllers.open.open(tmp_path)
+    qtbot.waitUntil(lambda: window.context.has_document, timeout=120_000)
+    settle()
+    document = window.context.document
+    assert 0.2 < document.cloud.scan.local_points[:, 2].max() - document.look.clip.box[5] < 0.6

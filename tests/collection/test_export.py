@@ -11,7 +11,7 @@ import octoseg
 from octoseg.collection.boxes import oriented_box
 from octoseg.collection.collection import state_of
 from octoseg.collection.export import split_of
-from octoseg.labels.checks import Finding, check_instances
+from octoseg.labels.checks import Suspect, check_instances
 from octoseg.labels.labels import Labels, blank_labels
 from octoseg.project.store import Store
 from tests.collection.conftest import PREDICTED, SCHEMA
@@ -173,7 +173,7 @@ def test_scraps_and_instances_in_pieces_are_found():
     instance = np.repeat(np.arange(1, 6, dtype=np.int32), list(map(len, chairs)))
     labels = Labels(instance, np.sign(instance), np.ones(len(instance)), ("unlabelled", "chair"))
     found = check_instances(octoseg.Scan.of_points(np.vstack(chairs)), labels)
-    assert found == [Finding(2, "in pieces"), Finding(4, "scrap")]
+    assert found == [Suspect(2, "in pieces"), Suspect(4, "scrap")]
 
 
 def test_scans_that_are_no_longer_exported_are_moved_aside(run, collection):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 
-from octoseg.labels.checks import Finding
+from octoseg.labels.checks import Suspect
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.project.summary import Summary
 from octoseg_app.controllers.context import Context, Controller
@@ -73,7 +73,7 @@ class CollectionController(Controller):
         project = self._document.project
         assert project is not None
 
-        def show(findings: list[Finding]) -> None:
+        def show(findings: list[Suspect]) -> None:
             state.findings = findings
             self._changed.emit()
 

@@ -12,7 +12,7 @@ from octoseg.collection.collection import Collection, Member, state_of
 from octoseg.collection.export import DatasetOptions, export_collection
 from octoseg.collection.labelling import label_project, label_unreviewed
 from octoseg.errors import OctosegError
-from octoseg.labels.checks import Finding, check_instances
+from octoseg.labels.checks import Suspect, check_instances
 from octoseg.labels.labels import Labels
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.progress import Progress
@@ -101,12 +101,12 @@ class PrepareMember(Request[Ready]):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class CheckInstances(Request[list[Finding]]):
+class CheckInstances(Request[list[Suspect]]):
     activity = Activity.CHECKING
     scan: Scan
     labels: Labels
 
-    def run(self, progress: Progress) -> list[Finding]:
+    def run(self, progress: Progress) -> list[Suspect]:
         progress("Checking the instances", 0)
         return check_instances(self.scan, self.labels)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from octoseg.collection.collection import Collection, Member
-from octoseg.labels.checks import Finding
+from octoseg.labels.checks import Suspect
 from octoseg.project.summary import Summary
 
 
@@ -14,7 +14,7 @@ class OpenCollection:
     wanted: int | None = None  # the one on its way
     # By member. One that is missing has not been looked at yet; None has no project.
     summaries: dict[int, Summary | None] = field(default_factory=dict)
-    findings: list[Finding] | None = None  # in the scan on show, once it has been checked
+    findings: list[Suspect] | None = None  # in the scan on show, once it has been checked
 
     @property
     def members(self) -> list[Member]:

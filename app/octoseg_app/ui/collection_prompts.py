@@ -2,7 +2,15 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QSpinBox,
+    QStyle,
+    QWidget,
+)
 
 from octoseg.collection.collection import Collection, is_collection
 from octoseg.collection.export import DatasetOptions
@@ -61,11 +69,24 @@ class CollectionPrompts:
         form.add("Format", layout := QComboBox())
         for name, title in LAYOUT_TITLES.items():
             layout.addItem(title, name)
+        source = self._collection.folder
+        folder = QLineEdit()
+        form.add("Folder", folder)
+        icon = folder.style().standardIcon(QStyle.StandardPixmap.SP_DirOpenIcon)
+        browse = folder.addAction(icon, QLineEdit.ActionPosition.TrailingPosition)
+        browse.triggered.connect(lambda: _browse(folder, start=source.parent))
+
+        def suggest() -> None:
+            if not folder.isModified():
+                folder.setText(f"{source}_{layout.currentData()}")
+
+        suggest()
+        layout.currentIndexChanged.connect(suggest)
         validation = QSpinBox(maximum=90, value=USUAL_VALIDATION_PERCENT, suffix="% of the scans")
         form.add("For validation", validation)
         form.rows.addRow(reviewed_only := QCheckBox("Only what is reviewed"))
         form.rows.addRow(overwrite := QCheckBox("Replace files that others made or changed"))
-        if not form.ask():
+        if not form.ask() or not folder.text().strip():
             return
         options = DatasetOptions(
             layout=layout.currentData(),
@@ -73,12 +94,15 @@ class CollectionPrompts:
             reviewed_only=reviewed_only.isChecked(),
             overwrite=overwrite.isChecked(),
         )
-        folder = self._collection.folder
-        suggestion = folder.with_name(f"{folder.name}_{options.layout}")
-        if path := dialogs.ask_for_folder(self._parent, "The folder to export to", suggestion):
-            self._controllers.dataset.export(path, options)
+        self._controllers.dataset.export(source.parent / Path(folder.text()).expanduser(), options)
 
     @property
     def _collection(self) -> Collection:
         assert self._context.workspace.collection is not None
         return self._context.workspace.collection.collection
+
+
+def _browse(field: QLineEdit, start: Path) -> None:
+    if name := QFileDialog.getExistingDirectory(field, "The folder to export to", str(start)):
+        field.setText(name)
+        field.setModified(True)

@@ -79,18 +79,6 @@ def ask_for_output(
     return None if is_unasked and not may_replace(parent, path.name) else path
 
 
-def ask_for_folder(parent: QWidget, title: str, suggestion: Path) -> Path | None:
-    """A new one, or one that is there."""
-    dialog = QFileDialog(parent, title, str(suggestion.parent))
-    dialog.setFileMode(
-        QFileDialog.FileMode.Directory if suggestion.is_dir() else QFileDialog.FileMode.AnyFile
-    )
-    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    dialog.setLabelText(QFileDialog.DialogLabel.Accept, "Export")
-    dialog.selectFile(suggestion.name)
-    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-
-
 def ask_which(parent: QWidget, question: str, answers: Mapping[str, Answer]) -> Answer | None:
     """A button for each answer, and Cancel."""
     box = QMessageBox(

@@ -17,12 +17,12 @@ GAP_CELLS = 4
 GAP_SPACINGS = 8
 
 
-class Finding(NamedTuple):
+class Suspect(NamedTuple):
     instance: int
     kind: Literal["scrap", "in pieces"]
 
 
-def check_instances(scan: Scan, labels: Labels) -> list[Finding]:
+def check_instances(scan: Scan, labels: Labels) -> list[Suspect]:
     """By id."""
     sizes = defaultdict(list)
     for instance in labels.instances:
@@ -32,9 +32,9 @@ def check_instances(scan: Scan, labels: Labels) -> list[Finding]:
     findings = []
     for instance in labels.instances:
         if instance.points < fewest[instance.semantic]:
-            findings.append(Finding(instance.id, "scrap"))
+            findings.append(Suspect(instance.id, "scrap"))
         elif _is_in_pieces(scan.local_points[members[instance.id]], scan.spacing):
-            findings.append(Finding(instance.id, "in pieces"))
+            findings.append(Suspect(instance.id, "in pieces"))
     return findings
 
 

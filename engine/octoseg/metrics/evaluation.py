@@ -14,7 +14,7 @@ from octoseg.metrics.classes import class_ious, confusion
 from octoseg.metrics.coverage import coverage_summary
 from octoseg.metrics.overlaps import Overlaps
 from octoseg.metrics.precision import precision_summary
-from octoseg.metrics.truth import ClassGroup, FileLabels, TruthOptions, read_labels
+from octoseg.metrics.truth import ClassGroup, NamedLabels, TruthOptions, read_labels
 from octoseg.scan.scan import Scan
 
 MAX_GROUPS = 256
@@ -22,7 +22,7 @@ MIN_SIZES = {"stpls3d": 10}  # points; the other benchmarks' is 100
 
 
 class Prediction(NamedTuple):
-    labels: FileLabels
+    labels: NamedLabels
     masks: Instances | None = None  # scored in place of the labels' instances, where they can be
 
     @classmethod
@@ -30,7 +30,7 @@ class Prediction(NamedTuple):
         groups = [(), *((name,) for name in labels.classes[1:])]
         nothing_void = np.zeros(len(labels.instance), dtype=bool)
         return cls(
-            FileLabels(labels.instance, labels.semantic, groups, nothing_void, labels.confidence),
+            NamedLabels(labels.instance, labels.semantic, groups, nothing_void, labels.confidence),
             masks,
         )
 
@@ -103,7 +103,7 @@ def evaluate(
     return {"classes": rows, "mean": mean, "pooled": pooled}
 
 
-def _renumbering(labels: FileLabels, groups: Sequence[ClassGroup]) -> Ints:
+def _renumbering(labels: NamedLabels, groups: Sequence[ClassGroup]) -> Ints:
     """Each of a file's classes as an index into `groups`, or 0 where none of them holds it."""
     holders = [
         groups.index(group)

@@ -39,7 +39,7 @@ class TruthOptions:
 
 
 @dataclass(frozen=True)
-class FileLabels:
+class NamedLabels:
     instance: Ints  # 0 for none
     semantic: Ints  # into `groups`
     groups: list[ClassGroup]  # entry 0 is empty: anything else
@@ -47,7 +47,7 @@ class FileLabels:
     confidence: Floats | None
 
 
-def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabels:
+def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> NamedLabels:
     ids_field = _field(scan, options.instance_field, "instance")
     instance: Ints | None = instance_ids(scan, ids_field) if ids_field else None
     codes = _whole_numbers(scan, options.semantic_field, "semantic")
@@ -85,7 +85,7 @@ def read_labels(scan: Scan, options: TruthOptions = TruthOptions()) -> FileLabel
     is_void = np.isin(codes, (0, *void) if scan.dataset else void)
     instance = np.zeros_like(semantic) if instance is None else instance * ~is_void
     confidence = scan.find("confidence")
-    return FileLabels(
+    return NamedLabels(
         instance, semantic, groups, is_void, scan.fields[confidence] if confidence else None
     )
 

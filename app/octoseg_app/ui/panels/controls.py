@@ -1,6 +1,7 @@
 """Choosing a model, a method and a device, and starting a run."""
 
 from enum import Enum, auto
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QPushButton, QWidget
@@ -100,6 +101,8 @@ class Controls(QWidget):
         self.model.setItemText(0, f"Automatic: {model}")
         self.model.setToolTip(f"This scan is {reason}")
         spec = pane.choices.spec
+        if spec.model and self.model.findData(spec.model) < 0:  # such as a collection's
+            self.model.insertItem(1, Path(spec.model).stem, spec.model)
         _show_choice(self.model, Entry.FILE_LABELS if pane.choices.reads_file else spec.model)
         _show_choice(self.method, spec.method)
         _show_choice(self.device, spec.device)
