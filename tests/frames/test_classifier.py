@@ -96,3 +96,49 @@ def test_one_command_trains_it(tmp_path):
     classifier = Classifier.load(tmp_path / "a")
     assert classifier.domains == shipped_models() and classifier.levelled == ("indoor",)
     assert all(np.isfinite(values).all() for values in classifier.weights.values())
+
+
+def scan_lines_through_a_thicket(rng):
+    """An aircraft's scanner sweeps upright planes, which look like walls."""
+    x = rng.integers(15, size=6000) * 0.7 + rng.normal(0, 0.02, 6000)
+    y = rng.uniform(0, 10.4, 6000)
+    return np.column_stack([x, y, rng.uniform(-0.2, 1, 6000).clip(0) * y.clip(2, 6)])
+
+
+def water_as_a_grid(rng):
+    """Surveys fill in water with level points half a metre apart."""
+    x, y = np.mgrid[:21, :21].reshape(2, -1) / 2
+    return np.column_stack([x, y, np.zeros(len(x))])
+
+
+def a_bough_over_water(rng):
+    bough = rng.uniform((0, 0, 4), (1.5, 1.5, 5), (40, 3))
+    return np.vstack([water_as_a_grid(rng), bough])
+
+
+@pytest.mark.parametrize(
+    "make", [scan_lines_through_a_thicket, water_as_a_grid, a_bough_over_water]
+)
+def test_sparse_land_that_looks_built_is_aerial(make):
+    scan = bare_scan(make(np.random.default_rng(0)))
+    assert str(scan.frame) == "m, z up (assumed)"
+    assert choose_model(scan)[0] == "aerial"
+
+
+def test_sparse_land_is_not_taken_for_a_room_in_feet(shared):
+    path = shared / "scans" / "aerial" / "bridge.laz"
+    points = octoseg.read(path).local_points
+    for middle in np.random.default_rng(0).uniform(points.min(0) + 5, points.max(0) - 5, (150, 3)):
+        is_inside = (np.abs(points[:, 0] - middle[0]) < 5.2) & (
+            np.abs(points[:, 1] - middle[1]) < 5.2
+        )
+        scan = bare_scan(points[is_inside])
+        assert (str(scan.frame), choose_model(scan)[0]) == ("m, z up (assumed)", "aerial")
+
+
+def test_a_wide_room_stays_indoors_when_thinned(room):
+    points = room[0].local_points
+    width = np.ptp(points[:, 0])
+    rooms = np.vstack([points + (index * width, 0, 0) for index in range(3)])
+    scan = bare_scan(np.random.default_rng(0).permutation(rooms)[:10_000])
+    assert choose_model(scan)[0] == "indoor"

@@ -71,3 +71,20 @@ def test_stored_frames_load(town):
     for stored in ([[1, 1], "w", "stated"], [[0, 1], "z", "stated"], [[1, 1], 3, "stated"], None):
         with pytest.raises(ScanError):
             Frame.from_json(stored)
+
+
+@pytest.mark.parametrize("suffix", [".ply", ".laz"])
+def test_an_array_is_assumed_to_be_metres_and_its_export_says_no_more(room, tmp_path, suffix):
+    points = room[0].local_points[::4]
+    assert str(octoseg.Scan.of_points(points * 1000).frame) == "m, z up (assumed)"
+    path = written(octoseg.Scan.of_points(points), tmp_path / f"a{suffix}")
+    assert str(octoseg.read(path).frame) == "m, z up (assumed)"
+
+
+def test_grads_survive_an_export_and_a_project(town, tmp_path):
+    points = town * (1e-5, 1e-5, 1) + (2, 52, 0)
+    scan = octoseg.read(save_las(tmp_path / "a.las", points, "EPSG:4807", step=(1e-8, 1e-8, 0.01)))
+    assert str(scan.frame) == "grads in plan, m in height, z up (stated)"
+    for name in ("b.ply", "b.las"):
+        assert octoseg.read(written(scan, tmp_path / name)).frame == scan.frame
+    assert scan.in_stored_frame([[None, 1], "z", "chosen"]).frame.angle == 0.9

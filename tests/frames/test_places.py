@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pyproj import Transformer
+from pyproj import CRS, Transformer
 
 import octoseg
 from octoseg.errors import ScanError
 from octoseg.exports import export
+from octoseg.frames.frame import Units
 from octoseg.labels.labels import Labels
 from tests.frames.scans import bare_scan, save_las, turn
 
@@ -41,6 +42,7 @@ def features(scan, is_member):
         ("EPSG:4087", True, 18.1, 59.3),  # stretched from west to east only
         ("EPSG:4326", True, 3.9, 43.6),
         ("EPSG:4326", False, -122.3, 47.6),
+        ("EPSG:4807", True, 3.9, 43.6),  # in grads
     ],
 )
 def test_land_has_its_true_size_place_and_height(
@@ -50,7 +52,7 @@ def test_land_has_its_true_size_place_and_height(
         tmp_path / "a.las",
         placed(town, crs, longitude, latitude),
         crs=crs if is_stated else None,
-        step=(1e-8, 1e-8, 0.001) if crs == "EPSG:4326" else 0.001,
+        step=(1e-8, 1e-8, 0.001) if crs in ("EPSG:4326", "EPSG:4807") else 0.001,
     )
     scan = octoseg.read(path)
     assert scan.frame.basis == ("stated" if is_stated else "inferred")
@@ -113,3 +115,44 @@ def test_a_tilted_scans_heights_are_along_its_true_vertical(town):
     is_member = np.abs(town[:, :2] - 10).max(axis=1) < 8
     plain = features(octoseg.Scan.of_points(town), is_member)[0]["properties"]["height"]
     assert features(scan, is_member)[0]["properties"]["height"] == pytest.approx(plain, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("crs", "is_stated", "longitude"),
+    [("EPSG:4326", False, 180), ("EPSG:4326", True, -179.9999), ("EPSG:3857", True, 180)],
+)
+def test_a_tile_across_longitude_180_is_one_site(town, crs, is_stated, longitude):
+    points = placed(town, crs, longitude, -17)
+    units = Units.named("deg" if crs == "EPSG:4326" else "m")
+    stated = {"crs": CRS(crs).to_wkt(), "stated_units": units, "stated_up": "z"}
+    scan = bare_scan(points, **(stated if is_stated else {}))
+    assert points[:, 0].min() < 0 < points[:, 0].max()
+    assert scan.site_count == 1
+    np.testing.assert_allclose(scan.local_points, bare_scan(town).local_points, atol=0.02)
+
+
+def test_longitudes_from_0_to_360_run_on_across_greenwich(town):
+    points = placed(town, "EPSG:4326", 0, 51.5)
+    points[:, 0] %= 360
+    scan = bare_scan(points)
+    np.testing.assert_allclose(scan.local_points, bare_scan(town).local_points, atol=0.02)
+
+
+def test_latitude_before_longitude_is_named_and_a_header_mends_it(town, tmp_path):
+    path = tmp_path / "a.csv"
+    rows = placed(town, "EPSG:4326", -122.3, 47.6)[:, [1, 0, 2]]
+    np.savetxt(path, rows, fmt="%.9f", delimiter=",")
+    for unit in (None, "deg"):
+        with pytest.raises(ScanError, match=r"latitude and longitude, in that order.*lat,lon,h"):
+            octoseg.read(path, unit=unit).require_clear_frame()
+    scan = octoseg.read(path)
+    assert "lat,lon" in scan.in_frame(scan.frame._replace(basis="chosen")).frame_doubt
+    path.write_text("lat,lon,height\n" + path.read_text())
+    scan = octoseg.read(path)
+    np.testing.assert_allclose(scan.local_points, bare_scan(town).local_points, atol=0.02)
+
+
+def test_a_crs_states_the_way_up(room, tmp_path):
+    points = room[0].local_points[::4] @ turn("x", 25) + (5e5, 5e6, 100)
+    scan = octoseg.read(save_las(tmp_path / "a.las", points, crs="EPSG:32632"))
+    assert str(scan.frame) == "m, z up (stated)"

@@ -96,3 +96,44 @@ def test_float32_that_is_fine_enough_works_and_so_does_a_raster(room, town):
         (np.column_stack([x, y, np.sin(x)]) + WORLD, 0.3),
     ):
         assert bare_scan(points).rounding_step < voxel_size / 2
+
+
+@pytest.mark.parametrize(
+    ("count", "low", "high"), [(200, -300, 300), (600, -300, 300), (40, -40, 0), (60, 0, 150)]
+)
+def test_scattered_high_and_low_noise_is_set_aside(town, count, low, high):
+    noise = scattered(count, low, high)
+    heights = noise[:, 2] - WORLD[2]
+    noise = noise[(heights < town[:, 2].min() - 2) | (heights > town[:, 2].max() + 5)]
+    points = np.vstack([town + WORLD, noise])
+    scan = bare_scan(points)
+    assert np.isin(np.arange(len(town), len(scan)), scan.strays).all()
+    assert len(scan.strays) - len(noise) < len(town) / 2000
+    order = np.random.default_rng(0).permutation(len(points))
+    np.testing.assert_array_equal(np.sort(order[bare_scan(points[order]).strays]), scan.strays)
+
+
+def test_scattered_noise_leaves_the_labels_as_they_were(town):
+    noisy = bare_scan(np.vstack([town + WORLD, scattered(200, -300, 300)]))
+    result = octoseg.Segmenter(noisy).run().subset(slice(len(town)))
+    clean = octoseg.Segmenter(bare_scan(town + WORLD)).run()
+    assert np.mean(result.semantic == clean.semantic) > 0.98
+    assert pooled_ap50([(result, clean)]) > 0.9
+
+
+def test_wires_and_ground_under_a_canopy_are_kept_among_noise():
+    rng = np.random.default_rng(0)
+    canopy = rng.uniform((-30, -30, 15), (30, 30, 20), (30_000, 3))
+    x, y = np.mgrid[-30:30:2, -30:30:2].reshape(2, -1)
+    ground = np.column_stack([x, y, 0.2 * x])
+    wire = np.linspace((-30, 0, 35), (30, 5, 37), 60)
+    scan = bare_scan(np.vstack([canopy, ground, wire, [(0, 0, -12)]]))
+    assert scan.strays.tolist() == [len(scan) - 1]
+
+
+@pytest.mark.parametrize("count", [1, 47, 48, 1000])
+def test_extremes_hold_the_least_and_the_greatest(count):
+    points = np.random.default_rng(0).normal(size=(count, 3)).astype(np.float32)
+    lows, highs = gaps.extremes_of(points)
+    np.testing.assert_array_equal(np.nanmin(lows, axis=0), points.min(axis=0))
+    np.testing.assert_array_equal(np.nanmax(highs, axis=0), points.max(axis=0))

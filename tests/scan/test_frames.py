@@ -38,7 +38,7 @@ def test_the_real_scans_stay_as_they_are_and_the_phone_scan_is_stood_up(shared):
         frame = octoseg.read(path).frame
         assert frame.basis != "unclear", path
         assert frame.up == "z" and (frame.units == (1, 1)) != ("feet" in path.name), path
-    assert octoseg.read(shared / "formats" / "phone_scan_yup.ply").frame[1:] == ("y", "inferred")
+    assert octoseg.read(shared / "formats" / "phone_scan_yup.ply").frame[1:3] == ("y", "inferred")
 
 
 def test_a_doubt_is_reported_and_a_choice_is_kept(room, tmp_path):
@@ -60,7 +60,7 @@ def test_a_facade_is_not_laid_flat(tmp_path):
     random = np.random.default_rng(0)
     wall = random.random((30_000, 3)) * (30, 0.02, 14)
     wall[:4000, 1] = -random.random(4000) * 1.5  # balconies and sills
-    assert octoseg.read(save_ply(tmp_path / "a.ply", wall)).frame[1:] == ("z", "assumed")
+    assert octoseg.read(save_ply(tmp_path / "a.ply", wall)).frame[1:3] == ("z", "assumed")
 
 
 @pytest.mark.parametrize("up", UPRIGHT_AXES)
@@ -168,7 +168,8 @@ def test_a_project_of_tiles_finds_them_again(tiles, tmp_path):
 
 
 def test_tiles_in_different_units_are_refused(tiles):
-    scan = octoseg.read(tiles[0][1], unit="ft")
-    octoseg.write(scan, blank_labels(len(scan)), tiles[0][1], overwrite_input=True)
+    for path, unit in zip(tiles[0], ("m", "ft"), strict=False):
+        scan = octoseg.read(path, unit=unit)
+        octoseg.write(scan, blank_labels(len(scan)), path, overwrite_input=True)
     with pytest.raises(ScanError, match=r"east.las: its unit is not that of west.laz"):
         octoseg.read(tiles[0])

@@ -20,6 +20,8 @@ from octoseg.frames.shape import Shape
 WEIGHTS = RESOURCES / "models" / "frames.safetensors"
 LAYERS = 3
 NO_DOMAIN_PRIOR = -2.0  # such scans are rarer in use than in training
+CLOSE_RANGE_SPACING = 0.04  # metres, which scans of rooms and objects seldom exceed
+SPARSE_ROOM_PRIOR = -3.5  # for each doubling of that spacing
 # Each length is given as ramps between these logarithms of metres, so none can run out of range.
 KNOTS = np.array([-6, -5, -4, -3, -2, -1, -0.4, 0.2, 0.7, 1.2, 1.7, 2.3, 3, 4, 5, 6, 7.5, 9], "f4")
 
@@ -46,6 +48,16 @@ class Classifier:
         scores = forward(self.weights, features[:, None], sizes)
         scores[..., -1] += NO_DOMAIN_PRIOR
         return scores
+
+    def sparseness_priors(self, spacings: Floats) -> Floats:
+        """(spacings, domains), from metres between points: in use, a sparse scan is mostly land.
+
+        Training thins rooms so often that water can pass for a floor, and scan lines for walls.
+        """
+        shares = np.isin(self.domains, self.levelled).astype(float)
+        shares[-1] = 0.5
+        doublings = np.log2(np.maximum(spacings / CLOSE_RANGE_SPACING, 1))
+        return SPARSE_ROOM_PRIOR * np.outer(doublings, shares)
 
 
 @cache

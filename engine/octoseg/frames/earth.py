@@ -16,6 +16,7 @@ LAND_HEIGHTS = (-1000.0, 9000.0)  # metres above the ellipsoid
 # Survey projections keep closer to true scale than this, and their metres are taken as they are.
 SCALE_TOLERANCE = 0.02
 AREA_MARGIN = 5.0  # degrees
+FAR_EAST = 1e7  # metres; the edge of a map of the world is further out
 
 
 def metres_per_degree(latitude: float) -> tuple[float, float]:
@@ -61,6 +62,14 @@ def is_geocentric(wkt: str | None) -> bool:
     return crs is not None and bool(crs.is_geocentric)
 
 
+def degrees_per_unit(wkt: str | None) -> float:
+    """Of a CRS's longitudes and latitudes, which a few count in grads."""
+    crs = parsed(wkt) if wkt else None
+    if crs is None or not crs.is_geographic:
+        return 1.0
+    return round(math.degrees(crs.axis_info[0].unit_conversion_factor), 12)
+
+
 def is_same_crs(first: str | None, second: str | None) -> bool:
     """In plan, however each is spelt."""
     if first == second:
@@ -87,6 +96,18 @@ def scale_correction(wkt: str, metres: NDArray[np.float64]) -> NDArray[np.float6
     if np.abs(scales - 1).max() < SCALE_TOLERANCE or not _is_in_area(crs, *places[0]):
         return np.eye(2)
     return directions.T * scales @ directions
+
+
+def map_width(wkt: str, metres: NDArray[np.float64]) -> float:
+    """A projection's metres once round the Earth at a place, (2,). Not finite if it has none."""
+    projection = _inverse_projection(wkt)
+    if projection is None:
+        return math.inf
+    unit = parsed(wkt).axis_info[0].unit_conversion_factor
+    x, y = metres / unit
+    longitudes, _ = projection([x, x / 2], [y, y], inverse=True)
+    degrees = abs((longitudes[0] - longitudes[1] + 180) % 360 - 180)
+    return float(abs(metres[0]) / 2 * 360 / degrees) if degrees else math.inf
 
 
 @lru_cache(maxsize=16)

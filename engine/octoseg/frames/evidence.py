@@ -11,6 +11,13 @@ from octoseg.frames.inference import Sampler, infer_frame, looks_like_degrees
 from octoseg.frames.sampling import PROBES
 from octoseg.frames.weighing import INFERRED_UNITS
 
+SWAPPED = (
+    "x and y look like latitude and longitude, in that order, but x must be the longitude; "
+    "swap the two, or in a text file add a first line that names the columns, such as "
+    "lat,lon,height (if they are lengths, give --unit m)"
+)
+NO_LATITUDE = "it is taken as degrees, but y is no latitude; give its true unit, such as --unit m"
+
 
 class NotedFrame(NamedTuple):
     """What Octoseg noted in a file that it wrote."""
@@ -46,6 +53,8 @@ class Evidence:
             if hint and hint.units.name not in INFERRED_UNITS:
                 units = units or hint.units  # no shape gave these
             found = infer_frame(self.sample, self.count, units, up, hint=hint)
+        if doubt := doubt_of_latitudes(found.frame.under(self.crs), self.sample):
+            return Finding.unclear(found.frame, doubt)
         if (chosen_units or chosen_up) and not found.doubt:
             return Finding(found.frame._replace(basis="chosen"))
         return found
@@ -64,10 +73,18 @@ class Evidence:
 
     def _checked(self, frame: Frame) -> Finding:
         """Points are often reprojected while the header stays as it was."""
-        if frame.units.horizontal is None:
-            if abs(np.median(self.sample(PROBES)[:, 1])) > 90:
-                return Finding.unclear(frame, "it says degrees, but y is no latitude; give --unit")
-        elif self.crs and looks_like_degrees(self.sample(PROBES)):
+        if frame.units.horizontal and self.crs and looks_like_degrees(self.sample(PROBES)):
             doubt = "x and y look like degrees, against its CRS; give --unit deg, or the true unit"
             return Finding.unclear(frame, doubt)
         return Finding(frame)
+
+
+def doubt_of_latitudes(frame: Frame, sample: Sampler) -> str:
+    """Why the points cannot be in degrees, if the frame says so. No choice overrules this."""
+    if frame.units.horizontal:
+        return ""
+    places = sample(PROBES) @ frame.rotation_at(np.zeros(3)).T
+    x, y = np.median(np.abs(places[:, :2]), axis=0) * frame.angle
+    if y <= 90:
+        return ""
+    return SWAPPED if x <= 90 and y <= 360 else NO_LATITUDE

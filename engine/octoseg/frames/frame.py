@@ -12,6 +12,7 @@ from octoseg.frames import earth
 
 UNIT_LENGTHS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "us-ft": 1200 / 3937, "in": 0.0254}
 DEGREES = "deg"  # longitude and latitude, with heights in metres
+ANGLE_NAMES = {0.9: "grads"}
 UNIT_NAMES = (*UNIT_LENGTHS, DEGREES)
 # For each way up, the file's axes that become our x, y and z. All are rotations, never mirrors.
 UPRIGHT_AXES = {
@@ -60,9 +61,17 @@ class Frame(NamedTuple):
     units: Units = Units()
     up: str = "z"  # as `--up` spells it: an axis, `GEOCENTRIC`, or a direction such as "0,-0.4,0.9"
     basis: Basis = "stated"
+    angle: float = 1.0  # degrees per unit of longitude and latitude; from the CRS, so not stored
 
     def __str__(self) -> str:
-        return f"{self.units}, {self.up_title} ({self.basis})"
+        units = str(self.units)
+        if self.angle != 1:
+            units = units.replace("degrees", ANGLE_NAMES.get(self.angle, f"{self.angle:g}°"))
+        return f"{units}, {self.up_title} ({self.basis})"
+
+    def under(self, crs: str | None) -> "Frame":
+        """With the unit of angles that a CRS has."""
+        return self._replace(angle=1.0 if self.units.horizontal else earth.degrees_per_unit(crs))
 
     @property
     def up_title(self) -> str:
@@ -105,7 +114,7 @@ class Frame(NamedTuple):
         plan = (
             (horizontal, horizontal)
             if horizontal
-            else earth.metres_per_degree(latitude=float(position[1]))
+            else self.angle * np.array(earth.metres_per_degree(float(position[1]) * self.angle))
         )
         return np.array([*plan, vertical])[:, None] * rotation
 

@@ -23,15 +23,27 @@ Points = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 
 
-def may_have_gaps(points: Points) -> NDArray[np.bool_]:
+def extremes_of(points: Points) -> Points:
+    """(2, `ROW`, 3): the least and greatest coordinates in each of `ROW` shares of (n, 3)."""
+    # Reducing rows of three is slow, so the points go as wide rows.
+    wide = len(points) // ROW * ROW
+    rows = points[:wide].reshape(-1, 3 * ROW)
+    last = np.full((ROW, 3), np.nan, dtype=points.dtype)
+    last[: len(points) - wide] = points[wide:]
+    return np.array(
+        [
+            extreme(extreme.reduce(rows, initial=np.nan).reshape(ROW, 3), last)
+            for extreme in (np.fmin, np.fmax)
+        ]
+    )
+
+
+def may_have_gaps(points: Points, extremes: Points | None = None) -> NDArray[np.bool_]:
     """For each axis of (n, 3) metres. Quick, and never wrong when it says no."""
     if len(points) < FEW_POINTS:
         return np.zeros(3, dtype=bool)
-    # Reducing rows of three is slow, so most of the points go as wide rows.
-    wide = len(points) // ROW * ROW
-    rows = points[:wide].reshape(-1, 3 * ROW)
-    ends = [extreme.reduce(rows).reshape(-1, 3) for extreme in (np.fmin, np.fmax)]
-    probes = np.concatenate([*ends, points[wide:], points[:: len(points) // PROBES + 1]])
+    extremes = extremes_of(points) if extremes is None else extremes
+    probes = np.concatenate([*extremes, points[:: len(points) // PROBES + 1]])
     with np.errstate(invalid="ignore"):
         return np.asarray((np.diff(np.sort(probes.T)) > LEAST_GAP).any(axis=1))
 

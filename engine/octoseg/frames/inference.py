@@ -25,10 +25,6 @@ from octoseg.frames.shape import SAMPLE_SIZE, Shape
 from octoseg.frames.weighing import weigh
 
 MIN_POINTS = 500
-SWAPPED = (
-    "x and y look like latitude and longitude, in that order; "
-    "swap them or name them so in a header, or else give --unit"
-)
 
 Floats = NDArray[np.float64]
 Sampler = Callable[[int], Floats]  # at most so many finite points, in the file's coordinates
@@ -52,9 +48,7 @@ def infer_frame(
     """What is given stays. A `hint` is a frame that may have been guessed before."""
     sample = sampler(SAMPLE_SIZE)
     if units is None and up in (None, "z") and looks_like_degrees(sample):
-        frame = Frame(Units.named(DEGREES), "z", "inferred")
-        is_swapped = abs(np.median(sample[:, 1])) > 90
-        return Finding.unclear(frame, SWAPPED) if is_swapped else Finding(frame)
+        return Finding(Frame(Units.named(DEGREES), "z", "inferred"))
     if units and units.horizontal is None:
         return Finding(Frame(units, up or "z", hint.basis if hint else "stated"))
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from octoseg.frames.facets import Facets
 from octoseg.frames.frame import DIRECTIONS
+from octoseg.frames.sampling import MIXED_AXES
 
 LEAST_TILT = 4.0  # degrees; the models take less in their stride
 SPREAD = 8.0  # degrees, of the normals of one wall
@@ -34,7 +35,7 @@ def up_candidates(facets: Facets) -> Floats:
 
 def refined(zenith: Floats, points: Floats) -> Floats:
     """From all the (n, 3) finite points, taken so that their order does not show in the result."""
-    order = np.argsort(points @ [1, 0.6180339887, 0.4142135624])
+    order = np.argsort(points @ MIXED_AXES)
     sample = points[order[:: len(order) // FINE_SAMPLE + 1]]
     facets = Facets.at(sample, sample)
     return _fitted(zenith, facets.normals[facets.is_flat], rounds=30)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from octoseg.frames import earth, gaps
+from octoseg.frames import earth, gaps, isolation
 from octoseg.frames.frame import Frame
 
 POINTS_AT_ONCE = 2**16  # so that the float64 values never leave the cache
@@ -41,9 +41,9 @@ def local_points(
     """
     count = len(axes[0].stored)
     noise = noise if len(noise) < count else noise[:0]
+    axes = [_unwrapped(axes, frame, crs), *axes[1:]]
     points = _around_median(axes, frame, crs, without=noise)
-    # A mesh's faces may span any gap between its vertices.
-    if is_mesh or not gaps.may_have_gaps(points).any():
+    if is_mesh or not _may_have_strays(points):  # a mesh's faces may span any gap
         return LocalPoints(points, noise[:0])
 
     def sites_among(members: Indices, placed: NDArray[np.float32]) -> list[Indices]:
@@ -56,6 +56,13 @@ def local_points(
         subsets = [members.take(part) for part in parts]
         return [site for subset in subsets for site in sites_among(subset, alone(subset))]
 
+    def without_isolated(site: Indices) -> list[Indices]:
+        placed = points if len(site) == count else alone(site)
+        if not isolation.has_lone_extreme(placed, gaps.extremes_of(placed)):
+            return [site]
+        kept = np.flatnonzero(~isolation.are_isolated(placed))
+        return sites_among(site.take(kept), placed.take(kept, axis=0))  # they may have hidden gaps
+
     def alone(members: Indices) -> NDArray[np.float32]:
         subset = [axis._replace(stored=axis.stored.take(members)) for axis in axes]
         return _around_median(subset, frame, crs, without=noise[:0])
@@ -64,6 +71,7 @@ def local_points(
     is_used[noise] = False
     used = np.flatnonzero(is_used)
     sites = sites_among(used, points if len(used) == count else points.take(used, axis=0))
+    sites = [part for site in sites for part in without_isolated(site)]
     if len(sites[0]) == len(used):
         return LocalPoints(points, noise[:0])
     for site in sites:
@@ -81,6 +89,35 @@ def finite(values: NDArray[Any]) -> NDArray[Any]:
     copy = values.copy()
     is_finite = copy.dtype.kind != "f" or np.isfinite(copy)
     return copy if np.all(is_finite) else copy[is_finite]
+
+
+def _may_have_strays(points: NDArray[np.float32]) -> bool:
+    extremes = gaps.extremes_of(points)
+    has_gaps = gaps.may_have_gaps(points, extremes).any()
+    return bool(has_gaps) or isolation.has_lone_extreme(points, extremes)
+
+
+def _unwrapped(axes: Sequence[Coordinate], frame: Frame, crs: str | None) -> Coordinate:
+    """The x axis, running on across the map's edge, such as longitude 180."""
+    stored, scale, offset = x = axes[0]
+    metres = frame.units.horizontal
+    if frame.up != "z" or len(stored) == 0 or scale == 0 or (metres and not crs):
+        return x
+    # A scan that crosses the edge has all its points near it, so one of them shows if it may.
+    easting = float(stored[len(stored) // 2]) * scale + offset
+    if metres and not abs(easting * metres) > earth.FAR_EAST:
+        return x
+    if metres and crs:
+        northing = float(axes[1].stored[len(stored) // 2]) * axes[1].scale + axes[1].offset
+        period = earth.map_width(crs, np.array([easting, northing]) * metres) / metres / abs(scale)
+    else:
+        period = 360 / frame.angle / abs(scale)
+    if not float(np.fmax.reduce(stored)) - float(np.fmin.reduce(stored)) > period / 2:
+        return x
+    with np.errstate(invalid="ignore"):
+        middle = _median(stored, without=np.zeros(0, np.intp))
+        turns = np.round(np.subtract(stored, middle, dtype=np.float64) / period)
+        return x._replace(stored=stored - turns * period)
 
 
 def _around_median(

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 PROBES = 1000
 MAX_CUTS = 12
+MIXED_AXES = np.array([1, 0.6180339887, 0.4142135624])  # along which no two points of a grid meet
 
 Points = NDArray[np.float64]
 
@@ -36,12 +37,13 @@ def _fuller_side(sample: Points) -> NDArray[np.bool_] | None:
         return None
     ordered = np.sort(probes.T)
     steps = np.diff(ordered)
+    # Repeats count once: scanners put every missing return at the origin.
+    _, distinct = np.unique(probes @ MIXED_AXES[: probes.shape[1]], return_index=True)
     for axis in np.argsort(-steps.max(axis=1)):
         at = steps[axis].argmax()
         cut = ordered[axis, at] + steps[axis, at] / 2
         is_below = probes[:, axis] < cut
-        # Repeats count once: scanners put every missing return at the origin.
-        keeps_below = np.count_nonzero(steps[axis, :at]) >= np.count_nonzero(steps[axis, at + 1 :])
+        keeps_below = 2 * np.count_nonzero(is_below[distinct]) >= len(distinct)
         side = probes[is_below == keeps_below]
         if len(side) < 20:
             continue

@@ -100,6 +100,11 @@ def _posterior(
     is_whole = (np.minimum(x, y) > WHOLE_ROOM_SIDE) & (z < HIGHEST_ROOM)
     scores += by_up + by_unit + OUTDOOR_PRIOR * (is_unusual & is_outdoor)
     scores += WHOLE_ROOM_PRIOR * ((by_up < 0) & is_whole & ~is_outdoor)
+    # Ten metres of land are the size of a room in feet, but far sparser.
+    is_only_asked = np.array([units.name not in INFERRED_UNITS for units in unit_priors])[:, None]
+    scores += classifier.sparseness_priors(shape.spacing * lengths) * (
+        is_only_asked & (by_unit < 0)
+    )
     # A scan of no domain gives no reason to turn or scale it, and a hillside none to level it.
     scores[is_unusual[..., 0], -1] = -np.inf
     is_levelled = np.array([is_tilt(up) for up in up_priors])[:, None, None] & (by_up < 0)
