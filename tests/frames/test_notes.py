@@ -74,11 +74,10 @@ def test_stored_frames_load(town):
 
 
 @pytest.mark.parametrize("suffix", [".ply", ".laz"])
-def test_an_array_is_assumed_to_be_metres_and_its_export_says_no_more(room, tmp_path, suffix):
-    points = room[0].local_points[::4]
-    assert str(octoseg.Scan.of_points(points * 1000).frame) == "m, z up (assumed)"
+def test_an_array_stays_in_metres_through_an_export_whatever_its_shape(room, tmp_path, suffix):
+    points = room[0].local_points[::4] * 1000
     path = written(octoseg.Scan.of_points(points), tmp_path / f"a{suffix}")
-    assert str(octoseg.read(path).frame) == "m, z up (assumed)"
+    assert str(octoseg.read(path).frame) == "m, z up (stated)"
 
 
 def test_grads_survive_an_export_and_a_project(town, tmp_path):

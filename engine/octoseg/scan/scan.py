@@ -40,15 +40,12 @@ class Scan(FramedScan):
 
     @classmethod
     def of_points(cls, points: ArrayLike, **fields: NDArray[Any]) -> Self:
-        """A scan of (n, 3) points in metres, z up, that come from no file.
-
-        The frame is assumed whatever their shape; `reframed` gives another.
-        """
+        """A scan of (n, 3) points, which the caller states to be in metres with z up."""
         array = np.asarray(points)
         if array.ndim != 2 or array.shape[1] != 3:
             raise ValueError(f"points must be (n, 3), not {array.shape}")
         columns = dict(zip(AXES, array.T, strict=True))
-        return cls(columns | fields, len(array), settled_frame=Frame(basis="assumed"))
+        return cls(columns | fields, len(array), settled_frame=Frame())
 
     @property
     def local_points(self) -> NDArray[np.float32]:

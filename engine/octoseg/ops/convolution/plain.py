@@ -30,6 +30,8 @@ def weight_gradient(features: Tensor, gradient: Tensor, table: Tensor) -> Tensor
 
 
 def _pairs(table: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
-    for tap in table:
-        outputs = (tap >= 0).nonzero()[:, 0]
-        yield tap[outputs], outputs
+    """Of each tap. They are found together, since every search waits for a GPU."""
+    is_present = table >= 0
+    taps, outputs = is_present.nonzero().T
+    counts = is_present.sum(dim=1).tolist()
+    return zip(table[taps, outputs].split(counts), outputs.split(counts), strict=True)
