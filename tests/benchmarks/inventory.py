@@ -52,7 +52,9 @@ def cpu_time_of(*command):
 
 
 def trees(scans, folder, arguments):
-    for options in ({"arc": 180}, {"arc": 360}, {"arc": 120}, {"twigs": 1.5}, {"spacing": 0.05}):
+    circles = [{"arc": 180}, {"arc": 360}, {"arc": 120}, {"twigs": 1.5}, {"spacing": 0.05}]
+    ovals = [{"arc": arc, "ratio": ratio} for arc in (360, 180) for ratio in (1.1, 1.3)]
+    for options in circles + ovals:
         errors, _ = stand_errors(np.random.default_rng(7), count=80, **options)
         is_found = np.isfinite(errors[1])
         height, diameter, position = 100 * errors[:, is_found].max(axis=1)

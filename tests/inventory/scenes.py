@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from scipy.special import ellipe
 
 from octoseg.inventory.options import InventoryOptions
 from octoseg.inventory.table import table_of
@@ -78,8 +79,11 @@ class Tree(NamedTuple):
     diameter: float
 
 
-def tree_at(plan, rng, *, diameter=None, arc=180, twigs=0.3, spacing=0.025, has_stem=True):
-    """On the hillside: leaning up to 20°, tapering, and seen over `arc` degrees of its stem."""
+def tree_at(plan, rng, *, diameter=None, arc=180, twigs=0.3, spacing=0.025, has_stem=True, ratio=1):
+    """On the hillside: leaning up to 20°, tapering, and seen over `arc` degrees of its stem.
+
+    The stem is an ellipse with axes of this `ratio`, and `diameter` is its girth over pi.
+    """
     diameter = diameter or float(np.exp(rng.uniform(np.log(0.1), np.log(0.9))))
     height = rng.uniform(10, 25)
     foot = np.array([*plan, hillside([plan])[0]])
@@ -91,7 +95,9 @@ def tree_at(plan, rng, *, diameter=None, arc=180, twigs=0.3, spacing=0.025, has_
     levels = rng.uniform(0, 4, count)
     angles = rng.uniform(0, 7) + rng.uniform(0, np.radians(arc), count)
     radii = diameter / 2 * (1 - (levels - 1.3) / height) + rng.normal(0, 0.005, count)
-    rings = np.column_stack([np.cos(angles), np.sin(angles)]) @ across * radii[:, None]
+    girth = 4 * ratio * ellipe(1 - ratio**-2)
+    axes = np.array([ratio, 1]) * 2 * np.pi / girth
+    rings = np.column_stack([np.cos(angles), np.sin(angles)]) * axes @ across * radii[:, None]
     stem = foot + levels[:, None] * axis + rings
 
     ways = rng.normal(size=(12, 3)) * (1, 1, 0.4)

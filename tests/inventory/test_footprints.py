@@ -6,6 +6,7 @@ import shapely
 from shapely import affinity
 
 from octoseg.inventory.inventory import Inventory
+from octoseg.inventory.neighbours import with_shared_walls
 from octoseg.inventory.options import DEFAULT_OPTIONS
 from octoseg.inventory.table import table_of
 from tests.inventory.scenes import ground_in, labelled, roof_over, rows_of, street
@@ -56,6 +57,51 @@ def test_a_terrace_shares_its_walls_without_gap_or_overlap(rng):
     assert not whole.buffer(1e-4).interiors
     assert shapely.area(found) == pytest.approx(shapely.area(houses), rel=0.1)
     assert max(len(turns_of(house)) for house in found) <= 8
+
+
+def wall_along(corners, rng, count):
+    line = shapely.LineString(corners)
+    plan = shapely.get_coordinates(line.interpolate(rng.random(count), normalized=True))
+    return np.column_stack([plan + rng.normal(0, 0.03, plan.shape), rng.uniform(0, 5, count)])
+
+
+@pytest.mark.parametrize("count", [25, 400])
+def test_scraps_of_wall_take_nothing_from_the_roof_above_them(rng, count):
+    block = shapely.box(0, 0, 30, 20)
+    roof = roof_over(block, rng)
+    scraps = [
+        wall_along([(0.3, 12), (0.3, 0.3), (14, 0.3)], rng, count),
+        wall_along([(10, 19.7), (29.7, 19.7), (29.7, 8)], rng, count),
+    ]
+    whole, *walls = footprints_of([("building", points) for points in [roof, *scraps]])
+    assert whole.area == pytest.approx(block.area, rel=0.03)
+    for footprint, points in zip(walls, scraps, strict=True):
+        assert footprint.area < 60
+        assert shapely.contains_xy(footprint.buffer(0.3), points[:, :2]).mean() > 0.9
+
+
+def test_an_overlap_goes_to_the_building_whose_points_are_in_it(rng):
+    large = shapely.box(0, 0, 20, 20)
+    small = shapely.box(20, 5, 30, 15)
+    roofs = [roof_over(large, rng)[:, :2], roof_over(small, rng)[:, :2]]
+    for block in ([large, shapely.box(16, 5, 30, 15)], [large | shapely.box(20, 5, 24, 15), small]):
+        found = with_shared_walls(np.array(block), places_of=roofs.__getitem__)
+        assert shapely.area(found ^ np.array([large, small])).max() < 0.01
+
+
+def test_a_shed_with_few_points_on_its_roof_is_one_rectangle(rng):
+    shed = roof_over(shapely.box(10, 10, 14, 14), rng, density=1.6)
+    ground = ground_in(shapely.box(0, 0, 30, 30), rng, density=12)
+    (found,) = footprints_of([("ground", ground), ("building", shed)])
+    assert len(turns_of(found)) == 4 and found.area > 10
+
+
+def test_a_courtyard_building_is_as_high_as_above_its_centre(rng):
+    block = shapely.box(-8, -8, 8, 8) - shapely.box(-3, -3, 3, 3)
+    ground = ground_in(shapely.box(-20, -20, 20, 20) - block, rng, level=lambda xy: xy @ [0.2, 0.1])
+    (row,) = rows_of(*labelled([("ground", ground), ("building", roof_over(block, rng, level=9))]))
+    assert row["height"] == pytest.approx(9, abs=0.1)
+    assert shapely.contains_xy(block, row["x"], row["y"])
 
 
 def test_a_crown_is_smooth(rng):

@@ -13,6 +13,15 @@ def test_leaning_trees_on_a_slope_are_measured(rng, options):
     assert set(stems) == {1}
 
 
+@pytest.mark.parametrize("ratio", [1.15, 1.3])
+@pytest.mark.parametrize("diameter", [0.3, 0.9])
+def test_an_oval_stem_seen_all_round_gets_the_tapes_diameter(rng, diameter, ratio):
+    errors, stems = stand_errors(rng, count=4, diameter=diameter, ratio=ratio, arc=360)
+    _, diameters, positions = errors
+    assert diameters.max() < 0.01 and positions.max() < 0.05
+    assert set(stems) == {1}
+
+
 def test_feet_that_a_model_took_for_ground_do_not_lift_the_terrain(rng):
     tree = tree_at((0, 0), rng, diameter=0.6, spacing=0.012)
     scan, labels = stand([tree], rng)

@@ -1,113 +1,78 @@
 """A leaning, tapering cylinder through a stretch of stem.
 
-Its lean is the one that makes the points pile up most in plan, RANSAC then finds the circle among
-twigs and leaves, and reweighted least squares refines both. A fit that the points do not bear out
-is no stem.
+Reweighted least squares refines a first guess, and a fit that the points do not bear out is no
+stem. It is oval only if seen nearly all round, as a short arc fits ovals of many sizes.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
+from octoseg.inventory.stem_search import BARK, MIN_POINTS, RADIUS_RANGE, at_most, first_guess
 from octoseg.labels.instances import Floats
 
 HALF_SLAB = 0.6  # metres above and below breast height
-RADIUS_RANGE = (0.02, 1.25)
 MAX_LEAN = 0.7  # run over rise, 35°
-COLUMN = 0.2  # metres a side; a stem is sought where a column holds enough points
-MIN_POINTS = 25
-NEIGHBOURHOOD = 0.9  # metres around such a column
-VOXEL = 0.03
-SAMPLE_SIZE = 500
 FITTED_POINTS = 3000
-TRIALS = 200
-BARK = 0.015  # metres of roughness and noise that RANSAC allows
 MAX_NOISE = 0.022  # metres about the fitted surface
 USUAL_TAPER = 0.01  # of the radius, in metres a metre
 SECTORS = 18
 PATCH = 0.07  # metres a side
 MIN_COVER = 0.6
 MIN_SECTORS = 4  # of a stem's girth that must be seen
+MIN_OVAL_SECTORS = 13
+OVAL_REACH = 0.3  # of the radius: how far an oval's bark may lie from a circle fitted to it
+MAX_OVALITY = 0.23  # of the radius, which makes its axes 1.6 to 1
 MAX_DIAMETER_ERROR = 0.015  # metres, as a standard error; or 5% of a stem over 30 cm
-
-LEANS = np.stack(np.meshgrid(*[np.linspace(-1, 1, 7)] * 2), axis=-1).reshape(-1, 2)
 
 
 def fit_cylinder(points: Floats, distances: Floats) -> Floats | None:
-    """Its x and y at z = 0, their change with z, and its radius and taper.
+    """Its x and y at z = 0, their change with z, its radius and taper, and two terms of ovality.
 
+    Those add to the radius, by the cosine and sine of twice the bearing.
     The points are around a place on the stem, from which they have these distances in plan.
     """
-    near = _thinned(_evened(points[distances < NEIGHBOURHOOD]), SAMPLE_SIZE)
-    if len(near) < MIN_POINTS:
+    guess = first_guess(points, distances)
+    if guess is None:
         return None
-    lean = np.zeros(2)
-    for reach, cell in ((0.6, 0.08), (0.15, 0.03)):
-        leans = lean + reach * LEANS
-        lean = leans[_piling(near, leans, cell).argmax()]
-    circle = _circle(near[:, :2] - near[:, 2:] * lean)
-    if circle is None:
-        return None
-    cylinder = np.array([*circle[:2], *lean, circle[2], 0])
-    near = _thinned(points[distances < 2.5 * circle[2] + 0.6], FITTED_POINTS)
-    noise = 2 * BARK
+    cylinder = np.append(guess, [0, 0, 0])
+    near = at_most(points[distances < 2.5 * guess[4] + 0.6], FITTED_POINTS)
+    cylinder, noise, error = _refined(cylinder, near, is_oval=False)
+    residuals, jacobian = residuals_of(cylinder, near)
+    is_close = np.abs(residuals) < 2 * BARK + OVAL_REACH * cylinder[4]
+    if _tall_sectors(jacobian, near, is_on=is_close)[0] >= MIN_OVAL_SECTORS - 2:
+        oval, oval_noise, oval_error = _refined(cylinder, near, is_oval=True)
+        if _is_borne_out(oval, near, oval_noise, oval_error, min_sectors=MIN_OVAL_SECTORS):
+            return oval
+    is_stem = _is_borne_out(cylinder, near, noise, error, min_sectors=MIN_SECTORS)
+    return cylinder if is_stem else None
+
+
+def tape_diameter(cylinder: Floats, level: float) -> float:
+    """The girth over pi."""
+    radius = cylinder[4] + cylinder[5] * level
+    return float(2 * (radius + cylinder[6:] @ cylinder[6:] / radius))
+
+
+def _refined(start: Floats, points: Floats, is_oval: bool) -> tuple[Floats, float, float]:
+    """The cylinder, the noise about it, and the standard error of its diameter."""
+    cylinder = start.copy()
+    free = 8 if is_oval else 6
+    # A circle may have settled on one side of an oval, far from the other.
+    noise = 2 * BARK + is_oval * OVAL_REACH * cylinder[4] / 2
     for step in range(12):
-        residuals, jacobian = residuals_of(cylinder, near)
+        residuals, jacobian = residuals_of(cylinder, points)
+        jacobian = jacobian[:, :free]
         weights = np.maximum(1 - (residuals / (3.5 * noise)) ** 2, 0) ** 2  # Tukey's biweight
         if step >= 4:  # a twig behind a half-seen stem would have great leverage
-            weights *= _tall_sectors(jacobian, near, is_on=weights > 0.25)[1]
+            weights *= _tall_sectors(jacobian, points, is_on=weights > 0.25)[1]
         if weights.sum() < MIN_POINTS / 2:
-            return None
-        prior = np.diag([0, 0, 0, 0, 0, (noise / USUAL_TAPER) ** 2])
-        inverse = np.linalg.inv(jacobian.T * weights @ jacobian + prior + 1e-6 * np.eye(6))
-        cylinder -= inverse @ (jacobian.T @ (weights * residuals) + prior @ cylinder)
+            return cylinder, noise, np.inf
+        prior = np.zeros((free, free))
+        prior[5, 5] = (noise / USUAL_TAPER) ** 2
+        inverse = np.linalg.inv(jacobian.T * weights @ jacobian + prior + 1e-6 * np.eye(free))
+        cylinder[:free] -= inverse @ (jacobian.T @ (weights * residuals) + prior @ cylinder[:free])
         noise = np.clip(1.2 * np.sqrt(weights @ residuals**2 / weights.sum()), 0.003, 2 * BARK)
-    error = 2 * noise * np.sqrt(inverse[4, 4])
-    is_precise = error < max(MAX_DIAMETER_ERROR, 0.1 * cylinder[4])
-    return cylinder if is_precise and _is_borne_out(cylinder, near, noise) else None
-
-
-def _evened(points: Floats) -> Floats:
-    """One a voxel, so that a branch full of points does not outvote the stem."""
-    codes = np.floor(points / VOXEL) @ [2**24, 2**12, 1]
-    return points[np.unique(codes, return_index=True)[1]]
-
-
-def _thinned(points: Floats, most: int) -> Floats:
-    return points[:: len(points) // most + 1]
-
-
-def _piling(points: Floats, leans: Floats, cell: float) -> NDArray[np.intp]:
-    """For each lean, the pairs of points that it brings into one cell."""
-    side = int(2 * (NEIGHBOURHOOD + 1) / cell)
-    plan = points[:, :2] - points[:, 2:] * leans[:, None]
-    places = (plan / cell + side / 2).clip(0, side - 1).astype(np.intp)
-    cells = places[..., 0] * side + places[..., 1]
-    cells += np.arange(len(leans))[:, None] * side**2
-    return np.bincount(cells.ravel())[cells].sum(axis=1)
-
-
-def _circle(plan: Floats) -> Floats | None:
-    """The x, y and radius of the one near the origin with the most points on it and fewest in."""
-    rng = np.random.default_rng(0)
-    places = plan @ [1, 1j]
-    by_distance = places[np.abs(places).argsort()]
-    # From few of the nearest points for a thin stem, to all of them for a thick one.
-    pools = np.geomspace(MIN_POINTS, len(plan), TRIALS)
-    first, second, third = by_distance[(rng.random((3, TRIALS)) * pools).astype(int)]
-    with np.errstate(all="ignore"):
-        ratio = (third - first) / (second - first)
-        centres = first + (second - first) * (ratio - np.abs(ratio) ** 2) / (2j * ratio.imag)
-    radii = np.abs(first - centres)
-    is_likely = (radii > RADIUS_RANGE[0]) & (radii < RADIUS_RANGE[1])
-    is_likely &= np.abs(centres) < radii + COLUMN
-    if not is_likely.any():
-        return None
-    centres = centres[is_likely]
-    radii = radii[is_likely]
-    residuals = (np.abs(places - centres[:, None]) - radii[:, None]) / BARK
-    scores = np.maximum(1 - residuals**2 / 2, 0).sum(axis=1) - (residuals < -2).sum(axis=1)
-    best = scores.argmax()
-    return np.array([centres[best].real, centres[best].imag, radii[best]])
+    return cylinder, noise, 2 * noise * np.sqrt(inverse[4, 4])
 
 
 def _radial(cylinder: Floats, points: Floats) -> Floats:
@@ -123,8 +88,11 @@ def residuals_of(cylinder: Floats, points: Floats) -> tuple[Floats, Floats]:
     distances = np.maximum(np.sqrt(np.einsum("ij,ij->i", radial, radial)), 1e-9)
     outward = radial[:, :2] / distances[:, None]
     level = points[:, 2:] - radial[:, 2:]  # of the nearest place on the axis
-    slopes = np.column_stack([outward, outward * level, np.ones(len(level)), level])
-    return distances - cylinder[4] - cylinder[5] * level[:, 0], -slopes
+    cos, sin = outward.T
+    doubled = np.column_stack([cos * cos - sin * sin, 2 * cos * sin])
+    doubled /= np.maximum(cos * cos + sin * sin, 1e-9)[:, None]
+    slopes = np.column_stack([outward, outward * level, np.ones(len(level)), level, doubled])
+    return distances - slopes[:, 4:] @ cylinder[4:], -slopes
 
 
 def _tall_sectors(
@@ -142,8 +110,13 @@ def _tall_sectors(
     return int(is_tall.sum()), is_tall[sectors]
 
 
-def _is_borne_out(cylinder: Floats, points: Floats, noise: float) -> bool:
+def _is_borne_out(
+    cylinder: Floats, points: Floats, noise: float, error: float, min_sectors: int
+) -> bool:
     radius = cylinder[4]
+    is_precise = error < max(MAX_DIAMETER_ERROR, 0.1 * radius)
+    if not is_precise or np.hypot(*cylinder[6:]) > MAX_OVALITY * radius:
+        return False
     if not RADIUS_RANGE[0] < radius < RADIUS_RANGE[1] or np.hypot(*cylinder[2:4]) > MAX_LEAN:
         return False
     residuals, jacobian = residuals_of(cylinder, points)
@@ -157,7 +130,7 @@ def _is_borne_out(cylinder: Floats, points: Floats, noise: float) -> bool:
     is_distinct = ((residuals > band) & (residuals < 3 * band)).sum() < 0.4 * count
     is_thin = noise < min(0.3 * radius, MAX_NOISE) and abs(cylinder[5]) < 0.02 + 0.3 * radius
     sectors, is_in_tall = _tall_sectors(jacobian, points, is_on)
-    is_round = sectors >= MIN_SECTORS and is_in_tall[is_on].mean() > 0.6
+    is_round = sectors >= min_sectors and is_in_tall[is_on].mean() > 0.6
     is_shell = is_hollow and is_distinct and is_thin and is_round
     area = sectors / SECTORS * 2 * np.pi * radius * 2 * HALF_SLAB
     return bool(

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from octoseg.inventory import walls
 from octoseg.inventory.boxes import Boxes, Objects, Shapes
 from octoseg.inventory.outlines import Ring, assembled, traced
+from octoseg.labels.instances import Floats
 
 MIN_POINTS = 30  # to trace an outline from; fewer get their convex hull
 MIN_WIDTH = 0.02  # metres
@@ -17,11 +18,13 @@ MAX_SMOOTH_CELL = 0.75  # metres
 MIN_COURTYARD = 6.0  # m²
 SMOOTH_TOLERANCE = 0.07  # cells
 MIN_COVER = 0.15  # of the convex hull; less is left of a thin or scattered object
-PARTY_GAP = 0.6  # metres, below which two buildings share a wall
-MIN_PIECE = 0.6  # metres across, of what is left of a building beside its neighbour
+MAX_ROOF_SPACING = 0.75  # metres
+MAX_CELLS_A_PLACE = 4  # in the box of a building with no outline to trace; more are mostly empty
 
 
-def footprints_of(objects: Objects, boxes: Boxes, is_building: NDArray[np.bool_]) -> Shapes:
+def footprints_of(
+    objects: Objects, boxes: Boxes, is_building: NDArray[np.bool_], spacing: float
+) -> Shapes:
     """In plan. Those of neighbours may overlap: see `with_shared_walls`."""
     import shapely
 
@@ -47,6 +50,11 @@ def footprints_of(objects: Objects, boxes: Boxes, is_building: NDArray[np.bool_]
     is_boxed = is_lost & (is_building | (boxes.sizes[:, 1] <= MIN_WIDTH))
     shapes[is_lost] = objects.hulls[is_lost]
     shapes[is_boxed] = boxes.subset(is_boxed).polygons()
+    for index in np.flatnonzero(is_lost & is_building).tolist():
+        places = thinned(objects.points_of(index), spacing)
+        cell = max(spacing, MIN_BUILDING_CELL, _spacing_of(places))
+        if shapes[index].area > MAX_CELLS_A_PLACE * len(places) * cell**2:
+            shapes[index] = _around_scraps(places, cell)
     return shapes
 
 
@@ -61,35 +69,34 @@ def valid(polygons: Shapes) -> Shapes:
     return shapes
 
 
-def blocks_of(buildings: Shapes) -> list[list[int]]:
-    """The groups of two or more buildings that share walls."""
+def thinned(points: Floats, spacing: float) -> Floats:
+    """One place in plan for each cell, so that a wall's many points count as little as its area."""
+    plan = points[:, :2].astype(float)
+    codes = np.floor(plan / max(spacing, MIN_BUILDING_CELL)) @ [2**24, 1]
+    return plan[np.unique(codes, return_index=True)[1]]
+
+
+def _spacing_of(places: Floats) -> float:
+    """A dark roof returns fewer points than the rest of the scan."""
+    if len(places) < 2:
+        return 0.0
+    spots = places @ [1, 1j]
+    distances = np.abs(spots[:: len(spots) // MIN_POINTS + 1, None] - spots)
+    gaps = np.partition(distances, 1, axis=1)[:, 1]
+    return min(1.5 * float(np.median(gaps)), MAX_ROOF_SPACING)
+
+
+def _around_scraps(places: Floats, cell: float) -> Any:
+    """Rectangles, halved until none is mostly empty."""
     import shapely
 
-    pairs = shapely.STRtree(buildings).query(buildings, "dwithin", distance=PARTY_GAP)
-    block_of = {index: [index] for index in range(len(buildings))}
-    for first, second in pairs.T.tolist():
-        smaller, larger = sorted((block_of[first], block_of[second]), key=len)
-        if smaller is not larger:
-            larger += smaller
-            block_of |= dict.fromkeys(smaller, larger)
-    return [
-        sorted(block) for index, block in block_of.items() if len(block) > 1 and block[0] == index
-    ]
-
-
-def with_shared_walls(block: Shapes) -> Shapes:
-    """Each building takes its neighbour's wall as its own. The smaller keeps its shape."""
-    import shapely
-
-    shapes = block.copy()
-    ranks = shapely.area(block).argsort(kind="stable").argsort()
-    tree = shapely.STRtree(block)
-    for index in ranks.argsort():
-        near = tree.query(block[index], "dwithin", distance=2 * PARTY_GAP)
-        settled = near[ranks[near] < ranks[index]]
-        if len(settled):
-            shapes[index] = _against(block[index], shapely.union_all(shapes[settled]))
-    return shapes
+    box = shapely.oriented_envelope(shapely.multipoints(places))
+    box = box.buffer(cell / 2, cap_style="square", join_style="mitre")
+    if box.area <= MAX_CELLS_A_PLACE * len(places) * cell**2:
+        return box
+    along = places[:, np.ptp(places, axis=0).argmax()]
+    is_first = along < (along.min() + along.max()) / 2
+    return _around_scraps(places[is_first], cell) | _around_scraps(places[~is_first], cell)
 
 
 def _straight(objects: Objects, boxes: Boxes, cells: Any) -> Shapes:
@@ -106,21 +113,3 @@ def _straight(objects: Objects, boxes: Boxes, cells: Any) -> Shapes:
         if corners is not None:
             rings.append(ring._replace(points=corners))
     return assembled(rings, boxes)
-
-
-def _against(building: Any, neighbours: Any) -> Any:
-    import shapely
-
-    def grown(shape: Any, metres: float) -> Any:
-        return shapely.buffer(shape, metres, join_style="mitre")
-
-    joined = grown(grown(building.union(neighbours), PARTY_GAP / 2), -PARTY_GAP / 2)
-    # A hair's breadth keeps rounding from leaving threads along the neighbours' other walls.
-    rest = joined.difference(grown(neighbours, 1e-6))
-    parts = shapely.get_parts(grown(grown(rest, -MIN_PIECE / 2), MIN_PIECE / 2))
-    parts = parts[shapely.area(shapely.intersection(parts, building)) > shapely.area(parts) / 2]
-    if not len(parts):
-        rest = building.difference(neighbours)
-        return building if rest.is_empty else rest  # it stands wholly on or under another
-    tidy = shapely.simplify(shapely.union_all(parts), 0.02)
-    return tidy.difference(neighbours)

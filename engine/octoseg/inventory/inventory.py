@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from octoseg.inventory.boxes import Objects
 from octoseg.inventory.edge import Edge
-from octoseg.inventory.footprints import blocks_of, with_shared_walls
+from octoseg.inventory.footprints import thinned
 from octoseg.inventory.ground import terrain_of
 from octoseg.inventory.kinds import Kind, kinds_of
 from octoseg.inventory.measurements import Measurement, measure
+from octoseg.inventory.neighbours import blocks_of, with_shared_walls
 from octoseg.inventory.terrain import Terrain
 from octoseg.labels.indices import Indices, grouped, tally
+from octoseg.labels.instances import Floats
 from octoseg.labels.labels import Labels, blank_labels
 from octoseg.progress import Tick, no_tick
 from octoseg.scan.scan import Scan
@@ -77,7 +80,7 @@ class Inventory:
             tick(len(fresh) / len(members))
             objects = Objects(self.scan.local_points.take(indices, axis=0), counts)
             object_kinds = kinds[labels.semantic[indices[objects.starts]]]
-            measured = measure(objects, object_kinds, self.terrain, self.edge)
+            measured = measure(objects, object_kinds, self.terrain, self.edge, self.scan.spacing)
             fresh |= zip(ids, measured, strict=True)
             buildings.update(np.compress(object_kinds == Kind.BUILDING, ids).tolist())
         alone = {number: row for number, row in self.alone.items() if number not in outdated}
@@ -88,15 +91,17 @@ class Inventory:
             ids = sorted(buildings)
             groups = blocks_of(_footprints(alone, ids))
             blocks = tuple(tuple(ids[index] for index in group) for group in groups)
-        settled = set(self.blocks)
+        settled = {block for block in self.blocks if outdated.isdisjoint(block)}
+        if beside := {number for block in set(blocks) - settled for number in block} - set(members):
+            members = {**members, **members_of(self.scan, labels, only=beside)}
         for block in blocks:
             tick(1)
-            if block in settled and outdated.isdisjoint(block):
+            if block in settled:
                 measurements |= {number: self.measurements[number] for number in block}
                 continue
-            for number, shape in zip(
-                block, with_shared_walls(_footprints(alone, block)), strict=True
-            ):
+            places_of = partial(_places, self.scan, [members[number] for number in block])
+            shapes = with_shared_walls(_footprints(alone, block), places_of)
+            for number, shape in zip(block, shapes, strict=True):
                 if shape is not alone[number].footprint:
                     measurements[number] = alone[number].with_footprint(shape)
         return replace(
@@ -131,6 +136,10 @@ def batches(members: Mapping[int, Indices]) -> Iterator[tuple[list[int], Indices
     for start, end in zip(starts, [*starts[1:], len(ids)], strict=False):
         part = ids[start:end]
         yield part, np.concatenate([members[number] for number in part]), counts[start:end]
+
+
+def _places(scan: Scan, block: list[Indices], index: int) -> Floats:
+    return thinned(scan.local_points.take(block[index], axis=0), scan.spacing)
 
 
 def _footprints(measurements: Mapping[int, Measurement], ids: Any) -> Any:

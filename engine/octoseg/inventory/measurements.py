@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from octoseg.inventory import stems
 from octoseg.inventory.boxes import Boxes, Objects
-from octoseg.inventory.cylinder import COLUMN, HALF_SLAB
+from octoseg.inventory.cylinder import HALF_SLAB
 from octoseg.inventory.edge import Edge
 from octoseg.inventory.footprints import footprints_of
 from octoseg.inventory.kinds import Kind
+from octoseg.inventory.stem_search import COLUMN
 from octoseg.inventory.stems import Stem
 from octoseg.inventory.terrain import Terrain
 from octoseg.labels.instances import Floats, Ints
@@ -25,7 +26,7 @@ class Measurement(NamedTuple):
 
     x: float  # of the thickest stem, or else the middle of the footprint
     y: float
-    ground: float  # the level there
+    ground: float  # the level at that stem's foot, or else at the footprint's centroid
     bottom: float  # the level of the lowest point
     top: float
     box_centre: tuple[float, float]
@@ -58,16 +59,18 @@ class Measurement(NamedTuple):
 
 
 def measure(
-    objects: Objects, kinds: Ints, terrain: Terrain, edge: Edge | None
+    objects: Objects, kinds: Ints, terrain: Terrain, edge: Edge | None, spacing: float
 ) -> list[Measurement]:
     import shapely
 
     boxes = Boxes.around(objects.hulls)
-    footprints = footprints_of(objects, boxes, is_building=kinds == Kind.BUILDING)
+    footprints = footprints_of(objects, boxes, is_building=kinds == Kind.BUILDING, spacing=spacing)
     bottoms = np.minimum.reduceat(objects.points[:, 2], objects.starts)
     tops = np.maximum.reduceat(objects.points[:, 2], objects.starts)
     middles = _middles(footprints)
-    grounds = _grounds(objects, np.column_stack([middles, bottoms]), terrain)
+    # The marker may be in either wing around a courtyard, and the height must not depend on which.
+    centroids = shapely.get_coordinates(shapely.centroid(footprints))
+    grounds = _grounds(objects, np.column_stack([centroids, bottoms]), terrain)
     may_have_stem = np.isin(kinds, STEM_KINDS) & (tops - grounds > MIN_TREE_HEIGHT)
     found = {} if terrain.is_indoors else _stems(objects, may_have_stem, terrain)
     for index, (thickest, *_) in found.items():

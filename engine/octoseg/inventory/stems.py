@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from octoseg.inventory.cylinder import COLUMN, fit_cylinder, residuals_of
+from octoseg.inventory.cylinder import fit_cylinder, residuals_of, tape_diameter
+from octoseg.inventory.stem_search import COLUMN
 from octoseg.inventory.terrain import Terrain
 from octoseg.labels.instances import Floats
 
@@ -19,7 +20,7 @@ class Stem(NamedTuple):
     x: float  # of its axis at breast height
     y: float
     ground: float  # the level at its foot
-    diameter: float  # square to its axis
+    diameter: float  # its girth over pi, square to its axis
 
 
 def stems_in(slab: Floats, terrain: Terrain) -> list[Stem]:
@@ -58,5 +59,5 @@ def _at_breast_height(cylinder: Floats, origin: Floats, terrain: Terrain) -> Ste
     for _ in range(3):  # the foot of a leaning stem lies up or down the slope
         ground = terrain.under(on_axis(ground)[None])[0]
     x, y, level = on_axis(ground + BREAST_HEIGHT).tolist()
-    radius = cylinder[4] + cylinder[5] * (level - origin[2])
-    return Stem(x=x, y=y, ground=float(ground), diameter=2 * float(radius))
+    diameter = tape_diameter(cylinder, level=level - origin[2])
+    return Stem(x=x, y=y, ground=float(ground), diameter=diameter)
