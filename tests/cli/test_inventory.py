@@ -54,6 +54,15 @@ def test_a_folder_of_labelled_tiles_and_projects_is_one_inventory(run, tiles):
     )
 
 
+def test_objects_on_the_border_of_tiles_that_were_labelled_apart_are_marked(run, tiles):
+    run("export", tiles, "-o", "apart.csv")
+    marks = [(row["class"], row["at_edge"]) for row in read_rows("apart.csv")]
+    assert marks == [("building", "1"), ("building", "0"), ("tree", "0"), ("building", "1")]
+    run("segment", tiles, "-o", "joined", "--join", *QUICK)
+    run("export", "joined", "-o", "joined.csv")
+    assert {row["at_edge"] for row in read_rows("joined.csv")} == {"0"}
+
+
 def test_the_scope_is_for_inventories_only(run, tiles):
     assert "1 instances" in run("export", tiles / "east.laz", "-o", "a.csv", "--only", "tree")
     assert "rows of an inventory" in run("export", tiles / "east.laz", "-o", "a.laz", "--only", "x")

@@ -58,6 +58,63 @@ def test_a_block_is_cut_into_houses_that_carry_their_ids(surveyed, tmp_path, nam
     np.testing.assert_array_equal(again.instance, cut.instance)
 
 
+def cut_rows(surveyed, **options):
+    scan, labels = surveyed
+    return rows_of(scan, refined(scan, labels, InventoryOptions(**options)), **options)
+
+
+def save_numbered(path, shapes, numbers, **options):
+    """A negative number is saved as NULL."""
+    numbers = np.array(numbers, dtype=np.int64)
+    pyogrio.raw.write(
+        path,
+        geometry=shapely.to_wkb(shapes),
+        field_data=[numbers],
+        field_mask=[numbers < 0],
+        fields=["id"],
+        geometry_type=shapes[0].geom_type,
+        crs="EPSG:32632",
+        **options,
+    )
+    return str(path)
+
+
+@pytest.mark.parametrize("name", ["a.gpkg", "a.geojson", "a.shp"])
+def test_long_ids_stay_exact_beside_an_empty_one(surveyed, tmp_path, name):
+    shed = shapely.transform(shapely.box(30, 10, 34, 14), lambda xy: xy + ORIGIN)
+    numbers = [-1, 363100012345678901, 363100012345678902]
+    polygons = save_numbered(tmp_path / name, [shed, *HOUSES], numbers)
+    names = [row["polygon_id"] for row in cut_rows(surveyed, polygons=polygons)]
+    assert names == [None, None, *map(str, numbers[1:])]
+
+
+def test_eaves_in_a_parcel_stay_with_their_house(surveyed, tmp_path):
+    parcel = shapely.transform(shapely.box(5, 5, 38, 24), lambda xy: xy + ORIGIN)
+    plain = cut_rows(surveyed, polygons=save_numbered(tmp_path / "a.gpkg", HOUSES, [1, 2]))
+    polygons = save_numbered(tmp_path / "b.gpkg", [*HOUSES, parcel], [1, 2, 9])
+    shed, *others = cut_rows(surveyed, polygons=polygons)
+    assert others == plain[1:]
+    assert shed == plain[0] | {"polygon_id": "9"}
+
+
+def test_closed_lines_are_outlines_and_open_ones_an_error(surveyed, tmp_path):
+    rings = [shapely.LineString(house.exterior.coords) for house in HOUSES]
+    expected = cut_rows(surveyed, polygons=save_numbered(tmp_path / "a.gpkg", HOUSES, [1, 2]))
+    assert (
+        cut_rows(surveyed, polygons=save_numbered(tmp_path / "b.gpkg", rings, [1, 2])) == expected
+    )
+    lines = [shapely.LineString(ring.coords[:-1]) for ring in rings]
+    with pytest.raises(OctosegError, match="are not closed"):
+        cut_rows(surveyed, polygons=save_numbered(tmp_path / "c.gpkg", lines, [1, 2]))
+
+
+@pytest.mark.parametrize("column", ["fid", "OBJECTID"])
+def test_the_features_numbers_can_be_chosen_as_ids(surveyed, tmp_path, column):
+    polygons = save_numbered(tmp_path / "a.gpkg", HOUSES, [7, 8], layer_options={"FID": column})
+    rows = cut_rows(surveyed, polygons=polygons, polygon_id=column)
+    assert [row["polygon_id"] for row in rows[2:]] == ["1", "2"]
+
+
 def test_geojson_in_the_scans_own_coordinates_needs_no_crs(surveyed, tmp_path):
     features = [
         {"type": "Feature", "id": 70 + n, "properties": {}, "geometry": house.__geo_interface__}

@@ -1,6 +1,7 @@
 """A folder of labelled tiles, or of tiles with projects, as one labelled scene."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from octoseg.collection.collection import members_of
 from octoseg.errors import ScanError
 from octoseg.formats.tiles import SCENE, join
+from octoseg.inventory.edge import LABELLED_APART
 from octoseg.inventory.scene import check_adjoining
 from octoseg.labels.labels import Labels
 from octoseg.labels.schema import Schema
@@ -40,7 +42,10 @@ def read_as_scene(
     if not is_one_run:
         check_adjoining(scene, advice="export them one by one")
     has_projects = any(part.project_id for part in parts)
-    return scene, _joined(parts, share_ids=is_one_run and not has_projects)
+    share_ids = is_one_run and not has_projects
+    if not share_ids:
+        scene = replace(scene, remarks={LABELLED_APART: True})
+    return scene, _joined(parts, share_ids=share_ids)
 
 
 def _joined(parts: list[Labels], share_ids: bool) -> Labels:

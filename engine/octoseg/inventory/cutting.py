@@ -17,7 +17,7 @@ from octoseg.inventory.regions import (
     touching,
     touching_gap,
 )
-from octoseg.labels.instances import Ints
+from octoseg.labels.instances import Floats, Ints
 from octoseg.labels.labels import count_values
 from octoseg.scan.scan import Scan
 
@@ -47,17 +47,16 @@ def cut_along(
     plan = scan.local_points[members, :2]
     before = labels.instance[members]
     polygon = polygon[members]
-    inside = np.flatnonzero(polygon != NONE)
-    outside = np.flatnonzero(polygon == NONE)
-    if not len(inside):
+    if (polygon == NONE).all():
         return labels
-    # What lies outside is eaves, unless it belongs to something that reaches well beyond them.
-    distances, nearest = nearest_within(plan[outside], plan[inside], reach=4 * EAVES)
-    piece = touching(plan[outside], before[outside], gap=touching_gap(scan))
-    beyond = np.bincount(piece, distances > EAVES) * scan.spacing**2
-    is_joined = np.bincount(piece, distances < touching_gap(scan)) > 0
-    is_eaves = (is_joined & (beyond < MIN_OUTBUILDING))[piece] & np.isfinite(distances)
-    polygon[outside[is_eaves]] = polygon[inside[nearest[is_eaves]]]
+    # Eaves reach from a house into its parcel, and from any outline into the open.
+    levels = polygons.levels()
+    level = np.where(polygon == NONE, levels.max() + 1, levels[polygon])
+    for outer in np.unique(level)[1:]:
+        inside = np.flatnonzero(level < outer)
+        outside = np.flatnonzero(level == outer)
+        eaves, roofs = _eaves(scan, plan, before, inside=inside, outside=outside)
+        polygon[eaves] = polygon[roofs]
 
     taken = np.flatnonzero(polygon != NONE)
     house = touching(plan[taken], polygon[taken], gap=touching_gap(scan))
@@ -68,6 +67,19 @@ def cut_along(
     largest[polygon[taken][by_size]] = house[by_size]
     house = np.where(sizes[house] < MIN_NEW_POINTS, largest[polygon[taken]], house)
     return regrouped(labels, members[taken], house)
+
+
+def _eaves(
+    scan: Scan, plan: Floats, before: Ints, inside: Ints, outside: Ints
+) -> tuple[Ints, Ints]:
+    """Those of the points outside that are eaves, and for each the nearest point inside."""
+    # What lies outside is eaves, unless it belongs to something that reaches well beyond them.
+    distances, nearest = nearest_within(plan[outside], plan[inside], reach=4 * EAVES)
+    piece = touching(plan[outside], before[outside], gap=touching_gap(scan))
+    beyond = np.bincount(piece, distances > EAVES) * scan.spacing**2
+    is_joined = np.bincount(piece, distances < touching_gap(scan)) > 0
+    is_eaves = (is_joined & (beyond < MIN_OUTBUILDING))[piece] & np.isfinite(distances)
+    return outside[is_eaves], inside[nearest[is_eaves]]
 
 
 def _with_missed_roofs(scan: Scan, labels: AnyLabels, polygon: Ints) -> AnyLabels:

@@ -3,24 +3,23 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from octoseg.errors import NoOutlinesError, ScanError
 from octoseg.frames import earth
 from octoseg.inventory.boxes import Shapes
 from octoseg.inventory.footprints import valid
 from octoseg.inventory.mapping import WGS_84, MapCrs, transformer
-from octoseg.labels.instances import Floats, Ints
+from octoseg.inventory.polygon_names import as_name, exact_values, id_values
+from octoseg.labels.instances import Floats
 from octoseg.scan.scan import Scan
 
 SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".zip")
 SPAN_MARGIN = 0.05  # of the sample's span, for the points that lie beyond it
-# In order of preference, for the field that names the outlines.
-ID_NAMES = (r"id", r"(.*[_ .:])?id([_ .:].*)?|ident.*", r".*id|id.*|.*ref.*|.*num.*|.*code|name")
 
 
 def field_names(path: Path) -> list[str]:
@@ -47,21 +46,34 @@ def read_outlines(
     if not np.isfinite(box).all():
         raise ScanError(f"{path}: {scan.name} lies outside the area of its CRS")
     bounds = (*box.min(axis=0), *box.max(axis=0))
+    read = partial(
+        pyogrio.raw.read, path, layer=layer, bbox=bounds, force_2d=True, return_fids=True
+    )
     with _reading(path):
-        meta, fids, geometries, fields = pyogrio.raw.read(
-            path, layer=layer, bbox=bounds, force_2d=True, return_fids=True
-        )
+        meta, fids, geometries, fields = read()
         shapes = shapely.from_wkb(geometries, on_invalid="fix")
+        columns = {
+            name: exact_values(read, name, values, fids)
+            for name, values in zip(meta["fields"], fields, strict=True)
+        }
+    is_line = shapely.get_dimensions(shapes) == 1  # as CAD programs draw outlines
+    shapes[is_line] = shapely.build_area(shapely.node(shapes[is_line]))
     shapes = valid(shapely.transform(shapes, to_map))
     is_polygon = shapely.area(shapes) > 0
+    if is_line.any() and not is_polygon.any():
+        raise NoOutlinesError(f"{path}: its lines on {scan.name} are not closed, so not outlines")
     if not is_polygon.any():
         advice = "" if MapCrs.of(scan).is_on_earth else "; the scan names no CRS to bring them to"
         raise NoOutlinesError(
             f"{path}: none of its outlines lies on {scan.name}: they span "
             f"{_span(info['total_bounds'])}, and the scan {_span(bounds)}{advice}"
         )
-    values = _id_values(path, dict(zip(meta["fields"], fields, strict=True)), fids, id_field)
-    return shapes[is_polygon], list(map(_as_name, values[is_polygon].tolist()))
+    is_fid = id_field not in columns and str(id_field).lower() in (
+        "fid",
+        info["fid_column"].lower(),
+    )
+    values = fids if is_fid else id_values(path, columns, fids, id_field)
+    return shapes[is_polygon], list(map(as_name, values[is_polygon].tolist()))
 
 
 @contextmanager
@@ -80,14 +92,12 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def _layer(path: Path) -> str:
-    """The one layer of polygons; or, of several, the one whose name speaks of buildings."""
+    """The one layer of polygons, or else of lines; of several, the one named for buildings."""
     import pyogrio
 
-    layers = [
-        name
-        for name, kind in pyogrio.list_layers(path)
-        if kind and re.search("Polygon|Surface|Unknown", kind)
-    ]
+    kinds = {name: kind or "" for name, kind in pyogrio.list_layers(path)}
+    layers = [name for name in kinds if re.search("Polygon|Surface|Unknown", kinds[name])]
+    layers = layers or [name for name in kinds if re.search("Line|Curve", kinds[name])]
     likely = [name for name in layers if re.search("building|footprint", name, re.IGNORECASE)]
     if not layers:
         raise ScanError(f"{path}: holds no polygons")
@@ -116,37 +126,6 @@ def _conversions(info: dict[str, Any], scan: Scan) -> tuple[Any, Any]:
         lambda points: np.column_stack(forward(*(points * ours.scale).T)),
         lambda points: np.column_stack(backward(*points.T)) / ours.scale,
     )
-
-
-def _id_values(
-    path: Path, fields: dict[str, NDArray[Any]], fids: Ints, chosen: str | None
-) -> NDArray[Any]:
-    if chosen is not None:
-        if chosen not in fields:
-            raise ScanError(f"{path}: has no field {chosen!r}; it has {', '.join(fields)}")
-        return fields[chosen]
-    filled = {
-        name: values
-        for name, values in fields.items()
-        if values.dtype.kind in "Oif" and any(map(_as_name, values.tolist()))
-    }
-    distinct = [name for name in filled if len(set(map(str, filled[name]))) == len(fids)]
-    named = (
-        name
-        for pattern, names in zip(ID_NAMES, (filled, filled, distinct), strict=True)
-        for name in sorted(names, key=lambda name: name not in distinct)
-        if re.fullmatch(pattern, name, re.IGNORECASE)
-    )
-    texts = (name for name in distinct if filled[name].dtype == object)
-    best = next(named, None) or next(texts, None)
-    return fields[best] if best else fids
-
-
-def _as_name(value: Any) -> str | None:
-    """A column of whole numbers with gaps is read as floats."""
-    if value is None or value != value:
-        return None
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _span(bounds: Any) -> str:

@@ -20,6 +20,7 @@ from octoseg.scan.scan import Scan
 NONE = -1
 SAMPLE_SIZE = 50_000
 SEARCH_CELL = 4.0  # metres
+MAX_NESTED_SHARE = 0.95  # of the outer one's area; a larger one is the same outline again
 
 
 class Polygons(NamedTuple):
@@ -43,6 +44,19 @@ class Polygons(NamedTuple):
             near = np.concatenate([order[begin:end] for begin, end in ranges])
             found[near[shapely.intersects_xy(self.shapes[index], points[near, :2])]] = index
         return found
+
+    def levels(self) -> Ints:
+        """0 for a polygon with none inside it, and else one more than the highest of those."""
+        import shapely
+
+        areas = shapely.area(self.shapes)
+        middles = shapely.STRtree(shapely.point_on_surface(self.shapes))
+        pairs = middles.query(self.shapes, "contains")
+        pairs = pairs[:, areas[pairs[1]] < MAX_NESTED_SHARE * areas[pairs[0]]]
+        levels = np.zeros(len(areas), dtype=np.int32)
+        for outer, inner in pairs[:, areas[pairs[0]].argsort()].T.tolist():
+            levels[outer] = max(levels[outer], levels[inner] + 1)
+        return levels
 
 
 def read_polygons(scan: Scan, options: InventoryOptions) -> Polygons:
@@ -71,10 +85,16 @@ def polygon_ids(
     samples = [indices[:: len(indices) // 200 + 1] for indices in members.values()]
     found = polygons.holding(scan.local_points[np.concatenate([np.zeros(0, int), *samples])])
     parts = np.split(found, np.cumsum(list(map(len, samples)), dtype=int))
+    levels = polygons.levels()
     names = {}
     for number, part in zip(members, parts, strict=False):
-        index, count = next(iter(Counter(part[part != NONE].tolist()).most_common(1)), (NONE, 0))
-        # The eaves of a shed are much of it, but one id must not stand for a whole block.
-        if 3 * count > len(part) and count > 0.7 * (part != NONE).sum():
-            names[number] = polygons.names[index]
+        held = part[part != NONE]
+        # The innermost first, as a house's eaves lie in its parcel.
+        for level in np.unique(levels[held]):
+            counts = Counter(held[levels[held] <= level].tolist())
+            ((index, count),) = counts.most_common(1)
+            # The eaves of a shed are much of it, but one id must not stand for a whole block.
+            if 3 * count > len(part) and count > 0.7 * counts.total():
+                names[number] = polygons.names[index]
+                break
     return names
