@@ -119,5 +119,6 @@ def test_the_gpus_tests_pass_on_a_pretend_one():
     # Not those that only take longer there, or that need Triton or spconv.
     chosen = "not (large or lowers or teaching or auto] or spconv or triton)"
     command = [sys.executable, "-m", "pytest", "-q", "-p", "tests.pretend_gpu", "tests/test_gpu.py"]
+    command.append("tests/pretend_waits.py")
     run = subprocess.run([*command, "-k", chosen], capture_output=True, text=True)
     assert run.returncode == 0 and "skipped" not in run.stdout, run.stdout[-4000:]
