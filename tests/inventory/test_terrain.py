@@ -5,7 +5,7 @@ import pytest
 import shapely
 from scipy import ndimage
 
-from octoseg.inventory.grid import interpolated, spread
+from octoseg.inventory.grid import interpolated, spread, without_holes
 from octoseg.inventory.ground import terrain_of
 from octoseg.scan.scan import Scan
 from tests.inventory.scenes import ground_in, hillside, labelled, roof_over, rows_of
@@ -88,3 +88,9 @@ def test_the_raster_helpers_agree_with_scipy(rng):
     x, y = rng.uniform(0.5, 6.4, (2, 100))
     expected = ndimage.map_coordinates(raster, [x - 0.5, y - 0.5], order=1)
     np.testing.assert_allclose(interpolated(raster, x, y), expected)
+
+
+def test_holes_are_filled_as_scipy_fills_them(rng):
+    for share in np.linspace(0.05, 0.95, 200):
+        is_set = rng.random((5, 7)) < share
+        np.testing.assert_array_equal(without_holes(is_set), ndimage.binary_fill_holes(is_set))

@@ -92,6 +92,14 @@ def closed(is_set: NDArray[np.bool_], cells: int) -> NDArray[np.bool_]:
 
 
 def without_holes(is_set: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    # Most scans have none, and the import below takes longer than measuring a tile.
+    is_enclosed = ~is_set
+    for axis in (0, 1):
+        is_enclosed &= np.logical_or.accumulate(is_set, axis)
+        is_enclosed &= np.flip(np.logical_or.accumulate(np.flip(is_set, axis), axis), axis)
+    if not is_enclosed.any():
+        return is_set
+
     from scipy import ndimage
 
     regions = ndimage.label(np.pad(~is_set, 1, constant_values=True))[0]
