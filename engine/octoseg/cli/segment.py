@@ -1,8 +1,7 @@
 """`octoseg segment`."""
 
-from collections import Counter
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -18,7 +17,6 @@ from octoseg.cli.common import (
     UnitOption,
     UpOption,
     VariantOption,
-    progress_bar,
     tell,
     write_json,
 )
@@ -30,11 +28,11 @@ from octoseg.cli.inventory_options import (
     TrustClassesOption,
     inventory_options,
 )
-from octoseg.errors import OctosegError, ScanError
+from octoseg.errors import OctosegError
 from octoseg.safe_write import remove_leftovers
 
 if TYPE_CHECKING:
-    from octoseg.pipeline.batch import Task, TaskOutcome
+    from octoseg.pipeline.batch import Task
 
 
 def segment(
@@ -108,6 +106,7 @@ def segment(
     """Find the instances in scans, and write them with their labels."""
     from octoseg import exports
     from octoseg.cli import outputs
+    from octoseg.cli.running import run_tasks
     from octoseg.pipeline import batch
     from octoseg.pipeline.run_spec import RunSpec
     from octoseg.scan.scan import Scan
@@ -164,7 +163,7 @@ def segment(
     tasks = _with_schemas(tasks, schema)
     folder = destinations[0].parent
     remove_leftovers(folder)
-    reports = _run(
+    reports = run_tasks(
         tasks, scheduler, is_seamless=len(tasks) > 1 and not (separate or as_masks or box)
     )
     remove_leftovers(folder)  # a worker may have died meanwhile
@@ -211,48 +210,3 @@ def _with_schemas(tasks: list["Task"], chosen: str | None) -> list["Task"]:
         spec = replace(task.spec, model=model)
         completed.append(replace(task, schema=load(source) if source else None, spec=spec))
     return completed
-
-
-def _run(tasks: list["Task"], scheduler: str | None, is_seamless: bool) -> list[dict[str, Any]]:
-    """A report for each task, in their order."""
-    from octoseg.pipeline.batch import run_here, run_on_cluster, segment_scan
-
-    run = (
-        partial(run_on_cluster, address=scheduler)
-        if scheduler
-        else partial(run_here, watch=progress_bar)
-    )
-    outcomes = run(tasks, segment_scan)
-    if is_seamless:
-        from octoseg.survey.plan import run_seamlessly
-
-        outcomes = run_seamlessly(tasks, run, tell)
-    reports: dict[Path, dict[str, Any]] = {}
-    for task, outcome in outcomes:
-        if "error" in outcome and len(tasks) == 1:
-            raise ScanError(outcome["error"])
-        _announce(task, outcome)
-        content = {"error": outcome["error"]} if "error" in outcome else outcome["report"] or {}
-        reports[task.destination] = {"scan": str(task.sources[0]), **content}
-    return [reports[task.destination] for task in tasks]
-
-
-def _announce(task: "Task", outcome: "TaskOutcome") -> None:
-    if "error" in outcome:
-        tell(f"octoseg: {outcome['error']}")
-        return
-    if outcome.get("skipped"):
-        typer.echo(f"{task.destination}: already done")
-        return
-    name = task.sources[0].name
-    report = outcome["report"]
-    why = f" ({outcome['why']})" if outcome["why"] else ""
-    if outcome["basis"] == "inferred":
-        tell(f"{name}: taken as {outcome['frame']}; --unit and --up change that")
-    tell(f"{name}: {report['model']} model{why} on {report['device']}")
-    counts = Counter(instance["class"] for instance in report["instances"])
-    found = ", ".join(f"{count:,} {class_name}" for class_name, count in counts.most_common())
-    found = f"{report['masks']:,} masks" if "masks" in report else found or "no instances"
-    typer.echo(f"{task.destination}: {found} in {sum(report['seconds'].values()):.2f} s")
-    if outcome["hint"]:
-        tell(outcome["hint"])
