@@ -8,8 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from octoseg.errors import ScanError
-from octoseg.formats.las_crs import read_crs
-from octoseg.formats.las_reader import read_las_header
 from octoseg.frames.earth import is_same_crs
 
 # Each is a share of a tile's side.
@@ -61,6 +59,9 @@ def surveys_among(paths: Sequence[Path]) -> list[Survey]:
 
 def _extent_of(path: Path) -> Extent | None:
     if path.suffix.lower() in (".las", ".laz"):
+        from octoseg.formats.las_crs import read_crs  # other formats need not wait for laspy
+        from octoseg.formats.las_reader import read_las_header
+
         with suppress(ScanError, OSError):  # its own task will name the cause
             header = read_las_header(path)
             low = header.mins[:2]
