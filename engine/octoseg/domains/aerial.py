@@ -6,7 +6,7 @@ from octoseg.models.spec import ModelSpec
 from octoseg.scenes import aerial
 from octoseg.scenes.generators import Generator
 
-RADIUS_SCALES = {"building": 1.3, "tree": 1.3, "shrub": 1.6, "pole": 2}
+RADIUS_SCALES = {"building": 1.3, "tree": 1.5, "shrub": 1.6, "pole": 2}
 UPRIGHT = ("building", "tree")  # their votes must not chain along a terrace or across a canopy
 MEAN_VOXELS = {"building": 350, "tree": 150}  # in real surveys
 

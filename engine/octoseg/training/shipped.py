@@ -47,8 +47,8 @@ RECIPES = {
         surveys=(*(f"aerial/{tile}.laz" for tile in AERIAL_TILES), "trees/train/*.laz"),
         credits="IGN LiDAR HD; AHN3 and AHN4; City3D (Huang and others 2022); NEON, with crowns by "
         "IDTReeS 2020 and Ben Weinstein; marsh trees by Jinhu Wang",
-        # Buildings weigh least, as the pasted houses make them commoner than they are.
-        class_weights=(1.35, 1.1, 1.35, 2.2, 3.3, 3.8, 3.6, 3.7, 3.5),
+        # Bridges weigh little though they are rare, or flat roofs would be taken for them.
+        class_weights=(1.35, 1.35, 1.35, 2.2, 3.3, 3.8, 3.0, 3.0, 0.8),
     ),
 }
 

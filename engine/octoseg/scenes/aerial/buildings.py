@@ -99,7 +99,8 @@ def house(rng: Rng) -> Mesh:
 
 def outbuilding(rng: Rng) -> Mesh:
     roof = rng.pick(["gable", "shed", "flat"])
-    return wing(rng, rng.between(3, 8), rng.between(2.5, 5), rng.between(2, 2.8), roof)
+    length = rng.between(8, 25) if rng.chance(0.25) else rng.between(3, 8)  # a row of garages
+    return wing(rng, length, width=rng.between(2.5, 5.5), eaves=rng.between(2, 3), roof=roof)
 
 
 def large_building(rng: Rng) -> Mesh:

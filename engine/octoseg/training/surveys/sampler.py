@@ -13,6 +13,7 @@ from octoseg.training.surveys.labels import BUILDING, GROUND, TREE, has_label
 
 HOUSES_HALF_SIDE = 24.0
 MIN_POINTS = 150
+SHARES = {"tile": 3.8, "plot": 2.4, "clump": 0.5, "houses": 2.6, "sparse": 1.1}
 
 
 class SurveySampler:
@@ -43,8 +44,10 @@ class SurveySampler:
     def draw(self, rng: Rng, generated: Callable[[], Scene]) -> Scene:
         """`generated` gives a generated scene, to stand real objects in."""
         while True:
-            kind = rng.weighted({"tile": 4.0, "plot": 2.6, "clump": 0.6, "houses": 2.8})
-            if kind == "tile":
+            kind = rng.weighted(SHARES)
+            if kind == "sparse":
+                scene = self._sparse(rng, generated)
+            elif kind == "tile":
                 scene = self._tile(rng)
             elif kind == "plot":
                 scene = _reshaped(rng, self.plots[rng.choice(len(self.plots), p=self._plot_shares)])
@@ -54,7 +57,7 @@ class SurveySampler:
                 scene = self._surrounded(rng, clump, generated, bare_chance=0.45)
             else:
                 scene = self._surrounded(rng, self._houses(rng), generated, bare_chance=0.12)
-            if kind in ("tile", "houses") and rng.chance(0.12):
+            if kind == "houses" and rng.chance(0.12):
                 scene = composition.thinned_to(rng, scene, rng.log_between(0.3, 2))
             if len(scene) >= MIN_POINTS:
                 # A voxel takes the label of its last point.
@@ -71,6 +74,17 @@ class SurveySampler:
             stretch = np.array([1, 1, rng.log_between(0.8, 1.3)]) * rng.log_between(0.85, 1.2)
             crop = replace(crop, points=crop.points * stretch.astype(np.float32))
         return crop
+
+    def _sparse(self, rng: Rng, generated: Callable[[], Scene]) -> Scene:
+        """Several built-up scenes in a row, since a thin one has too few points to count."""
+        density = rng.log_between(0.3, 1.5)
+        parts = []
+        for place in range(6):
+            scene = generated() if rng.chance(0.6) else rng.pick(self._lands)
+            if has_label(scene, BUILDING).any():
+                part = composition.thinned_to(rng, scene, density)
+                parts.append(part.displaced((250 * place, 0, 0) - scene.points[0]))
+        return composition.combined(parts) if parts else generated()
 
     def _houses(self, rng: Rng) -> Scene:
         streets = [rng.pick(self.streets) for _ in range(rng.count(2, 4))]
