@@ -39,6 +39,7 @@ PRESET = ModelSpec(
         "pyramid_thresholds": [5_000, 50_000],
         "min_size": 6,
         "min_share": 0.01,
+        "mask_threshold": 0,
         "size_doubt": 0.25,
     },
 )
