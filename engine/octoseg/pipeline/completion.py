@@ -5,6 +5,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from octoseg.models.masks import sum_by
+from octoseg.ops.cells import gather_points
 from octoseg.ops.components import fused_components
 from octoseg.ops.octree import build_octree
 from octoseg.ops.search import points_in_boxes
@@ -41,11 +42,12 @@ def completed(panoptic: PanopticLabels, elements: Elements, settings: Settings) 
         sizes = torch.bincount(owner, minlength=len(classes))
         min_size = max(settings.min_size, settings.min_share * entry.mean_voxels)
         is_weak = (confidences < least) | (classes == index + 1) & (sizes < min_size)
-        is_of_class = elements.unclaimed.semantic == index + 1
-        loose = (is_weak[owner] & is_of_class).nonzero()[:, 0]
-        owner.masked_fill_((is_weak & (classes == index + 1))[owner], nobody)
-        members = (classes == index + 1)[owner].nonzero()[:, 0]
-        hosts = _Hosts(elements, members, owner[members], count=len(classes))
+        is_loose = is_weak.index_select(0, owner)
+        loose = (is_loose & (elements.unclaimed.semantic == index + 1)).nonzero()[:, 0]
+        is_member = (classes == index + 1).index_select(0, owner)
+        owner.masked_fill_(is_member & is_loose, nobody)
+        members = (is_member & ~is_loose).nonzero()[:, 0]
+        hosts = _Hosts(elements, members, owner.index_select(0, members), count=len(classes))
         loose = hosts.adopt(loose, owner, reach=NEAR)
 
         groups, count = _large_groups(
@@ -58,7 +60,7 @@ def completed(panoptic: PanopticLabels, elements: Elements, settings: Settings) 
         classes = pad(classes, (0, count), value=index + 1)
         confidences = pad(confidences, (0, count), value=least)
     confidences, order = confidences.sort(descending=True, stable=True)
-    return numbered(order.argsort()[owner], classes[order], confidences)
+    return numbered(order.argsort().index_select(0, owner), classes[order], confidences)
 
 
 class _Hosts:
@@ -68,10 +70,10 @@ class _Hosts:
         self.elements = elements
         sizes = torch.bincount(owner, minlength=count)
         self.rows = sizes.nonzero()[:, 0]
-        votes, offsets = _votes_in_plan(elements, voxels)
+        votes, lengths = _votes_in_plan(elements, voxels)
         x, y, spreads = (
             (sum_by(owner, values.double(), count) / sizes)[self.rows].float()
-            for values in (votes[:, 0], votes[:, 1], offsets.norm(dim=1))
+            for values in (votes[:, 0], votes[:, 1], lengths)
         )
         self.centres = torch.stack([x, y, torch.zeros_like(x)], dim=1)
         self.spreads = spreads.clamp(min=MIN_SPREAD * elements.spec.voxel_size)
@@ -101,8 +103,9 @@ def _large_groups(votes: Tensor, radius: float, min_size: float) -> tuple[Tensor
 
 
 def _votes_in_plan(elements: Elements, voxels: Tensor) -> tuple[Tensor, Tensor]:
-    """And their offsets."""
-    positions = elements.voxels.positions.index_select(0, voxels)
-    in_plan = positions.new_tensor([1, 1, 0])
-    offsets = elements.predictions.offsets.index_select(0, voxels) * in_plan
-    return positions * in_plan + offsets, offsets
+    """And the lengths of their offsets."""
+    positions = gather_points(elements.voxels.positions, voxels.int())
+    offsets = gather_points(elements.predictions.offsets, voxels.int())
+    votes = positions.add_(offsets)
+    votes[:, 2] = 0
+    return votes, torch.hypot(*offsets.T[:2])
