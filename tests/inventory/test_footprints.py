@@ -89,6 +89,13 @@ def test_an_overlap_goes_to_the_building_whose_points_are_in_it(rng):
         assert shapely.area(found ^ np.array([large, small])).max() < 0.01
 
 
+def test_an_annex_under_the_eaves_shares_a_wall_with_the_house(rng):
+    house = roof_over(shapely.box(0, 0, 14, 12), rng, density=14)
+    annex = roof_over(shapely.box(13, 3, 17, 9), rng, level=3, density=11)
+    first, second = footprints_of([("building", house), ("building", annex)])
+    assert (first & second).area < 1e-6 and second.area == pytest.approx(24, rel=0.1)
+
+
 def test_a_shed_with_few_points_on_its_roof_is_one_rectangle(rng):
     shed = roof_over(shapely.box(10, 10, 14, 14), rng, density=1.6)
     ground = ground_in(shapely.box(0, 0, 30, 30), rng, density=12)

@@ -12,6 +12,7 @@ from octoseg.labels.instances import Floats, Ints
 
 PARTY_GAP = 0.6  # metres, below which two buildings share a wall
 MIN_PIECE = 0.6  # metres across, of what is left of a building beside its neighbour
+ANNEX_FAVOUR = 1.5  # times an annex's places, which its neighbour needs to win an overlap
 MAX_LOST_SHARE = 0.15  # of a building's places; with more in an overlap, both have a right to it
 
 
@@ -72,7 +73,9 @@ def _ceded(
         large_places = places_of(int(larger[pair]))
         small_counts = shapely.contains_xy(pieces[:, None], *small_places.T).sum(axis=1)
         large_counts = shapely.contains_xy(pieces[:, None], *large_places.T).sum(axis=1)
-        is_ceded = large_counts > small_counts
+        # Both cover the strip where an annex runs under eaves, and the larger can better spare it.
+        is_annex = small_counts.sum() < len(small_places) / 2
+        is_ceded = large_counts > small_counts * (ANNEX_FAVOUR if is_annex else 1)
         small_loss = small_counts[is_ceded].sum() / len(small_places)
         large_loss = large_counts[~is_ceded].sum() / len(large_places)
         is_stacked[pair] = max(small_loss, large_loss) > MAX_LOST_SHARE
