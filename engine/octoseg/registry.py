@@ -21,6 +21,7 @@ class Method:
 class Domain:
     demo_title: str  # what its generator makes, as in "Segment a demo room"
     module: str  # which defines its `GENERATOR` and its `PRESET`
+    is_seen_from_afar: bool = False  # so that its scans may well be sparse
     weights: Path = RESOURCES / "models"  # the folder of its DOMAIN-METHOD.safetensors
 
 
@@ -44,7 +45,8 @@ WEIGHTLESS = {GENERIC: Method(title="Generic", model_class="octoseg.methods.gene
 
 DOMAINS = {
     "indoor": Domain(demo_title="room", module="octoseg.domains.indoor"),
-    "aerial": Domain(demo_title="suburb", module="octoseg.domains.aerial"),
+    "aerial": Domain(demo_title="suburb", module="octoseg.domains.aerial", is_seen_from_afar=True),
+    "forest": Domain(demo_title="wood", module="octoseg.domains.forest"),
 }
 DEFAULT_DOMAIN = "indoor"  # whose preset trains on scans that suit none
 

@@ -29,8 +29,8 @@ def test_a_model_file_round_trips(tmp_path, method):
     torch.testing.assert_close(copy.state_dict(), model.state_dict(), atol=0, rtol=0)
 
 
-def test_the_shipped_weights_stay_under_24_mb():
-    assert 0 < sum(path.stat().st_size for path in (RESOURCES / "models").iterdir()) < 24e6
+def test_the_shipped_weights_stay_under_60_mb():
+    assert 0 < sum(path.stat().st_size for path in (RESOURCES / "models").iterdir()) < 60e6
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_real_scans_get_the_model_that_suits_them(shared):
     import octoseg
 
     for path in sorted((shared / "scans").glob("*/*.*")):
-        expected = "generic" if path.stem == "pines_from_ground" else path.parent.name
+        expected = "forest" if path.stem == "pines_from_ground" else path.parent.name
         assert choose_model(octoseg.read(path))[0] == expected, path.name
 
 

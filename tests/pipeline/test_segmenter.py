@@ -12,6 +12,7 @@ from octoseg.models import class_scores, proposals
 from octoseg.models.base import network_class
 from octoseg.models.choice import choose_model
 from octoseg.pipeline import stages
+from octoseg.scenes.generators import generate
 from octoseg.settings import read_settings
 from tests.pipeline.agreement import agreement
 
@@ -30,7 +31,8 @@ def segmenter(room):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_shipped_models_find_the_generated_objects(room, suburb, method):
-    for (scan, labels), model in ((room, "indoor"), (suburb, "aerial")):
+    wood = generate("forest", 200_000)
+    for (scan, labels), model in ((room, "indoor"), (suburb, "aerial"), (wood, "forest")):
         assert choose_model(scan)[0] == model
         result = Segmenter(scan, method=method).run()
         assert (result.model, result.method) == (model, method)

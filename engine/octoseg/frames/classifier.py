@@ -16,6 +16,7 @@ from safetensors import safe_open
 
 from octoseg.data import RESOURCES
 from octoseg.frames.shape import Shape
+from octoseg.registry import DOMAINS
 
 WEIGHTS = RESOURCES / "models" / "frames.safetensors"
 LAYERS = 3
@@ -54,8 +55,8 @@ class Classifier:
 
         Training thins rooms so often that water can pass for a floor, and scan lines for walls.
         """
-        shares = np.isin(self.domains, self.levelled).astype(float)
-        shares[-1] = 0.5
+        shares = np.where(np.isin(self.domains, self.levelled), 1, 0.5)
+        shares[[name in DOMAINS and DOMAINS[name].is_seen_from_afar for name in self.domains]] = 0
         doublings = np.log2(np.maximum(spacings / CLOSE_RANGE_SPACING, 1))
         return SPARSE_ROOM_PRIOR * np.outer(doublings, shares)
 

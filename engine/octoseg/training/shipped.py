@@ -1,6 +1,7 @@
 """The recipes of the shipped outdoor models: every method of a domain, from one command.
 
     python -m octoseg.training.shipped aerial FOLDER --scans SCANS [--furniture FOLDER]
+    python -m octoseg.training.shipped forest FOLDER
 
 SCANS holds the training scans that docs/models.md lists. Run it again to resume.
 """
@@ -42,14 +43,15 @@ AERIAL_TILES = (
 )  # fmt: skip
 RECIPES = {
     "aerial": ShippedRecipe(
-        steps=5000,
-        further_steps=1000,
+        steps=5300,
+        further_steps=500,
         surveys=(*(f"aerial/{tile}.laz" for tile in AERIAL_TILES), "trees/train/*.laz"),
         credits="IGN LiDAR HD; AHN3 and AHN4; City3D (Huang and others 2022); NEON, with crowns by "
         "IDTReeS 2020 and Ben Weinstein; marsh trees by Jinhu Wang",
         # Bridges weigh little though they are rare, or flat roofs would be taken for them.
         class_weights=(1.35, 1.35, 1.35, 2.2, 3.3, 3.8, 3.0, 3.0, 0.8),
     ),
+    "forest": ShippedRecipe(steps=550, further_steps=400),
 }
 
 

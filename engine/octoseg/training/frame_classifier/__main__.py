@@ -24,7 +24,7 @@ def main(arguments: list[str] | None = None) -> None:
             help="real scans, z up",
         )
     parser.add_argument("--scenes", type=int, default=150, help="to generate for each domain")
-    parser.add_argument("--crops", type=int, default=12_700)
+    parser.add_argument("--crops", type=int, default=15_000)
     parser.add_argument("--epochs", type=int, default=16)
     parser.add_argument("-o", "--output", type=Path, default=WEIGHTS)
     options = vars(parser.parse_args(arguments))

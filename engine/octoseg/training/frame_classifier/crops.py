@@ -46,12 +46,14 @@ class Variety:
     least_points: int = 100_000
     is_built: bool = False  # has level floors, storeys and ceilings; if not, it has terrain
     largest_scale: float = 1.3
+    most_density: float = 1  # times that of its scenes
 
 
 VARIETIES = {
     "indoor": Variety(least_side=2.0, least_points=2000, is_built=True),
     # Land in feet cannot be told from land in metres, so it must not seem wrong.
     "aerial": Variety(least_side=7.0, least_points=15, largest_scale=3.3),
+    "forest": Variety(least_side=5.0, least_points=30_000, most_density=20),
 }
 
 
@@ -63,7 +65,8 @@ def varied(rng: Rng, scenes: Sequence[Cloud], variety: Variety) -> Cloud:
         cloud = crop(rng, cloud, variety.least_side, cloud.sides[:2].max())
     cloud = _rebuilt(rng, cloud) if variety.is_built else _on_terrain(rng, cloud)
     scale = rng.log_between(0.88, variety.largest_scale if rng.chance(0.2) else 1.15)
-    return resampled(rng, Cloud(cloud.points * scale, cloud.count), variety.least_points)
+    count = cloud.count * rng.log_between(1, variety.most_density)
+    return resampled(rng, Cloud(cloud.points * scale, count), variety.least_points)
 
 
 def crop(rng: Rng, cloud: Cloud, least_side: float, largest_side: float) -> Cloud:

@@ -22,6 +22,7 @@ from octoseg.training.frame_classifier.crops import VARIETIES, Cloud, Variety, t
 from octoseg.training.frame_classifier.others import other, things_on_a_floor
 
 REAL_SHARE = 0.45  # of a domain's examples, if it has real scans
+MAX_SCAN_SHARE = 0.15
 OTHER_SHARE = 0.12
 
 
@@ -82,7 +83,7 @@ def examples(rng: Rng, sources: Sources) -> Iterator[Example]:
 
 
 def _cloud(rng: Rng, sources: Sources, domain: str) -> Cloud:
-    is_real = domain in sources.real and rng.chance(0.1 if domain == GENERIC else REAL_SHARE)
+    is_real = rng.chance(min(REAL_SHARE, MAX_SCAN_SHARE * len(sources.real.get(domain, ()))))
     if domain == GENERIC and not is_real:
         rooms = [room for name in DOMAINS if is_built(name) for room in sources.generated[name]]
         return other(rng, rooms, sources.objects)
