@@ -60,7 +60,9 @@ def test_land_has_its_true_size_place_and_height(
 
     is_member = np.abs(town[:, :2] - 10).max(axis=1) < 8
     footprint, position = features(scan, is_member)
-    plain = features(octoseg.Scan.of_points(town), is_member)[1]["properties"]
+    # From the points as stored: half a millimetre can change an outline, and so its centroid.
+    as_stored = scan.local_points + (town - scan.local_points).mean(axis=0)
+    plain = features(octoseg.Scan.of_points(as_stored), is_member)[1]["properties"]
     middle = placed(np.array([[plain["x"], plain["y"], 0]]), "EPSG:4326", longitude, latitude)[
         0, :2
     ]
