@@ -16,7 +16,7 @@ run: .venv/.app
 
 test: .venv/.dev
 	@sh scripts/system-packages.sh window xvfb
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
