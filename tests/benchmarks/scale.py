@@ -25,7 +25,8 @@ def run_segment(path):
     report = path.with_name("report.json")
     command = [sys.executable, "-m", "octoseg.cli", "segment", path, "-o", output]
     start = time.perf_counter()
-    process = subprocess.Popen([*command, "--report", report], stdout=subprocess.DEVNULL)
+    command += ["--overwrite", "--report", report]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     seconds = time.perf_counter() - start
