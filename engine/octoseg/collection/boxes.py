@@ -4,8 +4,8 @@ import csv
 import io
 
 import numpy as np
-import shapely
 
+from octoseg.inventory.boxes import Boxes, Objects
 from octoseg.labels.indices import grouped
 from octoseg.labels.instances import Floats, Ints
 from octoseg.labels.labels import Labels
@@ -40,9 +40,7 @@ def boxes_as_csv(scan: Scan, labels: Labels, points: Floats, numbers: Ints, ids:
 
 def oriented_box(points: Floats) -> tuple[Floats, Floats, float]:
     """The centre, the sizes and the yaw of the box with the least area in plan."""
-    outline = shapely.oriented_envelope(shapely.linestrings(np.vstack([points, points[:1]])[:, :2]))
-    sides = np.diff(shapely.get_coordinates(outline), axis=0, append=[[np.nan] * 2])
-    longest = np.nan_to_num(sides[np.nan_to_num(np.hypot(*sides.T)).argmax()])
+    longest = Boxes.around(Objects(points, counts=np.array([len(points)])).hulls).directions[0]
     yaw = (np.arctan2(longest[1], longest[0]) + np.pi / 2) % np.pi - np.pi / 2
     axes = np.array([[np.cos(yaw), np.sin(yaw), 0], [-np.sin(yaw), np.cos(yaw), 0], [0, 0, 1]])
     along = points @ axes.T

@@ -13,7 +13,7 @@ from octoseg.collection.journal import LEFT_OVER_FOLDER, Journal
 from octoseg.collection.layouts import LAYOUTS, TRAIN, VALIDATION, write_member
 from octoseg.errors import OctosegError, ScanError
 from octoseg.formats.files import has_labels
-from octoseg.formats.provenance import NO_CORRECTIONS, UNKNOWN_PROJECT, Origin
+from octoseg.formats.provenance import NO_CORRECTIONS, UNKNOWN_PROJECT, Origin, fingerprint_of
 from octoseg.progress import Progress, no_progress
 from octoseg.project.project import read_with_labels
 from octoseg.safe_write import make_folder, remove_leftovers, staging_folder
@@ -107,7 +107,7 @@ def _export(
         repr(replace(collection.schema, model=None)),
         [options.layout, options.reviewed_only, split],
     ]
-    fingerprint = hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:24]
+    fingerprint = fingerprint_of(facts)
     if journal.is_current(member.name, fingerprint):
         return "already done"
     scan, labels = read_with_labels(sources[-1], schema=collection.schema)
@@ -129,10 +129,9 @@ def _write_classes(collection: Collection, folder: Path, journal: Journal, overw
         {"name": entry.name, "id": entry.id, "instances": entry.instances}
         for entry in collection.schema.classes
     ]
-    content = json.dumps(classes, indent=1)
-    fingerprint = hashlib.sha256(content.encode()).hexdigest()[:24]
+    fingerprint = fingerprint_of(classes)
     if not journal.is_current(CLASSES_FILE, fingerprint):
         with staging_folder(folder) as staged:
-            (staged / CLASSES_FILE).write_text(content)
+            (staged / CLASSES_FILE).write_text(json.dumps(classes, indent=1))
             origin = Origin(scan="", corrections=NO_CORRECTIONS)
             journal.install(CLASSES_FILE, fingerprint, origin, staged, overwrite=overwrite)

@@ -4,10 +4,12 @@ Each labelled scan carries one line in its header: "octoseg-origin", the identit
 the source of any corrections in it, and a checksum of the whole file with that checksum as zeros.
 """
 
+import hashlib
+import json
 import re
 import zlib
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from octoseg.errors import OverwriteError
 from octoseg.formats.identity import scan_identity
@@ -47,6 +49,11 @@ class Origin(NamedTuple):
         return f"{PREFIX}{self.scan} {self.corrections} {BLANK_CHECKSUM}"
 
 
+def fingerprint_of(facts: Any) -> str:
+    """A short hash of plain values, by which a rerun knows what it has already made."""
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:24]
+
+
 def add_checksum(stream: BinaryIO) -> None:
     """To a file that has been written to its end."""
     if line := _find_line(stream):
@@ -61,7 +68,7 @@ def check_replaceable(path: Path, scan: Scan, project_id: str | None = None) -> 
     try:
         with path.open("rb") as stream:
             line = _find_line(stream)
-        is_as_written = is_untouched(path)
+            is_as_written = _has_its_checksum(stream, line)
     except OSError as error:
         raise OverwriteError(path, f"it cannot be read ({error.strerror})") from error
     if line is None:
@@ -75,8 +82,11 @@ def check_replaceable(path: Path, scan: Scan, project_id: str | None = None) -> 
 def is_untouched(path: Path) -> bool:
     """Whether it is byte for byte as Octoseg wrote it."""
     with path.open("rb") as stream:
-        line = _find_line(stream)
-        return line is not None and line[3] == _checksum(stream, line)
+        return _has_its_checksum(stream, _find_line(stream))
+
+
+def _has_its_checksum(stream: BinaryIO, line: re.Match[bytes] | None) -> bool:
+    return line is not None and line[3] == _checksum(stream, line)
 
 
 def _find_line(stream: BinaryIO) -> re.Match[bytes] | None:

@@ -1,9 +1,8 @@
 """Segmenting files: one task a scan, run here one by one or on a Dask cluster."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
@@ -13,7 +12,7 @@ from typing import Any, Self
 from octoseg import exports
 from octoseg.errors import OctosegError, ScanError
 from octoseg.formats.files import read, read_remarks
-from octoseg.formats.provenance import is_untouched
+from octoseg.formats.provenance import fingerprint_of, is_untouched
 from octoseg.formats.scannet_writer import write_benchmark
 from octoseg.inventory.options import DEFAULT_OPTIONS, InventoryOptions
 from octoseg.inventory.scene import check_adjoining
@@ -66,7 +65,7 @@ class Task:
             "frame": [self.unit, self.up],
             "inventory": [repr(self.inventory), polygons and _stamp(Path(polygons)), self.heights],
         }
-        return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:24]
+        return fingerprint_of(facts)
 
     def absolute(self) -> Self:
         """For a worker that stands in another folder."""
@@ -100,7 +99,7 @@ def run_task(task: Task, work: Work, progress: Progress = no_progress) -> TaskOu
 def run_here(
     tasks: Sequence[Task],
     work: Work,
-    watch: Callable[[str], AbstractContextManager[Progress]] = lambda _: nullcontext(no_progress),
+    watch: Callable[[str], AbstractContextManager[Progress]],
 ) -> Iterator[tuple[Task, TaskOutcome]]:
     for task in tasks:
         with watch(task.sources[0].name) as progress:

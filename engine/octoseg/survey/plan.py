@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from octoseg.errors import NoOutlinesError
+from octoseg.formats.provenance import fingerprint_of
 from octoseg.pipeline.batch import Task, TaskOutcome, Work, earlier_outcome, segment_scan
 from octoseg.safe_write import make_folder
 from octoseg.survey.adjacency import Survey, surveys_among
 from octoseg.survey.linking import link_pieces, median_point
-from octoseg.survey.scratch import Scratch, key_of
+from octoseg.survey.scratch import Scratch
 from octoseg.survey.steps import TileTask, cut_borders, segment_tile, write_tile
 
 Finished = tuple[Task, TaskOutcome]
@@ -31,7 +32,7 @@ def run_seamlessly(
 def _run_survey(tasks: list[Task], survey: Survey, run: Runner) -> Iterator[Finished]:
     """A tile that fails is left out of the later steps."""
     whole = _key(tasks)
-    name = key_of(task.destination.name for task in tasks)
+    name = fingerprint_of([task.destination.name for task in tasks])
     scratch = Scratch(tasks[0].destination.parent / f".octoseg-{name}", key=whole)
     earlier = [earlier_outcome(replace(task, survey=whole)) for task in tasks]
     if all(earlier):
@@ -113,4 +114,4 @@ def _agreed(tiles: list[TileTask], pieces: Scratch) -> list[TileTask]:
 
 
 def _key(tasks: Sequence[Task]) -> str:
-    return key_of(task.fingerprint for task in tasks)
+    return fingerprint_of([task.fingerprint for task in tasks])

@@ -1,9 +1,7 @@
 """What the steps of a survey hand to each other, in a hidden folder beside its outputs."""
 
-import hashlib
 import json
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,7 +41,3 @@ class Scratch(NamedTuple):
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
-
-
-def key_of(parts: Iterable[str]) -> str:
-    return hashlib.sha256(json.dumps(list(parts)).encode()).hexdigest()[:24]
