@@ -2,7 +2,8 @@
 
     python -m tests.benchmarks.accuracy SCANS [--method METHOD] [--indoor MODEL] [--aerial MODEL]
 
-SCANS holds `indoor/` and `aerial/` with the files that docs/models.md lists.
+SCANS holds `indoor/` and `aerial/` with the files that docs/models.md lists. Indoors it
+takes only four rooms; `tests.benchmarks.rooms` scores them all.
 """
 
 import argparse
@@ -15,10 +16,10 @@ from octoseg.metrics.buildings import building_instances
 from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.truth import TruthOptions
 from octoseg.scenes.shapes import turn
+from tests.benchmarks.rooms.labels import load_rooms
+from tests.benchmarks.rooms.scores import score_transformed
 
-ROOMS = ("apartment", "bedroom", "living_room", "lounge")
-ROOM_CLASSES = ("floor", "wall", "chair", "table", "sofa", "bed", "cabinet")
-ROOM_TRUTH = TruthOptions(classes={code: (name,) for code, name in enumerate(ROOM_CLASSES, 1)})
+ROOMS = ("apartment", "bedroom", "living_room", "lounge")  # the tidy ones among the check rooms
 OAK_TRUTH = TruthOptions(instance_field="label", all_instances_are="tree")
 # A matrix for the points, and the share of them that is kept. No model reads colour.
 CONDITIONS = {
@@ -30,33 +31,37 @@ CONDITIONS = {
 }
 
 
-def score(paths, model, options, condition="as it is", method=None, **settings):
+def thinned(count, share):
+    return np.random.default_rng(2027).random(count) < share
+
+
+def score(path, model, options, condition, method=None, **settings):
     matrix, share = CONDITIONS[condition]
-    pairs = []
-    for path in paths:
-        scan = octoseg.read(path)
-        fields = {name: scan.fields[name] for name in scan.fields if name not in "xyz"}
-        if path.stem == "suburb":  # from all the points, so that thinning does not split them
-            fields["instance"] = building_instances(scan.local_points, fields["classification"])
-        kept = np.random.default_rng(2027).random(len(scan)) < share
-        points = scan.local_points[kept] @ matrix
-        truth = octoseg.Scan.of_points(points, **{name: v[kept] for name, v in fields.items()})
-        result = octoseg.Segmenter(truth, model, method).run(**settings)
-        pairs.append((Prediction.of(result), truth))
-    return evaluate(pairs, options, min_size=round(100 * share))
+    scan = octoseg.read(path)
+    fields = {name: scan.fields[name] for name in scan.fields if name not in "xyz"}
+    if path.stem == "suburb":  # from all the points, so that thinning does not split them
+        fields["instance"] = building_instances(scan.local_points, fields["classification"])
+    kept = thinned(len(scan), share)
+    points = scan.local_points[kept] @ matrix
+    truth = octoseg.Scan.of_points(points, **{name: v[kept] for name, v in fields.items()})
+    result = octoseg.Segmenter(truth, model, method).run(**settings)
+    return evaluate([(Prediction.of(result), truth)], options, min_size=round(100 * share))
 
 
-def indoor_scores(scans, model, condition, **settings):
-    paths = [scans / "indoor" / f"{room}.laz" for room in ROOMS]
-    scores = score(paths, model, ROOM_TRUTH, condition, **settings)
-    by_class = {name: row["AP50"] for name, row in scores["classes"].items() if "AP50" in row}
-    return {"pooled AP50": scores["pooled"]["AP50"], "pooled AP": scores["pooled"]["AP"]} | by_class
+def indoor_scores(scans, model, condition, method=None, **settings):
+    def segment(scan):
+        return octoseg.Segmenter(scan, model, method).run(**settings)
+
+    matrix, share = CONDITIONS[condition]
+    rooms = [room.subset(thinned(len(room.scan), share)) for room in load_rooms(scans, ROOMS)]
+    scores = score_transformed(rooms, segment, matrix)
+    return {f"{name} AP50": pooled.ap50 for name, pooled in scores.items()}
 
 
 def aerial_scores(scans, model, condition, **settings):
     folder = scans / "aerial"
-    suburb = score([folder / "suburb.laz"], model, TruthOptions(), condition, **settings)["classes"]
-    oaks = score([folder / "oaks.laz"], model, OAK_TRUTH, condition, **settings)["classes"]
+    suburb = score(folder / "suburb.laz", model, TruthOptions(), condition, **settings)["classes"]
+    oaks = score(folder / "oaks.laz", model, OAK_TRUTH, condition, **settings)["classes"]
     return {f"{name} IoU": row["IoU"] for name, row in suburb.items()} | {
         "building AP50": suburb["building"]["AP50"],
         "oaks AP50": oaks["tree"]["AP50"],

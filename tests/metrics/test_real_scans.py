@@ -6,7 +6,14 @@ import pytest
 import octoseg
 from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.truth import TruthOptions
-from tests.benchmarks.accuracy import ROOM_TRUTH, ROOMS, aerial_scores, indoor_scores
+from tests.benchmarks.accuracy import ROOMS, aerial_scores, indoor_scores
+
+# The labels in the scans' own files, whose last class covers three of a model's.
+ROOM_CLASSES = ("floor", "wall", "chair", "table", "sofa", "bed")
+ROOM_TRUTH = TruthOptions(
+    classes={code: (name,) for code, name in enumerate(ROOM_CLASSES, start=1)}
+    | {7: ("cabinet", "shelf", "counter")}
+)
 
 
 @pytest.mark.parametrize(("method", "allowance"), [("softgroup", 0), ("dyco3d", 0.05)])
@@ -14,7 +21,7 @@ def test_check_scans(shared, method, allowance):
     scores = indoor_scores(shared / "scans", "indoor", "as it is", method=method)
     scores |= aerial_scores(shared / "scans", "aerial", "as it is", method=method)
     floors = {
-        "pooled AP50": 0.7,
+        "furniture AP50": 0.7,
         "ground IoU": 0.95,
         "shrub+tree IoU": 0.85,
         "building IoU": 0.85,
