@@ -26,6 +26,8 @@ CLASS_COLORS = {
     "unlabelled": "6b7078", "clutter": "9a8fa8",
     "floor": "a89f91", "wall": "c9d1d9", "ceiling": "e6e0cf", "door": "b5651d", "window": "22d3ee",
     "chair": "ffd43b", "table": "ff4d4d", "sofa": "c05cff", "bed": "ff6ec7", "cabinet": "3d8bff",
+    "shelf": "63e6be", "counter": "a9e34b", "curtain": "e599f7", "screen": "1b3a8c",
+    "appliance": "2fb35a", "toilet": "0b7285", "sink": "9ecbff", "bathtub": "7048e8",
     "ground": "b8a88a", "building": "ff6b57", "tree": "2fb35a", "shrub": "a9e34b",
     "vehicle": "3d8bff", "pole": "ffd43b", "shrub+tree": "2fb35a",
     "plane": "c9d1d9", "object": "ff922b",

@@ -75,7 +75,10 @@ def train(
     ] = None,
     furniture: Annotated[
         str | None,
-        typer.Option(metavar="FOLDER", help="Sweet Home 3D libraries for the generators."),
+        typer.Option(
+            metavar="FOLDERS",
+            help="Meshes and Sweet Home 3D libraries for the generators, separated as in PATH.",
+        ),
     ] = None,
     workers: Annotated[
         int, typer.Option(min=0, help="Processes that prepare batches; for a GPU.")

@@ -7,19 +7,34 @@ from octoseg.scenes import indoor
 from octoseg.scenes.generators import Generator
 
 # The votes of large objects scatter more.
-RADIUS_SCALES = {"window": 1.4, "table": 1.5, "sofa": 1.5, "bed": 2, "cabinet": 1.3}
+RADIUS_SCALES = {
+    "window": 1.4, "table": 1.5, "sofa": 1.5, "bed": 2, "cabinet": 1.3, "shelf": 1.3,
+    "counter": 1.5, "curtain": 1.4, "bathtub": 1.5,
+}  # fmt: skip
+# Measured on generated rooms. The trainer's own sample is too small for the rare classes.
+MEAN_VOXELS = {
+    "door": 850, "window": 430, "chair": 240, "table": 540, "sofa": 1200, "bed": 2100,
+    "cabinet": 550, "shelf": 680, "counter": 360, "curtain": 600, "screen": 190, "appliance": 400,
+    "toilet": 210, "sink": 160, "bathtub": 800, "object": 100,
+}  # fmt: skip
 
 GENERATOR = Generator(
     classes=indoor.CLASSES,
     training_scene=indoor.training_scene,
     survey=indoor.survey,
+    added_classes=len(indoor.ADDED_OBJECTS),
     deforms_objects=True,
     click_training_weight=4,
 )
 PRESET = ModelSpec(
     name="indoor",
     classes=tuple(
-        replace(entry, radius_scale=RADIUS_SCALES.get(entry.name, 1.0)) for entry in indoor.CLASSES
+        replace(
+            entry,
+            radius_scale=RADIUS_SCALES.get(entry.name, 1.0),
+            mean_voxels=MEAN_VOXELS.get(entry.name, 0),
+        )
+        for entry in indoor.CLASSES
     ),
     voxel_size=0.05,
     # No height above the floor: floors slope, and a file may hold several storeys.

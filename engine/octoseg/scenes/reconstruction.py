@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 from octoseg.ops import knn
 from octoseg.ops.cells import voxelize
 from octoseg.scenes.rng import Rng
-from octoseg.scenes.shapes import directions
+from octoseg.scenes.shapes import Points, directions
 from octoseg.scenes.world import Scene
+
+LONGEST_EDGE = 0.11  # metres: `fused` bridges no wider gap
 
 
 def thinned(scene: Scene, spacing: float) -> Scene:
@@ -20,6 +22,35 @@ def smoothed(scene: Scene, cell: float, k: int) -> Scene:
     """Round off corners and melt neighbours together, over about `cell` * sqrt(k / 3)."""
     centres, cell_of_point = _cell_centres(scene.points, cell)
     return scene.displaced((_neighbourhoods(centres, k).mean(1) - centres)[cell_of_point].numpy())
+
+
+def fused(scene: Scene, k: int, smoothing: float) -> Scene:
+    """Mesh the points, in effect: pull each towards its `k` neighbours, and fill the gaps.
+
+    A `smoothing` of 1 puts a point on their plane. The scene must be of an even density, with
+    points a few centimetres apart.
+    """
+    if len(scene) < k:
+        return scene
+    indices = np.ascontiguousarray(knn(torch.from_numpy(scene.points), k)[0].numpy().T)
+    axes = np.ascontiguousarray(scene.points.T)
+    around = axes.take(indices, axis=1) - axes[:, None]  # (3, k, n)
+    middles = around.mean(axis=1)
+    # Pulled along the surface, points would gather in clumps.
+    pull = _along_normals(middles, around - middles[:, None]) * np.float32(smoothing)
+    edges = around[:, -1]
+    bridged = np.flatnonzero(np.einsum("in,in->n", edges, edges) < LONGEST_EDGE**2)
+    both = scene.subset(np.concatenate([np.arange(len(scene)), bridged]))
+    # Short of halfway, so that a new point is nearest to the one whose labels it has.
+    return both.displaced(np.hstack([pull, (edges * 0.45 + pull)[:, bridged]]).T)
+
+
+def _along_normals(vectors: Points, around: Points) -> Points:
+    """The parts of (3, n) vectors that cross the planes of centred (3, k, n) neighbourhoods."""
+    x, y, z = np.einsum("ikn,jkn->ijn", around, around) * np.float32(1000)
+    # The adjugate of a flat neighbourhood's covariance projects onto its normal, up to a factor.
+    adjugate = np.array([np.cross(a, b, axis=0) for a, b in ((y, z), (z, x), (x, y))])
+    return np.asarray(np.einsum("ijn,jn->in", adjugate, vectors) / (adjugate.trace() + 1e-4))
 
 
 def without_thin_parts(scene: Scene, among: NDArray[np.bool_], straightness: float) -> Scene:

@@ -60,27 +60,27 @@ def slab(width: float, depth: float, z: Span, roundness: float = 1.0, taper: flo
     return loft([foot, outline(width, depth, z[1], roundness)])
 
 
-_LATITUDES, _LONGITUDES = np.meshgrid(
-    np.linspace(-math.pi / 2, math.pi / 2, 9), np.linspace(0, 2 * math.pi, 17), indexing="ij"
-)
-_SPHERE = sheet(
-    np.stack(
-        [
-            np.cos(_LATITUDES) * np.cos(_LONGITUDES),
-            np.cos(_LATITUDES) * np.sin(_LONGITUDES),
-            np.sin(_LATITUDES),
-        ],
-        axis=2,
-    ).round(9)
-)
+def _sphere(bands: int, sectors: int) -> Mesh:
+    latitudes, longitudes = np.meshgrid(
+        np.linspace(-math.pi / 2, math.pi / 2, bands + 1),
+        np.linspace(0, 2 * math.pi, sectors + 1),
+        indexing="ij",
+    )
+    radii = np.cos(latitudes)
+    corners = [radii * np.cos(longitudes), radii * np.sin(longitudes), np.sin(latitudes)]
+    return sheet(np.stack(corners, axis=2).round(9))
 
 
-def cushion(x: Span, y: Span, z: Span, roundness: float = 0.35) -> Mesh:
+_SPHERE = _sphere(bands=8, sectors=16)
+_COARSE_SPHERE = _sphere(bands=6, sectors=8)
+
+
+def cushion(x: Span, y: Span, z: Span, roundness: float = 0.35, is_coarse: bool = False) -> Mesh:
     """A box with soft edges; an ellipsoid at roundness 1."""
+    sphere = _COARSE_SPHERE if is_coarse else _SPHERE
     low, high = np.array([x, y, z]).T
     return (
-        np.asarray(np.sign(_SPHERE) * np.abs(_SPHERE) ** roundness * (high - low) + (high + low))
-        / 2
+        np.asarray(np.sign(sphere) * np.abs(sphere) ** roundness * (high - low) + (high + low)) / 2
     )
 
 

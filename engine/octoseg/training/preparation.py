@@ -1,5 +1,6 @@
 """From a recipe to a network, its batches and its validation examples."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -123,7 +124,11 @@ def with_statistics(examples: Sequence[Example], spec: ModelSpec) -> tuple[Model
 
 
 def catalogue_of(recipe: Recipe) -> Catalogue:
-    return read_catalogue(Path(recipe.furniture)) if recipe.furniture else Catalogue()
+    return read_catalogue(*_furniture_folders(recipe))
+
+
+def _furniture_folders(recipe: Recipe) -> list[Path]:
+    return [Path(folder) for folder in (recipe.furniture or "").split(os.pathsep) if folder]
 
 
 def history_of(recipe: Recipe, base: Network | None) -> dict[str, Any]:
@@ -131,7 +136,7 @@ def history_of(recipe: Recipe, base: Network | None) -> dict[str, Any]:
     shared = asdict(recipe)
     for key in ("data", "validation"):
         shared[key] = [Path(entry).name for entry in shared[key]]
-    for key in ("start_from", "furniture"):
-        shared[key] = shared[key] and Path(shared[key]).name
+    shared["start_from"] = shared["start_from"] and Path(shared["start_from"]).name
+    shared["furniture"] = ", ".join(folder.name for folder in _furniture_folders(recipe))
     shared["before"] = base and base.spec.recipe
     return {key: value for key, value in shared.items() if value}

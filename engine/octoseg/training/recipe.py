@@ -30,7 +30,7 @@ class Recipe:
     seed: int = 0
     rate: float | None = None  # by default the schedule's
     decoder_width: int | None = None  # of a new network that generates its decoders
-    furniture: str | None = None  # a folder of Sweet Home 3D libraries
+    furniture: str | None = None  # folders of meshes and libraries, separated as in PATH
     validation: tuple[str, ...] = ()  # labelled scans; by default, what the data hold back
     workers: int = 0  # processes that prepare batches
     fields: LabelFields | None = None

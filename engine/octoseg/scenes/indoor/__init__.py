@@ -8,27 +8,28 @@ import numpy as np
 from octoseg.scenes import sizing
 from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.indoor import sensors
+from octoseg.scenes.indoor.classes import ADDED_OBJECTS, CLASSES
 from octoseg.scenes.indoor.rooms import furnished_room, random_kind, random_size
-from octoseg.scenes.indoor.sensors import CLASSES
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import waves
 from octoseg.scenes.world import Scene, merged
 
-__all__ = ["CLASSES", "survey", "training_scene"]
+__all__ = ["ADDED_OBJECTS", "CLASSES", "survey", "training_scene"]
 
 POINTS_A_ROOM = 400_000
 WALL_GAP = 0.4
+SURVEY_DISORDER = 0.3
 
 
 def training_scene(rng: Rng, catalogue: Catalogue) -> Scene:
     """One room, or two side by side or one above the other, as a random sensor saw it."""
     sensor = rng.weighted(
-        {sensors.depth_camera: 5.5, sensors.headset: 3, sensors.laser_stations: 1.5}
+        {sensors.depth_camera: 7.3, sensors.headset: 1.8, sensors.laser_stations: 0.9}
     )
     kind = random_kind(rng)
     size = random_size(rng, kind)
     scene = sensor(rng, furnished_room(rng, catalogue, kind, size))
-    if size[0] * size[1] < 20 and rng.chance(0.25):
+    if size[0] * size[1] < 15 and rng.chance(0.12):
         other = sensor(rng, furnished_room(rng, catalogue, random_kind(rng), size))
         gap = rng.between(0.1, WALL_GAP)
         shift = (0, 0, size[2] + gap) if rng.chance(0.35) else (size[0] + gap, 0, 0)
@@ -51,7 +52,8 @@ def survey(rng: Rng, points: int) -> Iterator[tuple[Scene, float]]:
     columns = math.ceil(math.sqrt(len(shares)))
     size = (7.0, 5.5, 2.7)
     for index, share in enumerate(shares):
-        room = furnished_room(rng, Catalogue(), random_kind(rng) if index else "living room", size)
+        kind = random_kind(rng) if index else "living room"
+        room = furnished_room(rng, Catalogue(), kind, size, disorder=SURVEY_DISORDER)
         scene = sizing.exactly(
             rng,
             share,

@@ -9,6 +9,8 @@ from octoseg.scenes.indoor.supports import legs, panels, pedestal, sled
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Mesh, box, centred, joined, loft, moved, outline, slab
 
+PLINTH = 0.1
+
 
 def table(rng: Rng, width: float, depth: float, height: float, roundness: float = 0.0) -> Mesh:
     under = height - rng.log_between(0.018, 0.09)
@@ -47,8 +49,18 @@ def table(rng: Rng, width: float, depth: float, height: float, roundness: float 
     return joined(parts)
 
 
-def desk(rng: Rng, width: float, depth: float) -> Mesh:
-    height = rng.between(0.7, 0.8) if rng.chance(0.93) else rng.between(0.85, 1.1)
+def low_table(rng: Rng) -> Mesh:
+    width = rng.between(0.55, 1.4)
+    height = rng.between(0.28, 0.52)
+    if rng.chance(0.12):  # a drum or a block
+        roundness = rng.pick([0.1, 1, 1])
+        return slab(width * 0.8, width * 0.8, (0, height), roundness, taper=rng.between(0.6, 1.1))
+    if rng.chance(0.3):
+        return table(rng, width * 0.8, width * rng.pick([0.5, 0.8]), height, roundness=1.0)
+    return table(rng, width, min(rng.between(0.45, 0.9), width), height)
+
+
+def desk(rng: Rng, width: float, depth: float, height: float) -> Mesh:
     parts = [table(rng, width, depth, height)]
     for side in (-1, 1):
         if width > 1.05 and rng.chance(0.3):
@@ -72,15 +84,25 @@ def desk(rng: Rng, width: float, depth: float) -> Mesh:
     return joined(parts)
 
 
-def closed_cabinet(rng: Rng, width: float, depth: float, height: float) -> Mesh:
-    """A carcass behind doors or drawers, on a plinth or on legs."""
-    foot = rng.pick([0.0, 0.1, rng.between(0.05, 0.25) if height < 1.3 else 0.06])
+def closed_cabinet(
+    rng: Rng,
+    width: float,
+    depth: float,
+    height: float,
+    foot: float | None = None,
+    fitted: bool = False,
+) -> Mesh:
+    """A carcass behind doors or drawers, on a plinth or on legs. A fitted one has no top board."""
+    if fitted:
+        foot = PLINTH
+    elif foot is None:
+        foot = rng.pick([0.0, PLINTH, rng.between(0.05, 0.25) if height < 1.3 else 0.06])
     parts = [box(centred(width), (0.02 - depth / 2, depth / 2), (foot, height))]
-    if foot == 0.1:
+    if foot == PLINTH:
         parts.append(box(centred(width), (0.08 - depth / 2, depth / 2), (0, foot)))
     elif foot:
         parts.append(legs(rng, width, depth, foot))
-    if rng.chance(0.5):
+    if not fitted and rng.chance(0.5):
         lip = rng.between(0.01, 0.04)
         parts.append(
             box(centred(width + lip), (-depth / 2 - lip, depth / 2), (height - 0.035, height))
@@ -96,21 +118,6 @@ def closed_cabinet(rng: Rng, width: float, depth: float, height: float) -> Mesh:
                 handle = centred(0.14, (left + right) / 2), (-depth / 2 - 0.03, 0)
                 parts.append(box(*handle, centred(0.02, (low + high) / 2)))
     return joined(parts)
-
-
-def counter(rng: Rng, width: float, depth: float, height: float) -> Mesh:
-    """Kitchen units under a worktop, perhaps with a sink let into it."""
-    mesh = closed_cabinet(rng, width, depth, height)
-    if width < 1.2 or rng.chance(0.6):
-        return mesh
-    left = rng.between(0.1, width - 0.8) - width / 2
-    sink = (left, left + rng.between(0.4, 0.7))
-    rim = (height - 0.18, height)
-    worktop = [
-        box(span, centred(depth), rim) for span in ((-width / 2, sink[0]), (sink[1], width / 2))
-    ]
-    worktop += [box(sink, centred(0.09, y), rim) for y in centred(depth - 0.09)]
-    return joined([mesh * (1, 1, rim[0] / height), *worktop])
 
 
 def shelves(rng: Rng, width: float, depth: float, height: float) -> Mesh:

@@ -1,0 +1,64 @@
+"""Putting things down on the furniture."""
+
+import numpy as np
+
+from octoseg.ops.rays import cast_rays
+from octoseg.scenes.indoor import objects
+from octoseg.scenes.indoor.furnisher import Furnisher
+from octoseg.scenes.indoor.layout import Room
+from octoseg.scenes.shapes import Mesh, Points, extent, moved
+from octoseg.scenes.world import Part
+
+# Tries a square metre, in the untidiest room.
+DENSITIES = {
+    "table": 6.5, "counter": 6, "cabinet": 6, "shelf": 4, "appliance": 2,
+    "bed": 0.9, "sofa": 0.8, "chair": 0.45,
+}  # fmt: skip
+SOFT = ("bed", "sofa", "chair")
+MOST_A_PIECE = 14
+
+
+def pile_things(furnisher: Furnisher, room: Room) -> None:
+    rng = furnisher.rng
+    for host in [part for part in room.parts if part.label in DENSITIES]:
+        bounds = extent(host.mesh)
+        area = np.prod(bounds[1, :2] - bounds[0, :2])
+        expected = area * DENSITIES[host.label] * furnisher.disorder * rng.between(0.2, 1.3)
+        count = min(rng.poisson(expected), MOST_A_PIECE)
+        if not count or bounds[1, 2] > 2.1:
+            continue
+        for spot in _resting_places(furnisher, host.mesh, bounds, count):
+            thing = _thing_for(furnisher, host.label)
+            angle = rng.angle() if rng.chance(0.5) else rng.count(0, 3) * np.pi / 2
+            mesh = moved(thing.mesh, x=spot[0], y=spot[1], z=spot[2], angle=angle)
+            box = extent(mesh)
+            is_host = (room.taken == bounds).all(axis=(1, 2))
+            if room.holds(box) and not (room.collisions(box) & ~is_host).any():
+                room.parts.append(Part(thing.label, mesh))
+                room.reserve(box[None])
+
+
+def _thing_for(furnisher: Furnisher, host: str) -> Part:
+    rng = furnisher.rng
+    if host in SOFT and rng.chance(0.8):
+        soft = rng.pick([objects.soft_pile, objects.soft_pile, objects.bag])(rng)
+        return Part("object", soft * (0.75 if host == "chair" else 1))
+    if host not in SOFT and rng.chance(0.14 if host == "counter" else 0.04):
+        return Part("appliance", furnisher.small_appliance())
+    if rng.chance(0.1):
+        return Part("object", rng.pick([objects.carton, objects.bag])(rng) * 0.85)
+    return Part("object", furnisher.small_object())
+
+
+def _resting_places(furnisher: Furnisher, mesh: Mesh, bounds: Points, count: int) -> Points:
+    """Up to `count` spots, (n, 3), that are level when seen from above and clear of the floor."""
+    low, high = bounds
+    margin = np.minimum((high - low) * 0.3, 0.12)
+    spots = furnisher.rng.uniform(low + margin, high - margin, (count, 3))
+    spots[:, 2] = high[2] + 0.1
+    origins = (spots[:, None] + [(0, 0, 0), (0.06, 0.06, 0), (-0.06, -0.06, 0)]).reshape(-1, 3)
+    down = np.tile((0, 0, -1), (len(origins), 1))
+    drops, _ = cast_rays(mesh, np.zeros(len(mesh), dtype=bool), origins, down)
+    drops = np.minimum(drops.reshape(count, 3), high[2] + 0.1)
+    spots[:, 2] -= drops[:, 0]
+    return np.asarray(spots[(np.ptp(drops, axis=1) < 0.06) & (spots[:, 2] > 0.25)])
