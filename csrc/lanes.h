@@ -6,6 +6,8 @@
 #include "cpu/lanes_avx512.h"
 #elif defined(__AVX2__)
 #include "cpu/lanes_avx2.h"
+#elif defined(__aarch64__) && !defined(__CUDACC__)
+#include "cpu/lanes_neon.h"
 #else
 
 namespace octoseg {
@@ -13,7 +15,7 @@ namespace octoseg {
 #ifdef __CUDACC__
 constexpr int kLanes = 1;  // the warp is the vector
 #else
-constexpr int kLanes = 4;  // loops that compilers turn into SSE or NEON
+constexpr int kLanes = 4;  // loops that compilers turn into SSE
 #endif
 
 template <class T>

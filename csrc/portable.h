@@ -17,10 +17,13 @@
 
 #if defined(__CUDACC__) || defined(__clang__)
 #define OCTO_UNROLL _Pragma("unroll")
+#define OCTO_UNROLL_SOME _Pragma("unroll 4")
 #elif defined(__GNUC__)
 #define OCTO_UNROLL _Pragma("GCC unroll 64")
+#define OCTO_UNROLL_SOME _Pragma("GCC unroll 4")
 #else
 #define OCTO_UNROLL
+#define OCTO_UNROLL_SOME
 #endif
 
 namespace octoseg {

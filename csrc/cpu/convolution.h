@@ -13,8 +13,8 @@
 namespace octoseg {
 
 template <int Vectors>
-void accumulate_tap(TapPairs& pairs, const float* in, int64 in_width, const float* weights,
-                    float* sums, int64 out_width) {
+void accumulate_tap(TapPairs& pairs, const float* in, auto in_width, const float* weights, float* sums,
+                    auto out_width) {
     constexpr int kRows = kLanes == 16 && Vectors < 4 ? 8 : 6;
     // The last tile is filled up with pairs that land in a spare row.
     std::fill_n(pairs.inputs + pairs.count, kRows, 0);
@@ -29,8 +29,9 @@ void accumulate_tap(TapPairs& pairs, const float* in, int64 in_width, const floa
             for (int v = 0; v < Vectors; ++v)
                 tile[r][v] = load(sums + pairs.outputs[first + r] * out_width + v * kLanes);
         }
-        int64 channel = 0;
-        do {
+        const int64 channels = in_width;  // GCC unrolls only up to a plain number
+        OCTO_UNROLL_SOME
+        for (int64 channel = 0; channel < channels; ++channel) {
             Floats weight[Vectors];
             OCTO_UNROLL
             for (int v = 0; v < Vectors; ++v) weight[v] = load(weights + channel * out_width + v * kLanes);
@@ -40,7 +41,7 @@ void accumulate_tap(TapPairs& pairs, const float* in, int64 in_width, const floa
                 OCTO_UNROLL
                 for (int v = 0; v < Vectors; ++v) tile[r][v] = multiply_add(value, weight[v], tile[r][v]);
             }
-        } while (++channel < in_width);
+        }
         OCTO_UNROLL
         for (int r = 0; r < kRows; ++r) {
             float* sum = sums + pairs.outputs[first + r] * out_width;
@@ -72,12 +73,18 @@ inline void convolve(int threads, int64 count, const float* in, int64 in_width, 
         else std::fill_n(sums, size, 0.f);
         std::fill_n(sums + kBlockRows * out_width, out_width, 0.f);
 
+        const LookAhead ahead{end, smaller(block_rows, count - end), taps};
         for (int64 tap = 0; tap < taps; ++tap) {
-            if (tap + 2 < taps) prefetch_map(map + (tap + 2) * count + begin, end - begin);
+            ahead.map(map, count, tap);
+            ahead.features(out, out_width, tap);
+            if (residual) ahead.features(residual, out_width, tap);
+            if (taps == kSubmanifoldTaps) ahead.features(in, in_width, tap);
             TapPairs pairs(map + tap * count + begin, int(end - begin));
-            for_each_column_tile(out_width, [&]<int Vectors>(int64 column) {
-                accumulate_tap<Vectors>(pairs, in, in_width, weights + tap * in_width * out_width + column,
-                                        sums + column, out_width);
+            const float* tap_weights = weights + tap * in_width * out_width;
+            with_widths(in_width, out_width, [&](auto in_width, auto out_width) {
+                for_each_column_tile(out_width, [&]<int Vectors>(int64 column) {
+                    accumulate_tap<Vectors>(pairs, in, in_width, tap_weights + column, sums + column, out_width);
+                });
             });
         }
         float* target = out + begin * out_width;

@@ -6,8 +6,8 @@
 namespace octoseg {
 
 template <int Rows, int Vectors>
-void accumulate_outer_products(const TapPairs& pairs, const float* in, int64 in_width,
-                               const float* gradient, int64 out_width, float* sums) {
+void accumulate_outer_products(const TapPairs& pairs, const float* in, auto in_width,
+                               const float* gradient, auto out_width, float* sums) {
     Floats tile[Rows][Vectors];
     OCTO_UNROLL
     for (int r = 0; r < Rows; ++r) {
@@ -35,27 +35,41 @@ void accumulate_outer_products(const TapPairs& pairs, const float* in, int64 in_
     }
 }
 
+void accumulate_tap_gradient(const TapPairs& pairs, const float* in, auto in_width, const float* gradient,
+                             auto out_width, float* sums) {
+    for_each_column_tile(out_width, [&]<int Vectors>(int64 column) {
+        int64 channel = 0;
+        const auto take = [&]<int Rows>(int64 end) {
+            for (; channel + Rows <= end; channel += Rows)
+                accumulate_outer_products<Rows, Vectors>(pairs, in + channel, in_width, gradient + column,
+                                                         out_width, sums + channel * out_width + column);
+        };
+        if constexpr (kLanes == 16 && Vectors == 1) take.template operator()<16>(in_width);
+        if constexpr (kLanes == 16 && Vectors < 4) take.template operator()<8>(in_width);
+        // Twelve sums hide the latency that eight do not. Two such tiles leave a multiple of four.
+        if constexpr (kLanes < 16) take.template operator()<6>(in_width / 12 * 12);
+        take.template operator()<4>(in_width);
+        take.template operator()<1>(in_width);
+    });
+}
+
 // Adds to `sums` (taps, in_width, out_width). Threads share out the taps, so sums have one order.
 inline void weight_gradient(int threads, int64 count, const float* in, int64 in_width,
                             const int32* map, int64 taps, const float* gradient, int64 out_width,
                             float* sums) {
     parallel_ranges(threads, taps, (taps + threads - 1) / threads, [&](int64 first_tap, int64 end_tap) {
         for (int64 begin = 0; begin < count; begin += kBlockRows) {
+            const int64 end = smaller(begin + kBlockRows, count);
+            const LookAhead ahead{end, smaller<int64>(kBlockRows, count - end), end_tap - first_tap};
             for (int64 tap = first_tap; tap < end_tap; ++tap) {
-                const TapPairs pairs(map + tap * count + begin, int(smaller<int64>(count - begin, kBlockRows)));
+                ahead.map(map, count, tap);
+                ahead.features(gradient, out_width, tap - first_tap);
+                if (taps == kSubmanifoldTaps) ahead.features(in, in_width, tap - first_tap);
+                const TapPairs pairs(map + tap * count + begin, int(end - begin));
                 if (pairs.count == 0) continue;
-                for_each_column_tile(out_width, [&]<int Vectors>(int64 column) {
-                    int64 channel = 0;
-                    const auto take = [&]<int Rows>() {
-                        for (; channel + Rows <= in_width; channel += Rows)
-                            accumulate_outer_products<Rows, Vectors>(
-                                pairs, in + channel, in_width, gradient + begin * out_width + column,
-                                out_width, sums + (tap * in_width + channel) * out_width + column);
-                    };
-                    if constexpr (kLanes == 16 && Vectors == 1) take.template operator()<16>();
-                    if constexpr (kLanes == 16 && Vectors < 4) take.template operator()<8>();
-                    take.template operator()<4>();
-                    take.template operator()<1>();
+                float* tap_sums = sums + tap * in_width * out_width;
+                with_widths(in_width, out_width, [&](auto in_width, auto out_width) {
+                    accumulate_tap_gradient(pairs, in, in_width, gradient + begin * out_width, out_width, tap_sums);
                 });
             }
         }

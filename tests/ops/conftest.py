@@ -1,4 +1,5 @@
 import ctypes
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,15 +9,32 @@ import torch
 
 from octoseg.data import KERNEL_SOURCES
 from octoseg.ops import launch, nvrtc
+from tests.ops.emulated_arm import emulated_arm
 
 BUILDS = {"AVX512": ["AVX512", "AVX2"], "AVX2": ["AVX2"]}.get(
     torch.backends.cpu.get_cpu_capability(), []
 )
+if os.environ.get("OCTOSEG_TEST_ARM"):
+    BUILDS.append("NEON")
+
+
+@pytest.fixture(scope="session")
+def neon(tmp_path_factory):
+    with emulated_arm(tmp_path_factory.mktemp("arm")) as kernels:
+        yield kernels
+
+
+def kernels_for(request):
+    if request.param == "NEON":
+        return request.getfixturevalue("neon")
+    if request.param.startswith("CUDA"):
+        return request.getfixturevalue("cuda_on_cpu")
+    return launch.load_cpu_kernels(request.param)
 
 
 @pytest.fixture(params=[*BUILDS, "portable"])
 def cpu_build(request, monkeypatch):
-    monkeypatch.setattr(launch, "cpu_kernels", launch.load_cpu_kernels(request.param))
+    monkeypatch.setattr(launch, "cpu_kernels", kernels_for(request))
 
 
 class CudaOnCpu:
@@ -60,10 +78,4 @@ def cuda_on_cpu(tmp_path_factory):
 
 @pytest.fixture(params=[*BUILDS, "portable", "CUDA source on the CPU"])
 def every_build(request, monkeypatch):
-    is_cuda = request.param.startswith("CUDA")
-    kernels = (
-        request.getfixturevalue("cuda_on_cpu")
-        if is_cuda
-        else launch.load_cpu_kernels(request.param)
-    )
-    monkeypatch.setattr(launch, "cpu_kernels", kernels)
+    monkeypatch.setattr(launch, "cpu_kernels", kernels_for(request))

@@ -8,7 +8,9 @@ KINDS = ["same", "down", "up"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("widths", [(3, 16), (16, 32), (32, 48), (48, 80), (21, 112), (16, 7)])
+@pytest.mark.parametrize(
+    "widths", [(3, 16), (8, 16), (16, 32), (64, 32), (32, 48), (48, 80), (21, 112), (16, 7)]
+)
 def test_native_equals_dense_with_gradients(cpu_build, kind, widths):
     check("native", kind, *widths)
 
