@@ -24,11 +24,11 @@ def smoothed(scene: Scene, cell: float, k: int) -> Scene:
     return scene.displaced((_neighbourhoods(centres, k).mean(1) - centres)[cell_of_point].numpy())
 
 
-def fused(scene: Scene, k: int, smoothing: float) -> Scene:
+def fused(scene: Scene, k: int, smoothing: float, drops_strays: bool) -> Scene:
     """Mesh the points, in effect: pull each towards its `k` neighbours, and fill the gaps.
 
     A `smoothing` of 1 puts a point on their plane. The scene must be of an even density, with
-    points a few centimetres apart.
+    points a few centimetres apart. Strays are points with too few neighbours to mesh.
     """
     if len(scene) < k:
         return scene
@@ -39,10 +39,13 @@ def fused(scene: Scene, k: int, smoothing: float) -> Scene:
     # Pulled along the surface, points would gather in clumps.
     pull = _along_normals(middles, around - middles[:, None]) * np.float32(smoothing)
     edges = around[:, -1]
-    bridged = np.flatnonzero(np.einsum("in,in->n", edges, edges) < LONGEST_EDGE**2)
-    both = scene.subset(np.concatenate([np.arange(len(scene)), bridged]))
+    is_linked = np.einsum("in,in->n", edges, edges) < LONGEST_EDGE**2
+    linked = np.flatnonzero(is_linked)
+    kept = linked if drops_strays else np.arange(len(scene))
     # Short of halfway, so that a new point is nearest to the one whose labels it has.
-    return both.displaced(np.hstack([pull, (edges * 0.45 + pull)[:, bridged]]).T)
+    fill = edges * 0.45 + pull
+    offsets = np.hstack([pull.take(kept, axis=1), fill.take(linked, axis=1)])
+    return scene.subset(np.concatenate([kept, linked])).displaced(offsets.T)
 
 
 def _along_normals(vectors: Points, around: Points) -> Points:

@@ -14,8 +14,8 @@ from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Mesh, extent
 
 # Sensors see 5 cm or so, and every triangle costs time in each scene that holds it.
-MAX_TRIANGLES = {"vehicle": 2500, "small": 250, "small appliance": 250, "screen": 250}
-USUAL_MAX_TRIANGLES = 900
+MAX_TRIANGLES = {"small": 300, "small appliance": 300, "screen": 400, "chair": 1000, "large": 1200}
+USUAL_MAX_TRIANGLES = 2500
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,10 @@ def _kind(name: str, mesh: Mesh) -> str | None:
         return "low table"
     if name == "appliance" and height < 0.55:
         return "small appliance" if height > 0.12 else None
-    if name == "sink" and height < 0.65:  # the height at which it hangs is unknown
-        return None
+    if name == "sink":
+        # A lone bowl hangs at an unknown height, and a broad foot is a cabinet.
+        foot = mesh[mesh[..., 2] < 0.3]
+        return name if height > 0.65 and np.ptp(foot[:, 0]) < 0.7 * width else None
     return name
 
 

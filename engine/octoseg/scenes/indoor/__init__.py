@@ -36,11 +36,13 @@ def training_scene(rng: Rng, catalogue: Catalogue) -> Scene:
         scene = merged(
             [_inside(scene, size, gap), _inside(other, size, gap).displaced(np.array(shift))]
         )
-    elif rng.chance(0.1):  # a walk round some furniture, which never looks up at the walls
+    elif size[1] > 2.5 and rng.chance(
+        0.07
+    ):  # a walk round some furniture, which never looks up at the walls
         reach = (np.array(size[:2]) / 2 - rng.between(0, 0.4), rng.between(0.7, 1.5))
         scene = scene.subset((np.abs(scene.points) < np.hstack(reach)).all(axis=1))
-    elif rng.chance(0.3):  # as cropped by hand, or stopped before the top of the room
-        scene = scene.subset(scene.points[:, 2] < rng.between(1.6, size[2] - 0.05))
+    elif rng.chance(0.65):
+        scene = _without_top(rng, scene, ceiling=size[2])
     return scene.displaced(
         waves(rng, scene.points, rng.between(5, 12), rng.log_between(0.003, 0.05))
     )
@@ -61,6 +63,16 @@ def survey(rng: Rng, points: int) -> Iterator[tuple[Scene, float]]:
         )
         shift = index % columns * (size[0] + WALL_GAP), index // columns * (size[1] + WALL_GAP), 0
         yield scene.displaced(np.array(shift)), (index + 1) / len(shares)
+
+
+def _without_top(rng: Rng, scene: Scene, ceiling: float) -> Scene:
+    """Cropped by hand, or with bare walls followed only part of the way up."""
+    heights = scene.points[:, 2]
+    if rng.chance(0.35):
+        return scene.subset(heights < rng.between(1.8, ceiling - 0.05))
+    ragged = waves(rng, scene.points, wavelength=rng.between(3, 7), height=0.6)[:, 0]
+    limit = np.minimum(rng.between(1.1, 2) + ragged, ceiling - 0.1)
+    return scene.subset(heights < limit + 0.6 * (scene.instance > 0))
 
 
 def _inside(scene: Scene, size: tuple[float, float, float], gap: float) -> Scene:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from octoseg.scenes.indoor import objects
 from octoseg.scenes.indoor.supports import legs
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Mesh, Span, box, centred, crumpled, cushion, joined, moved, sheet
@@ -21,6 +22,9 @@ def bed(rng: Rng) -> Mesh:
     ]
     if rng.chance(0.85):
         parts.append(_cover(rng, width, (-length / 2, length * rng.between(0.05, 0.48)), top))
+    for _ in range(rng.pick([0, 0, 1, 2, 3])):  # a duvet thrown back
+        duvet = objects.heap(rng, width * rng.between(0.5, 1), rng.between(0.5, 1.2), 0.22)
+        parts.append(moved(duvet, y=rng.between(-0.45, 0.2), z=top - 0.04, angle=rng.around(0.4)))
     pillows = 1 if width < 1.25 else 2
     for x in (np.arange(pillows) - (pillows - 1) / 2) * width / pillows:
         for layer in range(rng.count(0, 2)):
@@ -35,8 +39,17 @@ def bed(rng: Rng) -> Mesh:
     ):
         if rng.chance(share):
             board = centred(rng.between(0.03, 0.12), side * (length / 2 + 0.04))
-            parts.append(box(centred(width + rim + 0.04), board, (foot, top + rise)))
+            parts.append(_end(rng, width + rim + 0.04, board, rise=(foot, top + rise)))
     return joined(parts)
+
+
+def _end(rng: Rng, width: float, across: Span, rise: Span) -> Mesh:
+    """A headboard or a footboard: solid, or rails between two posts."""
+    if rng.chance(0.7):
+        return box(centred(width), across, rise)
+    posts = [box(centred(0.06, x), across, (0, rise[1])) for x in centred(width)]
+    levels = np.linspace(*rise, rng.count(3, 5))[1:]
+    return joined(posts + [box(centred(width), across, (z - 0.09, z)) for z in levels])
 
 
 def _cover(rng: Rng, width: float, along: Span, top: float) -> Mesh:

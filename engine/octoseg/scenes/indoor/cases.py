@@ -1,13 +1,12 @@
 """Tables and cabinets from random parts. Each stands on the origin and faces -y."""
 
-import math
 from itertools import pairwise
 
 import numpy as np
 
-from octoseg.scenes.indoor.supports import legs, panels, pedestal, sled
+from octoseg.scenes.indoor.supports import crossed, legs, panels, pedestal, sled
 from octoseg.scenes.rng import Rng
-from octoseg.scenes.shapes import Mesh, box, centred, joined, loft, moved, outline, slab
+from octoseg.scenes.shapes import Mesh, box, centred, joined, loft, outline, slab
 
 PLINTH = 0.1
 
@@ -23,7 +22,7 @@ def table(rng: Rng, width: float, depth: float, height: float, roundness: float 
     is_low = height < 0.58
     inset = 1 - 0.3 * roundness
     support = rng.weighted(
-        {legs: 5, sled: 1.5, panels: 1.5, pedestal: 3 if width < 1.5 * depth else 0}
+        {legs: 5, sled: 1.8, crossed: 0.5, panels: 1.5, pedestal: 3 if width < 1.5 * depth else 0}
     )
     if rng.chance(0.22 if is_low else 0.03):
         share = rng.between(0.45, 1.0 if is_low else 0.6)
@@ -68,19 +67,6 @@ def desk(rng: Rng, width: float, depth: float, height: float) -> Mesh:
             parts.append(
                 box(drawers, centred(depth - 0.05), (rng.pick([0.02, 0.3]), height - 0.03))
             )
-    if width < 1.6 and rng.chance(0.12):
-        hutch = shelves(rng, width, 0.26, rng.between(0.3, 0.5))
-        parts.append(moved(hutch, 0, depth / 2 - 0.13, height + 0.3))
-        parts += [
-            box(centred(0.02, x), (depth / 2 - 0.26, depth / 2), (height, height + 0.35))
-            for x in centred(width)
-        ]
-    if width > 1.3 and rng.chance(0.25):
-        wing_length = rng.between(0.6, 1.4)
-        wing_depth = rng.between(0.45, 0.7)
-        x = rng.pick([-1, 1]) * (width - wing_depth) / 2
-        wing = table(rng, wing_length, wing_depth, height)
-        parts.append(moved(wing, x, -(depth + wing_length) / 2, angle=math.pi / 2))
     return joined(parts)
 
 
@@ -108,50 +94,19 @@ def closed_cabinet(
             box(centred(width + lip), (-depth / 2 - lip, depth / 2), (height - 0.035, height))
         )
     has_handles = rng.chance(0.6)
-    for left, right in pairwise(_divided(rng, -width / 2, width / 2, 0.4, 0.8)):
-        rows = _divided(rng, foot, height - 0.04, *rng.pick([(0.18, 0.35), (0.7, 2.2)]))
+    for left, right in pairwise(divided(rng, -width / 2, width / 2, 0.4, 0.8)):
+        rows = divided(rng, foot, height - 0.04, *rng.pick([(0.18, 0.35), (0.7, 2.2)]))
         for low, high in pairwise(rows):
-            parts.append(
-                box((left + 0.006, right - 0.006), (-depth / 2, 0), (low + 0.006, high - 0.006))
-            )
+            across = (left + 0.006, right - 0.006)
+            rise = (low + 0.006, high - 0.006)
+            pulled = rng.between(0.04, 0.25) if high - low < 0.4 and rng.chance(0.025) else 0
+            parts.append(box(across, (-depth / 2 - pulled, 0.02 - depth / 2), rise))
             if has_handles:
-                handle = centred(0.14, (left + right) / 2), (-depth / 2 - 0.03, 0)
+                handle = centred(0.14, (left + right) / 2), (-depth / 2 - 0.03, -depth / 2)
                 parts.append(box(*handle, centred(0.02, (low + high) / 2)))
     return joined(parts)
 
 
-def shelves(rng: Rng, width: float, depth: float, height: float) -> Mesh:
-    """Open shelves. What stands between them counts as part of them, as people label it."""
-    board = rng.between(0.018, 0.04)
-    front = -depth / 2
-    columns = _divided(rng, -width / 2, width / 2, 0.35, 1.1)
-    rows = _divided(rng, rng.between(0.03, 0.15), height, 0.27, 0.48)
-    parts = [box(centred(width), centred(depth), (z - board, z)) for z in rows]
-    if rng.chance(0.8):
-        parts += [box(centred(board, x), centred(depth), (0, height)) for x in columns]
-    else:
-        parts.append(legs(rng, width, depth, height))
-    if rng.chance(0.65):
-        parts.append(box(centred(width), (depth / 2 - 0.015, depth / 2), (0, height)))
-    if height > 1.3 and rng.chance(0.25):
-        parts.append(closed_cabinet(rng, width, depth + rng.pick([0, 0.1]), rng.between(0.6, 0.9)))
-    fullness = rng.between(0.1, 1)
-    for low, high in pairwise(rows):
-        x = -width / 2
-        while (end := x + rng.between(0.06, 0.4)) < width / 2:
-            if rng.chance(fullness):
-                rise = (high - low) * rng.between(0.3, 0.88)
-                parts.append(
-                    box(
-                        (x, end),
-                        (front + rng.between(0, 0.4) * depth, depth / 2),
-                        (low, low + rise),
-                    )
-                )
-            x = end
-    return joined(parts)
-
-
-def _divided(rng: Rng, start: float, end: float, shortest: float, longest: float) -> list[float]:
+def divided(rng: Rng, start: float, end: float, shortest: float, longest: float) -> list[float]:
     pieces = max(round((end - start) / rng.between(shortest, longest)), 1)
     return [float(edge) for edge in np.linspace(start, end, pieces + 1)]

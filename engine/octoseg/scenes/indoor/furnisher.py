@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from octoseg.scenes import shapes
 from octoseg.scenes.catalogue import Catalogue
-from octoseg.scenes.indoor import cases, fittings, objects, seating
+from octoseg.scenes.indoor import cases, fittings, objects, seating, upholstery
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Mesh, extent, moved
 from octoseg.scenes.world import Part
@@ -34,7 +34,7 @@ class Furnisher:
         )
 
     def armchair(self) -> Mesh:
-        return self.drawn_or("armchair", lambda: seating.armchair(self.rng))
+        return self.drawn_or("armchair", lambda: upholstery.armchair(self.rng))
 
     def low_table(self) -> Mesh:
         return self.drawn_or("low table", lambda: cases.low_table(self.rng))

@@ -39,7 +39,7 @@ KINDS = {
         weight=2.8,
         essentials=[[home.lounge], [home.television, storage.shelving, tables.dining_set]],
         extras={
-            home.lounge: 1, tables.dining_set: 2.5, storage.cabinets: 2.5, storage.shelving: 2,
+            home.lounge: 2, tables.dining_set: 2.5, storage.cabinets: 2.5, storage.shelving: 2,
             tables.lone_seat: 3, tables.lone_table: 2, office.workplace: 0.7, home.television: 0.4,
         },
     ),
@@ -49,7 +49,7 @@ KINDS = {
         extras={
             storage.cabinets: 4, storage.shelving: 2, office.workplace: 2.5, tables.lone_seat: 1.5,
             tables.lone_table: 1, home.lounge: 0.6, home.sleeping_place: 0.6, home.television: 0.7,
-            storage.built_in_wardrobe: 0.6, kitchen.lone_appliance: 0.2,
+            storage.built_in_wardrobe: 0.6, kitchen.lone_appliance: 0.2, storage.clothes_rail: 0.8,
         },
         widths=(2.8, 5.8),
         depths=(2.5, 4.5),
@@ -182,7 +182,7 @@ PLACES: dict[Group, dict[str, float]] = {
     tables.chair_stack: {"wall": 1},
     tables.lone_seat: {"wall": 4, "open": 2, "beside": 2},
     tables.lone_table: {"wall": 5, "open": 2, "beside": 1.5},
-    office.workplace: {"wall": 6, "corner": 1.5, "open": 1, "beside": 1},
+    office.workplace: {"wall": 5, "corner": 2.5, "open": 1, "beside": 1},
     office.desk_block: {"wall": 1, "open": 1},
     office.copier: {"wall": 1},
     home.lounge: {"wall": 4, "open": 1},

@@ -26,8 +26,8 @@ def add_door(rng: Rng, room: Room) -> None:
     reveal = (-rng.between(0.008, 0.035), room.wall_thickness)
     pieces = [box(centred(casing, x), reveal, (0, head)) for x in opening.span]
     pieces.append(box((left - casing / 2, right + casing / 2), reveal, centred(casing, head)))
-    if rng.chance(0.12):  # a doorway
-        room.parts += room.at_wall([Part("wall", joined(pieces))], opening.side)
+    if rng.chance(0.06):  # the leaf is off, or out of sight
+        room.parts += room.at_wall([Part("door", joined(pieces))], opening.side)
         return
     inset = 0 if swing < 0 else rng.pick([0.01, rng.between(0.02, room.wall_thickness)])
     leaf = moved(_leaf(rng, width, head), y=inset, angle=swing)
@@ -37,6 +37,12 @@ def add_door(rng: Rng, room: Room) -> None:
         coat = moved(objects.jacket(rng), x=(left + right) / 2, y=inset - 0.05, z=1.75)
         parts.append(Part("object", coat))
     room.parts += room.at_wall(parts, opening.side)
+
+
+def add_archway(rng: Rng, room: Room) -> None:
+    """A wide, bare opening into the next room."""
+    head = rng.pick([room.height, rng.between(2, 2.3)])
+    free_opening(rng, room, width=rng.between(0.9, 3.5), rise=(0, head), clearance=0.2)
 
 
 def add_window(rng: Rng, room: Room) -> None:

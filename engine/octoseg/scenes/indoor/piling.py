@@ -11,11 +11,11 @@ from octoseg.scenes.world import Part
 
 # Tries a square metre, in the untidiest room.
 DENSITIES = {
-    "table": 6.5, "counter": 6, "cabinet": 6, "shelf": 4, "appliance": 2,
+    "table": 8, "counter": 7, "cabinet": 6, "shelf": 4, "appliance": 2,
     "bed": 0.9, "sofa": 0.8, "chair": 0.45,
 }  # fmt: skip
 SOFT = ("bed", "sofa", "chair")
-MOST_A_PIECE = 14
+MOST_A_PIECE = 20
 
 
 def pile_things(furnisher: Furnisher, room: Room) -> None:
@@ -24,18 +24,33 @@ def pile_things(furnisher: Furnisher, room: Room) -> None:
         bounds = extent(host.mesh)
         area = np.prod(bounds[1, :2] - bounds[0, :2])
         expected = area * DENSITIES[host.label] * furnisher.disorder * rng.between(0.2, 1.3)
+        if host.label == "table" and bounds[1, 2] > 0.6:
+            _stow_under(furnisher, room, bounds, rng.poisson(area * furnisher.disorder * 0.6))
         count = min(rng.poisson(expected), MOST_A_PIECE)
         if not count or bounds[1, 2] > 2.1:
             continue
-        for spot in _resting_places(furnisher, host.mesh, bounds, count):
+        for x, y, z in _resting_places(furnisher, host.mesh, bounds, count):
             thing = _thing_for(furnisher, host.label)
             angle = rng.angle() if rng.chance(0.5) else rng.count(0, 3) * np.pi / 2
-            mesh = moved(thing.mesh, x=spot[0], y=spot[1], z=spot[2], angle=angle)
-            box = extent(mesh)
-            is_host = (room.taken == bounds).all(axis=(1, 2))
-            if room.holds(box) and not (room.collisions(box) & ~is_host).any():
-                room.parts.append(Part(thing.label, mesh))
-                room.reserve(box[None])
+            _put(
+                room, Part(thing.label, moved(thing.mesh, x=x, y=y, z=z, angle=angle)), host=bounds
+            )
+
+
+def _stow_under(furnisher: Furnisher, room: Room, table: Points, count: int) -> None:
+    rng = furnisher.rng
+    for x, y in table[0, :2] + np.ptp(table, axis=0)[:2] * rng.uniform(0.15, 0.85, (count, 2)):
+        thing = rng.pick([objects.carton, objects.bag, objects.waste_bin])(rng)
+        _put(room, Part("object", moved(thing, x=x, y=y, angle=rng.around(0.3))), host=table)
+
+
+def _put(room: Room, thing: Part, host: Points) -> None:
+    """Add it, unless it cuts into the box of something other than its host."""
+    box = extent(thing.mesh)
+    is_host = (room.taken == host).all(axis=(1, 2))
+    if room.holds(box) and not (room.collisions(box) & ~is_host).any():
+        room.parts.append(thing)
+        room.reserve(box[None])
 
 
 def _thing_for(furnisher: Furnisher, host: str) -> Part:

@@ -39,6 +39,8 @@ def furnished_room(
 
     for choices in plan.essentials:
         any(add(rng.pick(choices)) for _ in range(TRIES_AN_ESSENTIAL))
+    if rng.chance(0.22):
+        openings.add_archway(rng, room)
     for _ in range(rng.count(*plan.doors)):
         openings.add_door(rng, room)
     for _ in range(rng.count(*plan.windows)):

@@ -7,11 +7,11 @@ import numpy as np
 
 from octoseg.scenes import reconstruction
 from octoseg.scenes.indoor import viewing
-from octoseg.scenes.indoor.classes import CLASSES, SHELL, is_among
+from octoseg.scenes.indoor.classes import CLASSES, SHELL, SURFACES, is_among
 from octoseg.scenes.indoor.layout import Room
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import box, centred, directions, waves
-from octoseg.scenes.world import Part, Scene
+from octoseg.scenes.world import Part, Scene, merged
 
 RIGID = (*SHELL, "door", "window", "curtain")  # a headset does not swell these
 
@@ -36,7 +36,9 @@ def depth_camera(rng: Rng, room: Room) -> Scene:
         pitch=(pitch + rng.uniform(-0.4, 0.4, shape)).ravel(),
     )
     eyes = viewing.viewpoints(rng, room, frames, heights=(1.1, 1.8))
-    scene = viewing.look_evenly(rng, room, eyes, rays, reach=rng.between(3, 5.5))
+    scene = viewing.look_evenly(
+        rng, room, eyes, rays, reach=rng.between(3, 5.5), swell=rng.between(0, 0.02)
+    )
     scene = reconstruction.thinned(scene, spacing=0.028)
     if rng.chance(0.35):
         scene = _without_legs(rng, scene)
@@ -48,9 +50,16 @@ def depth_camera(rng: Rng, room: Room) -> Scene:
     if rng.chance(0.2):  # drift: part of the walk lands beside the rest, and surfaces double
         is_late = waves(rng, scene.points, 4, 1)[:, 0] + rng.normal(0, 0.25, len(scene)) > 0.3
         scene = scene.displaced(is_late[:, None] * rng.normal(0, rng.log_between(0.008, 0.03), 3))
-    scene = reconstruction.fused(scene, k=rng.count(7, 12), smoothing=rng.between(0.5, 1.2))
-    ripples = waves(rng, scene.points, rng.between(0.15, 0.6), rng.between(0.001, 0.008))
-    return reconstruction.noisy(rng, scene.displaced(ripples), rng.log_between(0.0005, 0.006))
+    if rng.chance(0.25):  # coarse fusion, which melts neighbours together
+        scene = reconstruction.smoothed(scene, cell=rng.between(0.04, 0.05), k=rng.count(5, 10))
+    is_meshed = rng.chance(0.8)
+    scene = reconstruction.fused(
+        scene, k=rng.count(7, 12), smoothing=rng.between(0.5, 1.2), drops_strays=is_meshed
+    )
+    ripples = waves(rng, scene.points, rng.between(0.15, 0.6), rng.between(0.001, 0.007))
+    noise = rng.log_between(0.0005, 0.005) if is_meshed else rng.between(0.005, 0.016)
+    scene = reconstruction.noisy(rng, scene.displaced(ripples), noise)
+    return _with_floaters(rng, scene, count=rng.pick([0, rng.count(1, 12)]))
 
 
 def headset(rng: Rng, room: Room) -> Scene:
@@ -63,8 +72,8 @@ def headset(rng: Rng, room: Room) -> Scene:
     if not is_swollen and rng.chance(0.85):
         scene = _without_legs(rng, scene)
     scene = reconstruction.smoothed(scene, cell=rng.between(0.05, 0.07), k=rng.count(8, 20))
-    scene = reconstruction.fused(scene, k=7, smoothing=1)
-    lumps = waves(rng, scene.points, rng.between(0.25, 0.6), rng.between(0.004, 0.02))
+    scene = reconstruction.fused(scene, k=7, smoothing=1, drops_strays=True)
+    lumps = waves(rng, scene.points, rng.between(0.35, 0.9), rng.between(0.003, 0.014))
     # The device flattens the floor, walls and ceiling that it recognises.
     lumps[is_among(scene, SHELL)] *= rng.pick([0.2, 1.0])
     return scene.displaced(lumps)
@@ -104,6 +113,21 @@ def _swollen(rng: Rng, room: Room) -> Room:
 def _without_legs(rng: Rng, scene: Scene) -> Scene:
     straightness = rng.between(0.68, 0.88)
     return reconstruction.without_thin_parts(scene, ~is_among(scene, SHELL), straightness)
+
+
+def _with_floaters(rng: Rng, scene: Scene, count: int) -> Scene:
+    """Scraps of surface where there is none, as reflections and passers-by leave."""
+    if not count or not len(scene):
+        return scene
+    anchors = scene.points[rng.integers(len(scene), size=count)] + rng.normal(0, 0.25, (count, 3))
+    spans = rng.normal(0, 1, (count, 2, 3)) * rng.uniform(0.02, 0.1, (count, 1, 1))
+    points = (anchors[:, None] + rng.uniform(-1, 1, (count, 40, 2)) @ spans).reshape(-1, 3)
+    floaters = Scene(
+        points=points.astype(np.float32),
+        semantic=np.full(len(points), 1 + SURFACES.index("clutter"), dtype=np.int32),
+        instance=np.zeros(len(points), dtype=np.int32),
+    )
+    return merged([scene, floaters])
 
 
 def _without_dark_patches(rng: Rng, scene: Scene) -> Scene:

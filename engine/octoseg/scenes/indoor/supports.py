@@ -3,7 +3,7 @@
 import math
 
 from octoseg.scenes.rng import Rng
-from octoseg.scenes.shapes import Mesh, box, centred, joined, rod, slab
+from octoseg.scenes.shapes import Mesh, box, centred, joined, moved, rod, slab
 
 
 def _mirrored(mesh: Mesh) -> Mesh:
@@ -47,6 +47,31 @@ def pedestal(rng: Rng, width: float, depth: float, height: float) -> Mesh:
             )
         )
     return joined(parts)
+
+
+def castors(rng: Rng, width: float, depth: float, height: float) -> Mesh:
+    """The five-armed base of an office chair, with the mechanism under the seat."""
+    reach = max(width, depth) * rng.between(0.55, 0.68)
+    arm = rod((0, 0, 0.15), (reach, 0, 0.08), rng.between(0.018, 0.032))
+    arm = joined([arm, box(centred(0.055, reach), centred(0.055), (0, 0.08))])
+    start = rng.angle()
+    return joined(
+        [
+            rod((0, 0, 0.08), (0, 0, height), rng.between(0.025, 0.04)),
+            box(centred(0.2), (-0.1, depth / 2), (height - 0.06, height)),
+            *(moved(arm, angle=start + 2 * math.pi * n / 5) for n in range(5)),
+        ]
+    )
+
+
+def crossed(rng: Rng, width: float, depth: float, height: float) -> Mesh:
+    """Folding legs, or trestles."""
+    x = width / 2 - rng.between(0.02, 0.15) * width
+    y = depth / 2 - 0.03
+    radius = rng.between(0.012, 0.03)
+    top = -y if rng.chance(0.7) else 0
+    side = [rod((x, end * y, 0), (x, end * top, height), radius) for end in (-1, 1)]
+    return _mirrored(joined(side))
 
 
 def panels(rng: Rng, width: float, depth: float, height: float) -> Mesh:

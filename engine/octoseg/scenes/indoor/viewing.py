@@ -1,6 +1,7 @@
 """Where a sensor stands in a room, and what its rays meet."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -45,11 +46,13 @@ def look(room: Room, eyes: Points, rays: Points) -> Scene:
     return echoes.scene(np.isfinite(echoes.distances))
 
 
-def look_evenly(rng: Rng, room: Room, eyes: Points, rays: Points, reach: float = math.inf) -> Scene:
+def look_evenly(
+    rng: Rng, room: Room, eyes: Points, rays: Points, reach: float = math.inf, swell: float = 0
+) -> Scene:
     """What `look` sees, at the even density of a fused scan, for few rays.
 
     The given rays only scout. Each patch that they hit twice then gets a fixed number of rays,
-    from the eyes that saw it.
+    from the eyes that saw it. Fusion thickens things: hits come `swell` metres nearer.
     """
     origins = _origins(eyes, len(rays))
     echoes = sound(room.parts, CLASSES, origins, rays)
@@ -65,7 +68,10 @@ def look_evenly(rng: Rng, room: Room, eyes: Points, rays: Points, reach: float =
     origins = origins[is_hit[:, 0]].take(chosen, axis=0)
     scatter = (rng.random((len(chosen), 3), dtype=np.float32) - 0.5) * np.float32(PATCH * 1.2)
     # Distances count lengths of the ray, so 1 is the depth of the scouted point.
-    echoes = sound(room.parts, CLASSES, origins, scouted.points[chosen] + scatter - origins)
+    rays = scouted.points.take(chosen, axis=0) + scatter - origins
+    echoes = sound(room.parts, CLASSES, origins, rays)
+    nearer = swell / np.sqrt(np.einsum("ij,ij->i", rays, rays))
+    echoes = replace(echoes, distances=echoes.distances - nearer[:, None])
     return echoes.scene(echoes.distances < 1.5)
 
 

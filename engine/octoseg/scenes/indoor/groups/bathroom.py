@@ -22,8 +22,9 @@ def toilet(furnisher: Furnisher) -> list[Part]:
 def basin(furnisher: Furnisher) -> list[Part]:
     rng = furnisher.rng
     if rng.chance(0.45):
-        sink = furnisher.drawn_or("sink", lambda: plumbing.washbasin(rng), share=0.25)
-        return [Part("sink", sink)]
+        return [
+            Part("sink", furnisher.drawn_or("sink", lambda: plumbing.washbasin(rng), share=0.2))
+        ]
     units = Units(
         depth=rng.between(0.45, 0.6),
         height=rng.between(0.76, 0.9),
@@ -52,7 +53,7 @@ def bath(furnisher: Furnisher) -> list[Part]:
         top = rng.between(1.8, 2.1)
         curtain = fittings.curtain(rng, width, bottom=rng.between(0.1, min(rim, 0.5)), top=top)
         x = rng.pick([-1, 1]) * (right - left - width) / 2
-        parts.append(Part("curtain", moved(curtain, x=x, y=front - 0.03)))
+        parts.append(Part("curtain", moved(curtain, x=x, y=front + rng.pick([-0.08, 0.16]))))
         parts.append(Part("clutter", rod((left, front, top), (right, front, top), radius=0.015)))
     if right - left < furnisher.longest - 0.3 and rng.chance(0.4):
         parts.append(Part("wall", box((left - 0.12, left), (front, back), (0, 2.3))))

@@ -1,6 +1,6 @@
 """What hangs on a wall. Each has its back at y = 0."""
 
-from octoseg.scenes.indoor import cases, fittings, objects
+from octoseg.scenes.indoor import fittings, objects, shelving
 from octoseg.scenes.indoor.furnisher import Furnisher, backed
 from octoseg.scenes.indoor.groups.kitchen import Units
 from octoseg.scenes.shapes import box, centred, joined, moved, rod
@@ -35,12 +35,12 @@ def wall_screen(furnisher: Furnisher) -> list[Part]:
 
 def wall_shelves(furnisher: Furnisher) -> list[Part]:
     rng = furnisher.rng
-    shelves = cases.shelves(
-        rng,
-        width=rng.log_between(0.5, 2.4),
-        depth=rng.between(0.2, 0.35),
-        height=rng.between(0.35, 1),
-    )
+    width = rng.log_between(0.5, 2.4)
+    depth = rng.between(0.2, 0.35)
+    if rng.chance(0.5):
+        shelves = shelving.wall_boards(rng, width, depth, boards=rng.count(1, 3))
+    else:
+        shelves = shelving.shelves(rng, width, depth, height=rng.between(0.35, 1))
     return [Part("shelf", backed(shelves, left=0, z=rng.between(1.05, 1.5)))]
 
 

@@ -1,8 +1,9 @@
 """Cabinets and shelves, alone and in runs, and what is left on the floor."""
 
 from octoseg.scenes.indoor import cases, objects
-from octoseg.scenes.indoor.furnisher import Furnisher, backed
-from octoseg.scenes.shapes import box, extent, moved, width_of
+from octoseg.scenes.indoor.furnisher import Furnisher, backed, spread
+from octoseg.scenes.indoor.shelving import shelves, wall_boards
+from octoseg.scenes.shapes import box, centred, extent, joined, moved, rod, width_of
 from octoseg.scenes.world import Part
 
 
@@ -23,6 +24,23 @@ def built_in_wardrobe(furnisher: Furnisher) -> list[Part]:
     reveal = (rng.between(-0.08, 0.15) - depth / 2, depth / 2)
     spans = [(-width / 2 - rng.between(0.1, 0.4), -width / 2), (width / 2, width / 2 + 0.15)]
     return [Part("cabinet", wardrobe), *(Part("wall", box(x, reveal, (0, 2.3))) for x in spans)]
+
+
+def clothes_rail(furnisher: Furnisher) -> list[Part]:
+    """On its own stand, or in an open closet under a shelf."""
+    rng = furnisher.rng
+    width = furnisher.length(0.7, 1.8)
+    top = rng.between(1.4, 1.75)
+    clothes = [rod((-width / 2, 0, top), (width / 2, 0, top), radius=0.015)]
+    for x in spread(width * rng.between(0.6, 1), pitch=0.14):
+        length = rng.between(0.6, 1.15)
+        clothes.append(moved(objects.heap(rng, 0.2, 0.5, length), x=x, z=top - length))
+    if rng.chance(0.4):
+        posts = [rod((x, 0, 0), (x, 0, top), radius=0.015) for x in centred(width)]
+        return [Part("object", joined(clothes + posts))]
+    sides = [box(centred(0.1, x), centred(0.65), (0, 2.3)) for x in centred(width + 0.1)]
+    board = moved(wall_boards(rng, width, depth=0.4, boards=1), y=0.12, z=top + 0.12)
+    return [Part("object", joined(clothes)), Part("shelf", board), Part("wall", joined(sides))]
 
 
 def floor_object(furnisher: Furnisher) -> list[Part]:
@@ -70,9 +88,7 @@ def _piece(furnisher: Furnisher, is_shelf: bool) -> Part:
     width = furnisher.length(0.4, 1.8) if rng.chance(0.85) else furnisher.length(1.8, 4)
     if is_shelf:
         depth = rng.log_between(0.24, 0.55)
-        shelf = furnisher.drawn_or(
-            "shelf", lambda: cases.shelves(rng, width, depth, height), share=0.15
-        )
+        shelf = furnisher.drawn_or("shelf", lambda: shelves(rng, width, depth, height), share=0.15)
         return Part("shelf", shelf)
     depth = rng.between(0.35, 0.68)
     cabinet = furnisher.drawn_or(
