@@ -3,6 +3,8 @@
 The pipeline and the trainer know a method only through these classes.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import ClassVar
 
@@ -27,10 +29,15 @@ class Model(nn.Module):
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__()
         self.spec = spec
+        self.specialists = nn.ModuleList(build_network(entry) for entry in spec.specialists)
 
     @property
     def device(self) -> torch.device:
         return next(self.buffers()).device
+
+    def set_specialists(self, specialists: Sequence["Network"]) -> None:
+        self.spec = replace(self.spec, specialists=tuple(entry.spec for entry in specialists))
+        self.specialists = nn.ModuleList(specialists)
 
     def predict(
         self, keys: Tensor, features: Tensor, backend: str = "native", tick: Tick = no_tick

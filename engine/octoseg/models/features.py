@@ -1,18 +1,23 @@
-"""The input features that a model can ask for. Ours use only geometry, which every scan has."""
+"""The input features that a model can ask for. The shipped ones use only geometry."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from octoseg.ops.cells import WALL_SHIFT, Cells, fit_boxes
 from octoseg.ops.morton import decode
 from octoseg.ops.neighbours import neighbour_map
+from octoseg.scan.scan import Scan
 
 Z_BITS = 0x1249249249249249
 HALF_PRECISION_FROM = 8_000_000  # voxels
+DARK = 16  # of 255; darker colours are mostly noise
+FIELDS = {"color": "colour", "tones": "colour", "intensity": "intensity"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,19 @@ def _color(scan: Voxelized) -> Tensor:
     return scan.cells.means(scan.colors.float()) / 127.5 - 1
 
 
+def _tones(scan: Voxelized) -> Tensor:
+    """Hue apart from brightness, so that a thing in shade is much the same as in the sun."""
+    assert scan.colors is not None
+    colors = scan.cells.means(scan.colors.float()).add_(DARK)
+    brightness = colors.mean(dim=1, keepdim=True)
+    return torch.cat([(colors / brightness - 1) * 5, (brightness / 128).log() * 2], dim=1)
+
+
+def _intensity(scan: Voxelized) -> Tensor:
+    """It comes as grey; see `appearance`."""
+    return _color(scan)[:, :1] * 4
+
+
 def _place_in_voxel(scan: Voxelized) -> Tensor:
     """From -1 to 1. It gives back the shape that the grid rounds away."""
     in_cells = (scan.positions / scan.size).add_(WALL_SHIFT)
@@ -48,20 +66,20 @@ def _roughness(scan: Voxelized) -> Tensor:
     return scan.cells.means(mean_height.sub_(scan.points[:, 2]).abs_()[:, None]) * (8 / scan.size)
 
 
-def _heights(scan: Voxelized) -> Tensor:
+def _heights(scan: Voxelized, scales: int = 3) -> Tensor:
     """Height above the lowest voxel within about 3, 12 and 48 voxels in plan, on a log scale.
 
     Local minima follow a hillside, where one ground level for the scan would not.
     """
     height = scan.positions[:, 2]
-    heights = scan.positions.new_empty(len(scan.cells), 3)
+    heights = scan.positions.new_empty(len(scan.cells), scales)
     # Cubes of 2x2x2 voxels first: they are runs of the sorted keys, and leave fewer to sort.
     cubes = Cells.of_sorted_keys(scan.cells.keys, 1)
     keys = cubes.keys & ~Z_BITS
     column = cubes.cell_of_item
     lowest = fit_boxes(scan.positions, cubes.starts)[:, 2].contiguous()
     del cubes
-    for index, levels_up in enumerate((0, 2, 2)):
+    for index, levels_up in enumerate((0, 2, 2)[:scales]):
         columns = Cells.of_keys(keys >> 3 * levels_up)
         owner = columns.cell_of_item
         lowest = lowest.new_full((len(columns) + 1,), torch.inf).scatter_reduce_(
@@ -81,7 +99,28 @@ FEATURES: dict[str, tuple[int, Callable[[Voxelized], Tensor]]] = {
     "color": (3, _color),
     "roughness": (1, _roughness),
     "heights": (3, _heights),
+    "near_heights": (2, partial(_heights, scales=2)),
+    "tones": (4, _tones),
+    "intensity": (1, _intensity),
 }
+
+
+def appearance(scan: Scan, names: Sequence[str]) -> NDArray[np.uint8] | None:
+    """(n, 3): what these features read as `Voxelized.colors`, if the scan has it."""
+    if "intensity" not in names:
+        return scan.colors if needed_field(names) else None
+    if scan.intensity is None:
+        return None
+    # Every scanner has a scale of its own, so the scan's median becomes mid-grey.
+    values = np.nan_to_num(scan.intensity.astype(np.float32))
+    values -= min(values.min(), 0)
+    middle = np.median(values[values > 0])
+    return np.repeat((values / (values + middle) * 255).astype(np.uint8)[:, None], 3, axis=1)
+
+
+def needed_field(names: Sequence[str]) -> str | None:
+    """What a scan must have for these features, besides its points."""
+    return next((FIELDS[name] for name in names if name in FIELDS), None)
 
 
 def feature_width(names: Sequence[str]) -> int:

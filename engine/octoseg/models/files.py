@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -15,7 +16,8 @@ from octoseg.models.checkpoints import load_checkpoint
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.safe_write import replacing
 
-FORMAT_VERSION = 3  # 2 had no `is_upright`, nor 1 `is_crowded`; the defaults read them as they were
+# 3 had no `specialists`, 2 no `is_upright` and 1 no `is_crowded`. Defaults stand in for them.
+FORMAT_VERSION = 4
 HALF_PRECISION_FROM = 2048  # values; it halves the file, and small tensors are the sensitive ones
 MAX_LEVELS = 8
 MAX_BLOCKS = 16
@@ -78,6 +80,11 @@ def _parse_spec(path: Path, metadata: dict[str, str]) -> ModelSpec:
     fields = json.loads(metadata["octoseg"])
     if fields.pop("version") > FORMAT_VERSION:
         raise ModelError(f"{path}: made by a newer Octoseg; upgrade to use it")
+    return _spec_of(fields)
+
+
+def _spec_of(fields: dict[str, Any]) -> ModelSpec:
+    fields["specialists"] = tuple(map(_spec_of, fields.get("specialists", ())))
     fields["classes"] = tuple(ClassSpec(**entry) for entry in fields["classes"])
     fields["features"] = tuple(fields["features"])
     spec = ModelSpec(**fields)

@@ -41,6 +41,8 @@ class ModelSpec:
 
     settings: dict[str, Any] = field(default_factory=dict)  # defaults for `Settings`
     recipe: dict[str, Any] = field(default_factory=dict)  # how it was trained
+    # Further networks, each for taught classes that need another voxel size, colour or intensity.
+    specialists: tuple["ModelSpec", ...] = ()
 
     @property
     def class_names(self) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from octoseg.ops.placement import choose_placement
 from octoseg.pipeline.cache import StageCache, StageRunner
 from octoseg.pipeline.elements import Elements
 from octoseg.pipeline.flattening import PanopticLabels
+from octoseg.pipeline.overlay import SHARED_SETTINGS, joined_masks, overlaid, specialist_classes
 from octoseg.pipeline.result import BackboneOutputs, Result
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.pipeline.selection import ClassVotes
@@ -69,6 +70,11 @@ class Segmenter:
         self._box = box
         self._shift: Sequence[float] | None = None
         self._cache = StageCache()
+        self._specialists = [
+            Segmenter(scan, specialist, device=device, backend=backend, box=box)
+            for specialist in self.model.specialists
+            if isinstance(specialist, Model)
+        ]
 
     @classmethod
     def from_spec(
@@ -92,20 +98,27 @@ class Segmenter:
             variant=spec.variant,
             box=spec.box,
         )
-        segmenter._shift = shift
+        for part in (segmenter, *segmenter._specialists):
+            part._shift = shift
         return segmenter
 
     def run(self, *, progress: Progress = no_progress, **changes: Any) -> Result:
         """One instance a point."""
-        return self._attempt(Goal.LABELS, changes, progress)
+        return self._labels(Goal.LABELS, changes, progress)
 
     def preview(self, *, progress: Progress = no_progress, **changes: Any) -> Result:
         """The raw groups, before any refinement: much sooner, and with made-up confidences."""
-        return self._attempt(Goal.PREVIEW, changes, progress)
+        return self._labels(Goal.PREVIEW, changes, progress)
 
     def masks(self, *, progress: Progress = no_progress, **changes: Any) -> Instances:
         """Every candidate, overlapping and however doubtful, as the benchmarks score them."""
-        return self._attempt(Goal.MASKS, changes, progress)
+        masks = self._attempt(Goal.MASKS, changes, progress)
+        class_count = len(self.model.spec.class_names)
+        for specialist in self._specialists:
+            found = specialist.masks(progress=progress, **_shared(changes))
+            masks = joined_masks(masks, found, class_count=class_count)
+            class_count += len(specialist_classes(specialist.model.spec))
+        return masks
 
     def picker(
         self,
@@ -141,7 +154,15 @@ class Segmenter:
         """One that starts from the same cache and then keeps its own, for other settings."""
         twin = copy.copy(self)
         twin._cache = StageCache(entries=dict(self._cache.entries))
+        twin._specialists = [specialist.fork() for specialist in self._specialists]
         return twin
+
+    def _labels(self, goal: Goal, changes: dict[str, Any], progress: Progress) -> Result:
+        result = self._attempt(goal, changes, progress)
+        for specialist in self._specialists:
+            found = specialist._attempt(goal, _shared(changes), progress)
+            result = overlaid(result, found, spec=specialist.model.spec)
+        return result
 
     def _attempt(
         self,
@@ -174,3 +195,7 @@ class Segmenter:
             stage=stage,
             goal=goal,
         )
+
+
+def _shared(changes: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in changes.items() if name in SHARED_SETTINGS}

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from octoseg.errors import ModelError
-from octoseg.models.features import Voxelized, input_features
+from octoseg.models.features import Voxelized, appearance, input_features, needed_field
 from octoseg.models.spec import ModelSpec
 from octoseg.ops import cells
 from octoseg.ops.morton import LAST_CELL, cell_keys
@@ -70,10 +70,10 @@ def frame(
     filling, corners = scan.filling
     points = torch.from_numpy(np.concatenate([local, filling]) if len(filling) else local)
     colors = is_used = None
-    if "color" in spec.features:
-        if scan.colors is None:
-            raise ModelError(f"{scan.name}: has no colour, which the {spec.name} model needs")
-        colors = torch.from_numpy(np.concatenate([scan.colors, scan.colors[corners]]))
+    if field := needed_field(spec.features):
+        if (values := appearance(scan, spec.features)) is None:
+            raise ModelError(f"{scan.name}: has no {field}, which the {spec.name} model needs")
+        colors = torch.from_numpy(np.concatenate([values, values[corners]]))
     if box is not None:
         low, high = torch.tensor(box).view(2, 3)
         is_used = ((points >= low) & (points <= high)).all(dim=1)

@@ -51,7 +51,7 @@ def choose_start(recipe: Recipe, scans: Iterable[Scan]) -> StartingPoint:
         spec = network.paper_spec(published.SPECS[preset])
         schedule = network.paper_schedule(preset, is_from_scratch=not recipe.start_from)
     elif base is not None and preset is None:
-        spec = base.spec
+        spec = replace(base.spec, specialists=())  # only teaching trains those
     elif recipe.domains:
         spec = preset_of(preset or recipe.domains[0])
     else:
