@@ -61,6 +61,11 @@ def packed(scenes: Sequence[Scene]) -> Scene:
     return whole
 
 
+def clear_of(scene: Scene, other: Scene) -> Scene:
+    """The points where `other` has none, in plan."""
+    return scene.subset(~_plan(other, margin=0)[_cells(scene)])
+
+
 def levelled(land: Scene) -> Scene:
     """With its ground near z = 0 and without buildings. Kerbs and ditches stay."""
     is_ground = has_label(land, GROUND)

@@ -1,19 +1,29 @@
 """Drawing one training scene at a time from the real surveys."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import waves
 from octoseg.scenes.world import Scene
-from octoseg.training.surveys import composition
+from octoseg.training.surveys import alterations, composition
 from octoseg.training.surveys.labels import BUILDING, GROUND, TREE, has_label
 
 HOUSES_HALF_SIDE = 24.0
+LAND_HALF_SIDE = 32.0
 MIN_POINTS = 150
-SHARES = {"tile": 3.8, "plot": 2.4, "clump": 0.5, "houses": 2.6, "sparse": 1.1}
+SHARES = {"tile": 4.0, "plot": 2.2, "clump": 0.4, "houses": 2.2, "sparse": 0.8, "district": 0.8}
+TILE_ALTERATIONS = {
+    alterations.with_hall: 0.1,
+    alterations.with_embankment: 0.14,
+    alterations.seen_from_above: 0.14,
+    alterations.with_gaps: 0.16,
+}
+DISTRICT_ALTERATIONS = {alterations.with_hall: 0.6, alterations.with_embankment: 0.4}
+PLOT_ALTERATIONS = {alterations.seen_from_above: 0.12}
 
 
 class SurveySampler:
@@ -47,10 +57,13 @@ class SurveySampler:
             kind = rng.weighted(SHARES)
             if kind == "sparse":
                 scene = self._sparse(rng, generated)
+            elif kind == "district":
+                scene = _altered(rng, self._district(rng, generated), DISTRICT_ALTERATIONS)
             elif kind == "tile":
-                scene = self._tile(rng)
+                scene = _altered(rng, self._tile(rng), TILE_ALTERATIONS)
             elif kind == "plot":
-                scene = _reshaped(rng, self.plots[rng.choice(len(self.plots), p=self._plot_shares)])
+                plot = self.plots[rng.choice(len(self.plots), p=self._plot_shares)]
+                scene = _altered(rng, _reshaped(rng, plot), PLOT_ALTERATIONS)
             elif kind == "clump":
                 clump = _reshaped(rng, rng.pick(self.clumps))
                 clump = composition.thinned_to(rng, clump, rng.log_between(8, 120))
@@ -86,6 +99,17 @@ class SurveySampler:
                 parts.append(part.displaced((250 * place, 0, 0) - scene.points[0]))
         return composition.combined(parts) if parts else generated()
 
+    def _district(self, rng: Rng, generated: Callable[[], Scene]) -> Scene:
+        """Four thin blocks of real houses on real land, with room for a hall."""
+        density = rng.log_between(0.25, 1.2)
+        blocks = []
+        for x, y in product((0, 2 * LAND_HALF_SIDE), repeat=2):
+            block = self._surrounded(rng, self._houses(rng), generated, bare_chance=0)
+            gaps = composition.bare_ground(rng, half_side=LAND_HALF_SIDE)
+            block = composition.combined([block, composition.clear_of(gaps, block)])
+            blocks.append(composition.thinned_to(rng, block, density).displaced((x, y, 0)))
+        return composition.combined(blocks)
+
     def _houses(self, rng: Rng) -> Scene:
         streets = [rng.pick(self.streets) for _ in range(rng.count(2, 4))]
         return composition.packed(
@@ -102,13 +126,26 @@ class SurveySampler:
             return objects
         kind = rng.weighted({"real": 6, "generated": 2.5, "flat": 1.5})
         if kind == "flat":
-            return composition.stood_in(rng, objects, composition.bare_ground(rng, half_side=32))
+            return composition.stood_in(
+                rng, objects, composition.bare_ground(rng, half_side=LAND_HALF_SIDE)
+            )
         land = generated() if kind == "generated" else rng.pick(self._lands)
-        land = composition.cropped(land, np.median(land.points[::50], axis=0), half_side=32)
+        land = composition.cropped(
+            land, np.median(land.points[::50], axis=0), half_side=LAND_HALF_SIDE
+        )
         land = composition.thinned_to(rng, land, rng.log_between(7, 20))
         if not has_label(land, GROUND).any():
             return objects
         return composition.stood_in(rng, objects, composition.levelled(land))
+
+
+def _altered(
+    rng: Rng, scene: Scene, chances: Mapping[Callable[[Rng, Scene], Scene], float]
+) -> Scene:
+    for alter, chance in chances.items():
+        if len(scene) >= MIN_POINTS and rng.chance(chance):
+            scene = alter(rng, scene)
+    return scene
 
 
 def _shares(weights: Sequence[float]) -> np.ndarray:
