@@ -78,7 +78,13 @@ class Network(Model):
         self.stem = convolution_weight(
             taps=SUBMANIFOLD_TAPS, in_width=feature_width(spec.features), out_width=width
         )
-        self.unet = UNet(width, spec.levels, spec.blocks, attention_width)
+        self.unet = UNet(
+            width,
+            spec.levels,
+            spec.blocks,
+            attention_width=attention_width,
+            coarse_blocks=spec.coarse_blocks,
+        )
         self.semantic_head = head(
             width, [NormReLU(width) for _ in range(semantic_layers)], outputs=len(spec.classes)
         )

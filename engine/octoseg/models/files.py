@@ -91,6 +91,7 @@ def _spec_of(fields: dict[str, Any]) -> ModelSpec:
     if not (
         1 <= spec.levels <= MAX_LEVELS
         and 1 <= spec.blocks <= MAX_BLOCKS
+        and 0 <= spec.coarse_blocks <= MAX_BLOCKS
         and spec.voxel_size > 0
         and spec.grouped_classes
     ):

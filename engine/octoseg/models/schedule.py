@@ -25,6 +25,7 @@ class Schedule:
     loss_weights: Mapping[str, float] = field(default_factory=dict)  # by name; 1 for the others
     balances_instances: bool = False  # the votes of a shed then count nearly as much as a hall's
     has_direction_loss: bool = True  # it parts the votes of neighbours
+    has_cluster_loss: bool = False  # an instance's votes must agree, and its neighbours' stay away
 
     # A paper's schedule sets these. It then trains with Adam, the paper's augmentation and loss.
     is_paper: bool = False

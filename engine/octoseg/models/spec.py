@@ -30,6 +30,7 @@ class ModelSpec:
     channels: int = 16
     levels: int = 6
     blocks: int = 1  # residual blocks a level, each way
+    coarse_blocks: int = 0  # more of them from the third level down, where they cost little
     offset_unit: float = 1.0  # metres per unit of the offset head's output
     attention_width: int = 64  # of a transformer, if the method has one
     decoder_width: int = 8  # of a generated decoder, if the method has one

@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn.functional import cosine_similarity
 
 from octoseg.models.base import Network
+from octoseg.models.masks import sum_by
 from octoseg.models.outputs import Predictions
 from octoseg.models.proposals import Proposals, concatenated
 from octoseg.models.schedule import Schedule
@@ -19,6 +20,7 @@ from octoseg.settings import Settings
 
 UPRIGHT_HEIGHT_WEIGHT = 0.3  # grouping ignores the height of these votes
 SMALL_INSTANCE = 30  # voxels
+BALL_SPREADS = 0.3
 
 
 def batch_losses(
@@ -75,7 +77,34 @@ def backbone_losses(
     if schedule.has_direction_loss:
         cosines = cosine_similarity(offsets, wanted, eps=spec.voxel_size / 10)
         losses["direction"] = (1 - cosines) @ shares
+    if schedule.has_cluster_loss and len(members):
+        losses["cluster"] = _cluster_loss(predictions, batch, members, spec.voxel_size)
     return losses
+
+
+def _cluster_loss(
+    predictions: Predictions, batch: Batch, members: Tensor, voxel_size: float
+) -> Tensor:
+    """The Dice loss of the ball of votes around each instance's mean vote.
+
+    The middle of a long desk is hard to tell, but grouping needs only that its voxels agree on one.
+    """
+    votes = batch.positions[members] + predictions.offsets.index_select(0, members)
+    ids = batch.instance[members]
+    sizes = torch.bincount(ids, minlength=len(batch.instance_classes)).float()
+    centres = votes.new_zeros(len(sizes), 3).index_add(0, ids, votes) / sizes.clamp(min=1)[:, None]
+    spreads = torch.zeros_like(sizes).index_copy(0, ids, batch.spreads[members])
+    radii = BALL_SPREADS * spreads + voxel_size
+    scenes = batch.keys[members] >> SCENE_SHIFT
+    scene_of_instance = scenes.new_full((len(sizes),), -1).index_copy(0, ids, scenes)
+    is_near = torch.cdist(centres.detach(), votes.detach()) < 2 * radii[:, None]
+    instance, voter = (is_near & (scene_of_instance[:, None] == scenes)).nonzero().T
+    steps = votes.index_select(0, voter) - centres.index_select(0, instance)
+    chances = torch.exp2(-steps.square().sum(dim=1) / radii[instance].square())
+    shared = sum_by(instance, chances * (ids[voter] == instance), len(sizes))
+    dice = 2 * shared / (sum_by(instance, chances, len(sizes)) + sizes).clamp(min=1)
+    weights = sizes / (sizes + SMALL_INSTANCE)
+    return (1 - dice) @ weights / weights.sum()
 
 
 @torch.no_grad()
