@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from octoseg.models.schedule import Schedule
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import turn, waves
 from octoseg.scenes.world import Scene
@@ -11,10 +12,16 @@ from octoseg.scenes.world import Scene
 ENOUGH_POINTS = 2000
 
 
-def augmented(rng: Rng, scene: Scene, voxel_size: float, deforms_objects: bool = False) -> Scene:
+def augmented(
+    rng: Rng,
+    scene: Scene,
+    voxel_size: float,
+    deforms_objects: bool = False,
+    thinning_chance: float = Schedule.thinning_chance,
+) -> Scene:
     if deforms_objects and rng.chance(0.5):
         scene = _deformed(rng, scene, voxel_size)
-    if rng.chance(0.45):  # sparser
+    if rng.chance(thinning_chance):
         unevenness = np.exp(waves(rng, scene.points, 40 * voxel_size, rng.between(0, 0.5))[:, 0])
         scene = _keep(scene, rng.random(len(scene)) < rng.log_between(0.15, 0.8) * unevenness)
     # Most scans of buildings are aligned to their walls, and those lie on the grid differently.

@@ -80,7 +80,13 @@ class BatchDataset(Dataset[Batch]):
                 scales=self.schedule.scales_scenes,
             )
         else:
-            scene = augmented(rng, example.scene, voxel_size=size, deforms_objects=deforms_objects)
+            scene = augmented(
+                rng,
+                example.scene,
+                voxel_size=size,
+                deforms_objects=deforms_objects,
+                thinning_chance=self.schedule.thinning_chance,
+            )
         return batch_of(replace(example, scene=scene), self.spec, grid_points)
 
     def _with_cutouts(self, rng: Rng, example: Example) -> Example:

@@ -51,6 +51,7 @@ RECIPES = {
         # Bridges weigh little though they are rare, or flat roofs would be taken for them.
         class_weights=(1.35, 1.35, 1.35, 2.2, 3.3, 3.8, 3.0, 3.0, 0.8),
     ),
+    "indoor": ShippedRecipe(steps=15000, further_steps=1500),
     "forest": ShippedRecipe(steps=550, further_steps=400),
 }
 
