@@ -17,7 +17,7 @@ class SettingMetadata:
     help: str
     unit: str = ""
     useful: tuple[float, float] | None = None  # a slider's range; else 1/10 to 10x the default
-    needs: tuple[str, tuple[str, ...]] | None = None  # another setting, and its values
+    needs: tuple[str, tuple[Any, ...]] | None = None  # another setting, and its values
     depends_on_method: bool = False  # it applies only to the methods that list it
 
     def checked(self, value: Any) -> Any:

@@ -94,6 +94,15 @@ class Settings:
         useful=(0, 1),
         depends_on_method=True,
     )
+    rotations: int = _setting(
+        1,
+        stage="consensus",
+        title="Rotations",
+        allowed=(0, 32),
+        help="Keeps what this many turned runs agree on. 0 is automatic.",
+        useful=(0, 16),
+        needs=("late_devoxelization", (True,)),
+    )
     scaling: str = _setting(
         "pyramid",
         stage="select",

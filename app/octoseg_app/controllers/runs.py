@@ -4,7 +4,7 @@ from functools import partial
 
 from octoseg_app.controllers.context import Context
 from octoseg_app.jobs.labels import ReadFileLabels
-from octoseg_app.jobs.segmenting import Preview, Segment
+from octoseg_app.jobs.segmenting import FirstRotation, Preview, Segment
 from octoseg_app.model.activity import Activity
 from octoseg_app.model.labelling import Labelling
 from octoseg_app.model.pane import Choices, Pane
@@ -27,13 +27,22 @@ def may_run_model(context: Context) -> bool:
 
 
 def start_run(
-    context: Context, pane: Pane, *, is_live: bool = False, with_preview: bool = False
+    context: Context,
+    pane: Pane,
+    *,
+    is_live: bool = False,
+    with_preview: bool = False,
+    with_first_rotation: bool = True,
 ) -> None:
     """Get the labels that the pane's choices call for, in place of any on their way."""
     cloud = context.document.cloud
     show = partial(context.document.show, pane)
-    overtaken = Activity.SEGMENTING if with_preview else Activity.PREVIEWING
-    context.worker.withdraw(overtaken | Activity.SCORING | Activity.EXPLAINING, pane.side)
+    overtaken = Activity.SCORING | Activity.EXPLAINING
+    if with_preview:
+        overtaken |= Activity.SEGMENTING
+    elif not (is_live and with_first_rotation):  # which replaces them, but gives them their grace
+        overtaken |= Activity.PREVIEWING
+    context.worker.withdraw(overtaken, pane.side)
     if pane.choices.reads_file:
         reading = ReadFileLabels(
             side=pane.side, cache=context.cache, cloud=cloud, earlier=pane.labelling
@@ -42,17 +51,24 @@ def start_run(
         return
     if not may_run_model(context):
         return
-    earlier = pane.labelling
-    for kind in (Preview, Segment) if with_preview else (Segment,):
-        request = kind(
-            side=pane.side,
-            cache=context.cache,
-            cloud=cloud,
-            spec=pane.spec,
-            earlier=earlier,
-            is_live=is_live,
-        )
-        context.worker.submit(request, show)
+    final = Segment(
+        side=pane.side,
+        cache=context.cache,
+        cloud=cloud,
+        spec=pane.spec,
+        earlier=pane.labelling,
+        is_live=is_live,
+    )
+    if with_preview:
+        context.worker.submit(Preview(**vars(final)), show)
+    elif with_first_rotation:
+
+        def show_any(first: Labelling | None) -> None:
+            if first:
+                show(first)
+
+        context.worker.submit(FirstRotation(side=pane.side, final=final), show_any)
+    context.worker.submit(final, show)
 
 
 def refill(context: Context, pane: Pane, choices: Choices, labelling: Labelling | None) -> None:

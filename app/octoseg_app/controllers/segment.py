@@ -19,7 +19,8 @@ from octoseg_app.model.contents import ModelRun
 from octoseg_app.model.pane import Choices, Pane
 from octoseg_app.storage import library, preferences
 
-LATE_STAGES = {"flatten", "devoxelize"}  # too quick to need a preview
+AFTER_ONE_ROTATION = {"consensus", "devoxelize"}
+LATE_STAGES = {"flatten", *AFTER_ONE_ROTATION}  # too quick to need a preview
 QUICK_SECONDS = 1.0  # if refining took less, a preview would only delay the result
 
 
@@ -93,8 +94,13 @@ class SegmentController(Controller):
         self._document.set_choices(pane, pane.choices.with_spec(changes=kept))
         if stages := {SETTING_METADATA[name].stage for name in _differences(after, before)}:
             is_slow = pane.run is None or pane.run.seconds.get("refine", 1) > QUICK_SECONDS
-            with_preview = is_slow and not stages <= LATE_STAGES
-            start_run(self._context, pane, is_live=True, with_preview=with_preview)
+            start_run(
+                self._context,
+                pane,
+                is_live=True,
+                with_preview=is_slow and not stages <= LATE_STAGES,
+                with_first_rotation=not stages <= AFTER_ONE_ROTATION,
+            )
 
     def set(self, setting: str, value: Any) -> None:
         self.tune({**self._document.pane.spec.changes, setting: value})

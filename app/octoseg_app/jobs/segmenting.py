@@ -1,9 +1,11 @@
 """Requests that run a pane's model: to segment, to sweep a setting, and to pick an object."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from octoseg.errors import ModelError, ScanError, SettingsError
 from octoseg.labels.indices import Indices
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.progress import Progress
@@ -18,6 +20,7 @@ from octoseg_app.model.pane import Side
 from octoseg_app.model.selection import Click
 
 if TYPE_CHECKING:  # it imports torch
+    from octoseg.pipeline.result import Result
     from octoseg.pipeline.segmenter import Segmenter
 
 STAGE_TITLES = {
@@ -28,6 +31,7 @@ STAGE_TITLES = {
     "group": "Grouping",
     "refine": "Refining",
     "flatten": "Settling overlaps",
+    "consensus": "Comparing rotations",
     "devoxelize": "Labelling points",
 }
 
@@ -55,9 +59,7 @@ class Segment(ModelRequest[ModelRun]):
 
     def run(self, progress: Progress) -> ModelRun:
         segmenter = self._segmenter(progress)
-        is_preview = self.activity is Activity.PREVIEWING
-        segment = segmenter.preview if is_preview else segmenter.run
-        result = segment(progress=_titled(progress), **self.spec.changes)
+        result = self._result(segmenter, _titled(progress))
         from octoseg.pipeline.grouped_cells import GroupedCells
 
         elements, classes = segmenter.selection()
@@ -73,15 +75,43 @@ class Segment(ModelRequest[ModelRun]):
             backbone_outputs=segmenter.backbone_outputs(),
             cells=cells,
             seconds=segmenter.seconds,
-            is_preview=is_preview,
+            is_preview=self.activity is Activity.PREVIEWING,
         )
         return ModelRun.of(self.cloud, result, earlier=self.earlier, run=details)
+
+    def _result(self, segmenter: "Segmenter", progress: Progress) -> "Result":
+        return segmenter.run(progress=progress, **self.spec.changes)
 
 
 class Preview(Segment):
     """The raw groups, which come much sooner."""
 
     activity = Activity.PREVIEWING
+
+    def _result(self, segmenter: "Segmenter", progress: Progress) -> "Result":
+        return segmenter.preview(progress=progress, **self.spec.changes)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FirstRotation(Request[ModelRun | None]):
+    """One run, to show while a consensus is on its way. None if there will be no consensus."""
+
+    activity = Activity.PREVIEWING
+    side: Side
+    final: Segment
+
+    @property
+    def cancellation(self) -> Cancellation:
+        return self.final.cancellation
+
+    def run(self, progress: Progress) -> ModelRun | None:
+        final = self.final
+        with suppress(ModelError, ScanError, SettingsError):  # the final request reports them
+            segmenter = final.cache.segmenter(self.side, final.cloud.scan, final.spec, progress)
+            if segmenter.defaults.changed(final.spec.changes).rotations != 1:
+                spec = replace(final.spec, changes={**final.spec.changes, "rotations": 1})
+                return replace(final, spec=spec).run(progress)
+        return None
 
 
 class Explain(Segment):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from octoseg.models.outputs import HeadOutputs
 from octoseg.pipeline.elements import Elements
+from octoseg.pipeline.rotations import ThinnedScan
 from octoseg.progress import Progress, Tick
 from octoseg.settings import Settings
 
@@ -21,6 +22,7 @@ STAGES = {
     "group": 0.06,
     "refine": 0.14,
     "flatten": 0.03,
+    "consensus": 0.0,  # until `StageRunner.expect_runs`
     "devoxelize": 0.02,
 }
 
@@ -36,6 +38,17 @@ class StageCache:
     entries: dict[str, Entry] = field(default_factory=dict)  # each stage's last
     # This outlives its entry, since most proposals survive a change of the grouping.
     last_refined: tuple[Elements, HeadOutputs] | None = None
+    # So do the runs on other rotations, each of which keeps its own stages.
+    thinned: ThinnedScan | None = None
+    of_rotation: dict[int, "StageCache"] = field(default_factory=dict)
+
+    def copy(self) -> "StageCache":
+        """It shares the outputs so far, and no later ones."""
+        return StageCache(
+            entries=dict(self.entries),
+            thinned=self.thinned,
+            of_rotation={index: cache.copy() for index, cache in self.of_rotation.items()},
+        )
 
     def earlier_head_outputs(self, elements: Elements) -> HeadOutputs | None:
         last = self.last_refined
@@ -54,23 +67,35 @@ class StageRunner:
         self._progress = progress
         self._wait = wait
         self._key: tuple[Any, ...] = ()
+        self._shares = dict(STAGES)
 
     def __call__(self, name: str, compute: Callable[[Tick], T], keep: bool = True) -> T:
         entries = self.cache.entries
         self._key += self.settings.of_stage(name)
-        done_before = sum(STAGES[earlier] for earlier in self.seconds)
+        done_before = sum(self._shares[earlier] for earlier in self.seconds)
         self.seconds[name] = 0.0
         if name in entries and entries[name].key == self._key:
             return entries[name].output
         entries.pop(name, None)  # free the old output before making the new one
         self._progress(name, done_before)
         start = time.perf_counter()
-        output = compute(lambda done: self._progress(name, done_before + done * STAGES[name]))
+        share = self._shares[name]
+        output = compute(lambda done: self._progress(name, done_before + done * share))
         self._wait()  # for the device, so that the time goes to the right stage
         seconds = time.perf_counter() - start
         self.seconds[name] = seconds
         entries[name] = Entry(self._key, output, seconds) if keep else Entry(None, None, seconds)
         return output
+
+    def expect_runs(self, count: int) -> None:
+        """The consensus will repeat the stages still to come, so they count for less progress."""
+        for name in STAGES.keys() - self.seconds.keys() - {"consensus"}:
+            self._shares[name] = STAGES[name] / count
+            self._shares["consensus"] += STAGES[name] - self._shares[name]
+
+    def for_rotation(self, index: int, tick: Tick) -> "StageRunner":
+        cache = self.cache.of_rotation.setdefault(index, StageCache())
+        return StageRunner(cache, self.settings, lambda _, done: tick(done), wait=self._wait)
 
     def keep_only(self, name: str, output: Any) -> None:
         """In place of a stage's output, the part of it that is still needed."""

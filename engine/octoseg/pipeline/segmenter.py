@@ -22,6 +22,7 @@ from octoseg.pipeline.result import BackboneOutputs, Result
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.pipeline.selection import ClassVotes
 from octoseg.pipeline.stages import Goal, run_stages
+from octoseg.pipeline.voxels import frame
 from octoseg.progress import Progress, no_progress
 from octoseg.registry import WEIGHTLESS, check_method
 from octoseg.scan.scan import Scan
@@ -111,7 +112,7 @@ class Segmenter:
         return self._labels(Goal.PREVIEW, changes, progress)
 
     def masks(self, *, progress: Progress = no_progress, **changes: Any) -> Instances:
-        """Every candidate, overlapping and however doubtful, as the benchmarks score them."""
+        """Every candidate of one run, overlapping and however doubtful, as in the papers."""
         masks = self._attempt(Goal.MASKS, changes, progress)
         class_count = len(self.model.spec.class_names)
         for specialist in self._specialists:
@@ -153,7 +154,7 @@ class Segmenter:
     def fork(self) -> "Segmenter":
         """One that starts from the same cache and then keeps its own, for other settings."""
         twin = copy.copy(self)
-        twin._cache = StageCache(entries=dict(self._cache.entries))
+        twin._cache = self._cache.copy()
         twin._specialists = [specialist.fork() for specialist in self._specialists]
         return twin
 
@@ -187,10 +188,9 @@ class Segmenter:
     def _run_stages(self, goal: Goal, settings: Settings, progress: Progress) -> Any:
         stage = StageRunner(self._cache, settings, progress, wait=self.placement.wait)
         return run_stages(
-            self.scan,
+            lambda: frame(self.scan, self.model.spec, self._box, self._shift),
             self.model,
-            box=self._box,
-            shift=self._shift,
+            point_count=len(self.scan),
             placement=self.placement,
             stage=stage,
             goal=goal,

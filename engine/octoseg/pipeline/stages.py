@@ -4,9 +4,13 @@ The comments give the paper's name for each step. DyCo3D (arXiv 2011.13328) take
 differs only in what the model does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from typing import Any
+
+from torch.nn.functional import pad
 
 from octoseg.models.base import Model
 from octoseg.models.outputs import Unrefined
@@ -18,11 +22,11 @@ from octoseg.pipeline.flattening import PanopticLabels, flatten
 from octoseg.pipeline.grouping import group
 from octoseg.pipeline.instance_head import candidate_masks, run_instance_head
 from octoseg.pipeline.result import Result
+from octoseg.pipeline.rotations import ThinnedScan, rotation_count
 from octoseg.pipeline.selection import select_elements
 from octoseg.pipeline.tiling import run_backbone
-from octoseg.pipeline.voxels import frame, voxelize
-from octoseg.progress import Tick
-from octoseg.scan.scan import Scan
+from octoseg.pipeline.voxels import Framed, Voxels, voxelize
+from octoseg.progress import Tick, part_of
 from octoseg.settings import CONFIDENCE_FLOOR
 
 
@@ -36,11 +40,10 @@ class Goal(Enum):
 
 
 def run_stages(
-    scan: Scan,
+    frame: Callable[[], Framed],
     model: Model,
     *,
-    box: Sequence[float] | None,
-    shift: Sequence[float] | None,
+    point_count: int,
     placement: Placement,
     stage: StageRunner,
     goal: Goal,
@@ -52,8 +55,10 @@ def run_stages(
     budget = settings.memory_budget * 2**30 * placement.memory_share
 
     # Voxelization.
-    framed = stage("frame", lambda _: frame(scan, spec, box, shift))
+    framed = stage("frame", lambda _: frame())
     voxels = stage("voxelize", lambda _: voxelize(framed.to(placement.device), spec))
+    run_count = rotation_count(settings, len(voxels)) if goal is Goal.LABELS else 1
+    stage.expect_runs(run_count)
 
     # The point-wise prediction network: semantic scores, and offsets to the instance centres.
     by_voxel = stage("backbone", lambda tick: run_backbone(model, voxels, budget, backend, tick))
@@ -84,7 +89,7 @@ def run_stages(
         stage.cache.last_refined = (elements, refined)
         if goal is Goal.MASKS:
             masks = candidate_masks(refined, elements, sized, floor=0)
-            return point_masks(masks, elements.voxels, len(scan))
+            return point_masks(masks, elements.voxels, point_count)
 
         # Panoptic fusion: one instance a voxel.
         def fuse(_: Tick) -> PanopticLabels:
@@ -95,11 +100,26 @@ def run_stages(
         if goal is Goal.VOXEL_LABELS:
             return elements, panoptic
 
+        # Not in the papers: all of the above on other rotations, and what the runs agree on.
+        def agree(tick: Tick, first: PanopticLabels = panoptic) -> PanopticLabels:
+            if run_count == 1:
+                return first
+            from octoseg.pipeline.consensus import agreed_masks  # and SciPy, which is slow to load
+
+            others = _rotated_runs(framed, voxels, model, placement, stage, run_count, tick)
+            masks = agreed_masks([first, *others])
+            masks = masks.only(masks.sizes >= sized.min_size)
+            return completed(flatten(masks, len(elements)), elements, sized)
+
+        panoptic = stage("consensus", agree)
+
     # Late devoxelization.
     threshold = 0 if goal is Goal.PREVIEW else settings.min_confidence
     instance, semantic, confidence = stage(
         "devoxelize",
-        lambda _: point_labels(panoptic, elements, min_confidence=threshold, point_count=len(scan)),
+        lambda _: point_labels(
+            panoptic, elements, min_confidence=threshold, point_count=point_count
+        ),
         keep=False,  # the caller owns these arrays and may change them
     )
     return Result(
@@ -114,3 +134,31 @@ def run_stages(
         seconds=stage.seconds,
         scaling=tuple(entry.summary(spec, settings) for entry in votes),
     )
+
+
+def _rotated_runs(
+    framed: Framed,
+    voxels: Voxels,
+    model: Model,
+    placement: Placement,
+    stage: StageRunner,
+    run_count: int,
+    tick: Tick,
+) -> Iterator[PanopticLabels]:
+    """The labels of each run after the first, for the first's voxels."""
+    cache = stage.cache
+    thinned = cache.thinned = cache.thinned or ThinnedScan.of(framed, voxels, model.spec.voxel_size)
+    for index in range(1, run_count):
+        run_tick = part_of(tick, (index - 1) / (run_count - 1), index / (run_count - 1))
+        elements, panoptic = run_stages(
+            partial(thinned.rotated, index),
+            model,
+            point_count=len(thinned.framed.points),
+            placement=placement,
+            stage=stage.for_rotation(index, run_tick),
+            goal=Goal.VOXEL_LABELS,
+        )
+        # A point that turns out of a key's reach has no voxel, and so no instance.
+        owner = pad(panoptic.owner, (0, 1), value=len(panoptic.classes) - 1)
+        rows = elements.voxels.voxel_of_point[thinned.point_of_voxel]
+        yield replace(panoptic, owner=owner[rows])
