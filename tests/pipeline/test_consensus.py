@@ -38,17 +38,19 @@ def test_the_masks_are_those_of_plain_loops(seed):
         for _ in range(4)
     ]
     instances = [
-        ((run.owner == row).numpy(), float(run.confidences[row]), int(run.classes[row]) - 1)
+        ((run.owner == row).numpy(), float(run.confidences[row]), int(run.classes[row]) - 1, run)
         for run in runs
         for row in run.owner.unique()[:-1]
     ]
 
     def support(mask):
-        ious = [(mask & other).sum() / (mask | other).sum() for other, _, _ in instances]
-        return np.array(ious) * (np.array(ious) > MIN_IOU) * [entry[1] for entry in instances]
+        ious = np.array([(mask & other).sum() / (mask | other).sum() for other, *_ in instances])
+        best = [np.argmax(ious * [entry[3] is run for entry in instances]) for run in runs]
+        is_match = np.isin(np.arange(len(ious)), best) & (ious > MIN_IOU)
+        return ious * is_match * [entry[1] for entry in instances]
 
     expected = []
-    for members, _, _ in instances:
+    for members, *_ in instances:
         mask = np.average([entry[0] for entry in instances], 0, support(members)) > MIN_SHARE
         by_class = np.bincount([entry[2] for entry in instances], support(mask))
         expected.append(((by_class.sum() + by_class.max()) / 8, by_class.argmax(), mask))

@@ -12,12 +12,14 @@ from octoseg.models.proposals import PROPOSAL_LEVELS, Proposals
 from octoseg.models.schedule import Schedule
 from octoseg.models.spec import ModelSpec
 from octoseg.models.unet import UNet
-from octoseg.ops.cells import Cells
+from octoseg.ops.cells import Cells, gather_points
 from octoseg.ops.convolution import build_levels
+from octoseg.ops.launch import count_up
 from octoseg.progress import Tick, no_tick
 
 GRID_SIDE = 20
 TINY_LEVELS = 2
+VOTE_FEATURES = 8
 
 
 class SoftGroup(Network):
@@ -33,6 +35,7 @@ class SoftGroup(Network):
         self.class_head = output_layer(width, outputs)
         self.mask_head = head(width, [nn.ReLU()], outputs)
         self.iou_head = output_layer(width, outputs)
+        self.vote_layer = output_layer(VOTE_FEATURES, width) if spec.refines_by_votes else None
 
     @classmethod
     def paper_schedule(cls, dataset: str, *, is_from_scratch: bool) -> Schedule:
@@ -61,6 +64,9 @@ class SoftGroup(Network):
                 voxel_size=self.spec.voxel_size,
                 jitter=self.training,
             )
+            if self.vote_layer is not None:
+                votes = _vote_features(batch, positions, predictions.offsets.detach())
+                cell_features = cell_features + self.vote_layer(grid.means(votes))
             cells.append(grid.cell_of_item + cell_count)
             parts.append(self.refine(grid.keys, cell_features, backend, batch_tick))
             cell_count += len(grid)
@@ -78,3 +84,17 @@ class SoftGroup(Network):
             iou_scores=self.iou_head(pooled),
             mask_logits=self.mask_head(features),
         )
+
+
+def _vote_features(proposals: Proposals, positions: Tensor, offsets: Tensor) -> Tensor:
+    """(members, VOTE_FEATURES): where a voxel lies and votes in its proposal, and that one's size.
+
+    The votes of two merged objects miss the middle to either side, and those of a part to one.
+    """
+    groups = Cells(proposals.classes, proposals.starts, count_up(positions, len(proposals.voxels)))
+    owner = proposals.proposal_of_member
+    places = gather_points(positions, proposals.voxels)
+    places = places - groups.means(places).index_select(0, owner)
+    spreads = groups.means(places.norm(dim=1, keepdim=True)).clamp(min=1e-3).index_select(0, owner)
+    misses = ((places + gather_points(offsets, proposals.voxels)) / spreads).clamp(-2, 2) * 2
+    return torch.cat([misses, misses.norm(dim=1, keepdim=True), places / spreads, spreads.log()], 1)

@@ -1,6 +1,5 @@
 """Chairs and benches from random parts. Each stands on the origin and faces -y."""
 
-
 import numpy as np
 
 from octoseg.scenes.indoor.supports import castors, crossed, legs, pedestal, sled
