@@ -13,7 +13,7 @@ from octoseg.scenes.aerial.landmarks import Site
 from octoseg.scenes.aerial.landscape import STYLES, Landscape
 from octoseg.scenes.aerial.terrain import Terrain
 from octoseg.scenes.catalogue import Catalogue
-from octoseg.scenes.indoor.rooms import furnished_room, random_kind
+from octoseg.scenes.indoor.furnishing import furnished_room, random_kind
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import box, centred, directions, joined, moved, rod, slab
 from octoseg.scenes.world import Part, merged, sound

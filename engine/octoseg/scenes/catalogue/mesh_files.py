@@ -27,7 +27,9 @@ def read_mesh_file(path: Path) -> tuple[str, Mesh]:
     low, high = extent(mesh)
     mesh = mesh - (low + (high - low) * (0.5, 0.5, 0))
     turns = [moved(mesh, angle=quarter * math.pi / 2) for quarter in range(4)]
-    return name, max(turns, key=_high_back if name in HIGH_BACKED else _flat_back)
+    mesh = max(turns, key=_high_back if name in HIGH_BACKED else _flat_back)
+    # A screen's flat side is its front.
+    return name, moved(mesh, angle=math.pi) if name == "screen" else mesh
 
 
 def read_triangles(file: BinaryIO, file_type: str, title: str) -> Mesh:

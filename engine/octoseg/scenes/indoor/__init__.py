@@ -9,7 +9,7 @@ from octoseg.scenes import sizing
 from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.indoor import sensors
 from octoseg.scenes.indoor.classes import ADDED_OBJECTS, CLASSES
-from octoseg.scenes.indoor.rooms import furnished_room, random_kind, random_size
+from octoseg.scenes.indoor.furnishing import furnished_room, random_kind, random_size
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import waves
 from octoseg.scenes.world import Scene, merged
@@ -18,7 +18,7 @@ __all__ = ["ADDED_OBJECTS", "CLASSES", "survey", "training_scene"]
 
 POINTS_A_ROOM = 400_000
 WALL_GAP = 0.4
-SURVEY_DISORDER = 0.3
+SURVEY_DISORDER = 0.1
 
 
 def training_scene(rng: Rng, catalogue: Catalogue) -> Scene:

@@ -1,17 +1,23 @@
 """Tables and cabinets from random parts. Each stands on the origin and faces -y."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
 
 from octoseg.scenes.indoor.supports import crossed, legs, panels, pedestal, sled
 from octoseg.scenes.rng import Rng
-from octoseg.scenes.shapes import Mesh, box, centred, joined, loft, outline, slab
+from octoseg.scenes.shapes import Mesh, box, centred, joined, loft, moved, outline, slab
 
 PLINTH = 0.1
 
 
 def table(rng: Rng, width: float, depth: float, height: float, roundness: float = 0.0) -> Mesh:
+    if width > 2.3 and not roundness and rng.chance(0.65):  # equal tables joined into one
+        count = math.ceil(width / rng.between(1.3, 2.2))
+        each = width / count
+        section = table(rng, each - 0.005, depth, height)
+        return joined([moved(section, x=(n + 0.5) * each - width / 2) for n in range(count)])
     under = height - rng.log_between(0.018, 0.09)
     top = (under, height)
     parts = [

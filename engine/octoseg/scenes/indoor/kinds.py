@@ -1,4 +1,4 @@
-"""Kinds of room, what each holds, and where that stands."""
+"""Kinds of room, and what each holds."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,9 @@ HANGINGS: Weights = {
     hangings.wall_screen: 0.7, hangings.hung_clothes: 0.8, hangings.wall_box: 1.2,
     hangings.radiator: 0.7, hangings.pipe: 0.6,
 }  # fmt: skip
-FLOOR_OBJECTS: Weights = {storage.floor_object: 10, storage.box_stack: 1, storage.bin_row: 0.4}
+FLOOR_OBJECTS: Weights = {
+    storage.floor_object: 10, storage.jumble: 1.2, storage.box_stack: 1, storage.bin_row: 0.4,
+}  # fmt: skip
 BATHS = (bathroom.bath, bathroom.bath, bathroom.shower)
 KITCHENS = (kitchen.kitchen_run, kitchen.corner_kitchen)
 
@@ -45,7 +47,9 @@ KINDS = {
     ),
     "bedroom": Kind(
         weight=3.3,
-        essentials=[[home.sleeping_place], [storage.cabinets, office.workplace]],
+        essentials=[
+            [home.sleeping_place], [storage.cabinets], [storage.shelving, office.workplace],
+        ],
         extras={
             storage.cabinets: 4, storage.shelving: 2, office.workplace: 2.5, tables.lone_seat: 1.5,
             tables.lone_table: 1, home.lounge: 0.6, home.sleeping_place: 0.6, home.television: 0.7,
@@ -55,7 +59,7 @@ KINDS = {
         depths=(2.5, 4.5),
     ),
     "office": Kind(
-        weight=3.2,
+        weight=3.8,
         essentials=[[office.workplace, office.desk_block], [office.workplace]],
         extras={
             office.workplace: 4, office.desk_block: 1, storage.cabinets: 3, storage.shelving: 2.5,
@@ -72,7 +76,7 @@ KINDS = {
         },
     ),
     "meeting room": Kind(
-        weight=1.1,
+        weight=1.3,
         essentials=[[tables.meeting_table]],
         extras={
             tables.chair_rows: 2, storage.cabinets: 1.2, storage.shelving: 0.7,
@@ -93,7 +97,7 @@ KINDS = {
         depths=(4, 6),
     ),
     "kitchen": Kind(
-        weight=2.2,
+        weight=2.7,
         essentials=[KITCHENS],
         extras={
             kitchen.kitchen_run: 2.5, kitchen.island: 1.2, tables.dining_set: 3,
@@ -122,7 +126,7 @@ KINDS = {
         },
     ),
     "bathroom": Kind(
-        weight=2,
+        weight=3,
         essentials=[BATHS, [bathroom.basin], [bathroom.toilet]],
         extras={
             storage.cabinets: 1, storage.shelving: 0.6, bathroom.basin: 0.4, bathroom.toilet: 0.3,
@@ -172,31 +176,3 @@ KINDS = {
         windows=(0, 1),
     ),
 }  # fmt: skip
-
-# Weights of the keys of `layout.POSES`. A group that is not listed is flush with a wall.
-PLACES: dict[Group, dict[str, float]] = {
-    tables.dining_set: {"open": 5, "wall": 1},
-    tables.meeting_table: {"open": 1},
-    tables.desk_rows: {"open": 1},
-    tables.chair_rows: {"wall": 3, "open": 1},
-    tables.chair_stack: {"wall": 1},
-    tables.lone_seat: {"wall": 4, "open": 2, "beside": 2},
-    tables.lone_table: {"wall": 5, "open": 2, "beside": 1.5},
-    office.workplace: {"wall": 5, "corner": 2.5, "open": 1, "beside": 1},
-    office.desk_block: {"wall": 1, "open": 1},
-    office.copier: {"wall": 1},
-    home.lounge: {"wall": 4, "open": 1},
-    home.sleeping_place: {"wall": 3, "corner": 1},
-    home.television: {"wall": 1},
-    storage.cabinets: {"wall": 10, "beside": 1},
-    storage.shelving: {"wall": 10, "beside": 1, "open": 0.5},
-    storage.floor_object: {"wall": 4, "beside": 5, "open": 1},
-    storage.box_stack: {"wall": 2, "beside": 1},
-    storage.bin_row: {"wall": 1},
-    kitchen.corner_kitchen: {"corner": 1},
-    kitchen.island: {"open": 1},
-    kitchen.lone_appliance: {"wall": 1},
-    kitchen.washers: {"wall": 1},
-    bathroom.bath: {"corner": 1},
-    bathroom.shower: {"corner": 1},
-}

@@ -1,91 +1,37 @@
-"""A room's free space, and finding places in it.
-
-Walls are numbered anticlockwise from the one at +y. A group of parts has its back at +y.
-"""
+"""Finding a free place in a room for a group of parts, whose back is at +y."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from octoseg.scenes import shapes, world
+from octoseg.scenes.indoor.room import Boxes, Opening, Room, boxes_of, cuts
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Points, Span
 from octoseg.scenes.world import Part
 
-Boxes = NDArray[np.floating]  # (..., 2, 3): the lowest and highest corner
-OVERLAP = 0.025  # by which boxes may cut into each other, so that neighbours touch
 TRIES = 32
 
 
-@dataclass(frozen=True, kw_only=True)
-class Opening:
-    """A hole for a door or a window."""
-
-    side: int
-    span: Span  # along the wall
-    rise: Span
-
-
-@dataclass(kw_only=True)
-class Room:
-    """A room centred on the origin, with the boxes of its space that are taken."""
-
-    width: float
-    depth: float
-    height: float
-    wall_thickness: float
-    parts: list[Part] = field(default_factory=list)
-    openings: list[Opening] = field(default_factory=list)
-    taken: Boxes = field(default_factory=lambda: np.empty((0, 2, 3)))
-
-    def wall_length(self, side: int) -> float:
-        return self.depth if side % 2 else self.width
-
-    def at_wall(self, parts: Sequence[Part], side: int) -> list[Part]:
-        """Move parts that were built against a wall at y = 0, with the room at -y, to a side."""
-        angle = side * math.pi / 2
-        out = self.wall_length(side + 1) / 2
-        return world.moved(parts, x=-out * math.sin(angle), y=out * math.cos(angle), angle=angle)
-
-    def add(self, parts: Sequence[Part]) -> None:
-        self.parts += parts
-        self.reserve(boxes_of(parts))
-
-    def reserve(self, boxes: Boxes) -> None:
-        self.taken = np.concatenate([self.taken, boxes])
-
-    def collisions(self, boxes: Boxes) -> NDArray[np.bool_]:
-        """(..., taken): which taken boxes each of these cuts into."""
-        low = boxes[..., 0, :, None] + OVERLAP
-        high = boxes[..., 1, :, None] - OVERLAP
-        return np.asarray(((low < self.taken[:, 1].T) & (high > self.taken[:, 0].T)).all(axis=-2))
-
-    def holds(self, boxes: Boxes) -> NDArray[np.bool_]:
-        limits = np.array([self.width / 2, self.depth / 2, self.height]) + OVERLAP
-        return np.asarray((np.abs(boxes) < limits).all(axis=(-1, -2)))
-
-    def is_free(self, boxes: Boxes) -> NDArray[np.bool_]:
-        return self.holds(boxes) & ~self.collisions(boxes).any(axis=-1)
-
-
-def boxes_of(parts: Sequence[Part]) -> Boxes:
-    return np.array([shapes.extent(part.mesh) for part in parts]).reshape(-1, 2, 3)
-
-
-def place(rng: Rng, room: Room, parts: Sequence[Part], where: str) -> bool:
+def place(rng: Rng, room: Room, parts: Sequence[Part], where: str, needs_access: bool) -> bool:
     """Add a group to the room, if it fits. `where` is a key of `POSES`."""
     boxes = boxes_of(parts)
     low = boxes[:, 0].min(axis=0)
     high = boxes[:, 1].max(axis=0)
     middle = (low + high) / 2 * (1, 1, 0)
     x, y, angle = POSES[where](rng, room, (high - low) / 2)
-    fits = room.is_free(_posed(boxes - middle, x=x, y=y, angle=angle)).all(axis=1)
+    posed = _posed(boxes - middle, x=x, y=y, angle=angle)
+    fits = (room.is_free(posed) & ~cuts(posed, room.walkways).any(axis=-1)).all(axis=1)
+    walkway = np.array([[[low[0] + 0.1, low[1] - 0.4, 0.8], [high[0] - 0.1, low[1], 1.3]]])
+    walkways = _posed(walkway - middle, x=x, y=y, angle=angle)
+    if needs_access:
+        fits &= room.is_free(walkways)[:, 0]
     if not fits.any():
         return False
     first = fits.argmax()
+    if needs_access:
+        room.walkways = np.concatenate([room.walkways, walkways[first]])
     shift = (x[first], y[first], 0) - middle @ shapes.turn(angle[first])
     room.add(world.moved(parts, x=shift[0], y=shift[1], angle=angle[first]))
     return True

@@ -49,6 +49,12 @@ def small_object(rng: Rng) -> Mesh:
     return (lamp if kind == "lamp" else plant)(rng, rng.between(0.3, 0.7))
 
 
+def papers(rng: Rng) -> Mesh:
+    """Or a phone, or cables: too flat to be told from the top that they lie on."""
+    across = centred(rng.between(0.06, 0.22))
+    return box(centred(rng.between(0.08, 0.3)), across, (0, rng.between(0.01, 0.03)))
+
+
 def floor_object(rng: Rng) -> Mesh:
     builders = {carton: 3, waste_bin: 3, bag: 3, soft_pile: 2, suitcase: 1, _tall: 2.2, _odd: 1.5}
     return rng.weighted(builders)(rng)

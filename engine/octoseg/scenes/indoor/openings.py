@@ -3,7 +3,8 @@
 import numpy as np
 
 from octoseg.scenes.indoor import fittings, objects
-from octoseg.scenes.indoor.layout import Opening, Room, boxes_of, free_opening
+from octoseg.scenes.indoor.layout import free_opening
+from octoseg.scenes.indoor.room import Opening, Room, boxes_of
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Mesh, Span, box, centred, joined, moved
 from octoseg.scenes.world import Part
@@ -48,11 +49,13 @@ def add_archway(rng: Rng, room: Room) -> None:
 def add_window(rng: Rng, room: Room) -> None:
     sill = rng.between(0.55, 1.2) if rng.chance(0.9) else 0.08
     head = min(sill + rng.between(0.8, 1.7) if sill > 0.1 else 2.2, room.height - 0.12)
-    width = rng.log_between(0.6, 3)
-    opening = free_opening(rng, room, width, rise=(sill, head), clearance=0.15)
+    width = rng.log_between(0.6, 2.6) if rng.chance(0.8) else rng.between(2.2, 5)
+    opening = free_opening(
+        rng, room, width, rise=(sill, head), clearance=0.15 if sill < 0.9 else 0.3
+    )
     if opening is None:
         return
-    is_curtained = rng.chance(0.35)
+    is_curtained = rng.chance(0.3)
     parts = [Part("window", _window(rng, opening, room.wall_thickness))]
     if rng.chance(0.3):
         outside = objects.heap(rng, width * 0.6, depth=0.4, height=rng.between(0.3, 1))

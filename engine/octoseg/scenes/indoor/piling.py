@@ -5,31 +5,38 @@ import numpy as np
 from octoseg.ops.rays import cast_rays
 from octoseg.scenes.indoor import objects
 from octoseg.scenes.indoor.furnisher import Furnisher
-from octoseg.scenes.indoor.layout import Room
-from octoseg.scenes.shapes import Mesh, Points, extent, moved
+from octoseg.scenes.indoor.room import Room
+from octoseg.scenes.shapes import Mesh, Points, extent, joined, moved
 from octoseg.scenes.world import Part
 
 # Tries a square metre, in the untidiest room.
 DENSITIES = {
-    "table": 8, "counter": 7, "cabinet": 6, "shelf": 4, "appliance": 2,
+    "table": 16, "counter": 12, "cabinet": 8, "shelf": 4, "appliance": 2,
     "bed": 0.9, "sofa": 0.8, "chair": 0.45,
 }  # fmt: skip
+WORKTOPS = ("table", "counter")
 SOFT = ("bed", "sofa", "chair")
-MOST_A_PIECE = 20
+MOST_A_PIECE = 36
 
 
 def pile_things(furnisher: Furnisher, room: Room) -> None:
     rng = furnisher.rng
-    for host in [part for part in room.parts if part.label in DENSITIES]:
+    for number, host in enumerate(list(room.parts)):
+        if host.label not in DENSITIES:
+            continue
         bounds = extent(host.mesh)
         area = np.prod(bounds[1, :2] - bounds[0, :2])
-        expected = area * DENSITIES[host.label] * furnisher.disorder * rng.between(0.2, 1.3)
+        expected = area * DENSITIES[host.label] * furnisher.disorder * rng.between(0.3, 1.25) ** 2
         if host.label == "table" and bounds[1, 2] > 0.6:
             _stow_under(furnisher, room, bounds, rng.poisson(area * furnisher.disorder * 0.6))
         count = min(rng.poisson(expected), MOST_A_PIECE)
         if not count or bounds[1, 2] > 2.1:
             continue
         for x, y, z in _resting_places(furnisher, host.mesh, bounds, count):
+            if host.label in WORKTOPS and rng.chance(0.25):
+                papers = moved(objects.papers(rng), x=x, y=y, z=z, angle=rng.angle())
+                room.parts[number] = Part(host.label, joined([room.parts[number].mesh, papers]))
+                continue
             thing = _thing_for(furnisher, host.label)
             angle = rng.angle() if rng.chance(0.5) else rng.count(0, 3) * np.pi / 2
             _put(
@@ -68,7 +75,7 @@ def _thing_for(furnisher: Furnisher, host: str) -> Part:
 def _resting_places(furnisher: Furnisher, mesh: Mesh, bounds: Points, count: int) -> Points:
     """Up to `count` spots, (n, 3), that are level when seen from above and clear of the floor."""
     low, high = bounds
-    margin = np.minimum((high - low) * 0.3, 0.12)
+    margin = np.minimum((high - low) * 0.3, 0.14)
     spots = furnisher.rng.uniform(low + margin, high - margin, (count, 3))
     spots[:, 2] = high[2] + 0.1
     origins = (spots[:, None] + [(0, 0, 0), (0.06, 0.06, 0), (-0.06, -0.06, 0)]).reshape(-1, 3)

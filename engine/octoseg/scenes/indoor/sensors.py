@@ -8,7 +8,7 @@ import numpy as np
 from octoseg.scenes import reconstruction
 from octoseg.scenes.indoor import viewing
 from octoseg.scenes.indoor.classes import CLASSES, SHELL, SURFACES, is_among
-from octoseg.scenes.indoor.layout import Room
+from octoseg.scenes.indoor.room import Room
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import box, centred, directions, waves
 from octoseg.scenes.world import Part, Scene, merged
@@ -40,7 +40,7 @@ def depth_camera(rng: Rng, room: Room) -> Scene:
         rng, room, eyes, rays, reach=rng.between(3, 5.5), swell=rng.between(0, 0.02)
     )
     scene = reconstruction.thinned(scene, spacing=0.028)
-    if rng.chance(0.35):
+    if rng.chance(0.3):
         scene = _without_legs(rng, scene)
     scene = _without_dark_patches(rng, scene)
     scene = reconstruction.with_holes(rng, scene, count=rng.count(0, 8), radius=0.25)
@@ -137,4 +137,6 @@ def _without_dark_patches(rng: Rng, scene: Scene) -> Scene:
     dark = np.flatnonzero(is_dark & (scene.instance > 0))
     kept = np.ones(len(scene), dtype=bool)
     kept[dark] = waves(rng, scene.points[dark], wavelength=0.9, height=1)[:, 0] < 0.7
-    return scene.subset(kept)
+    # The legs and bases of seats and desks are the most often black or chromed.
+    is_base = is_among(scene, ("chair", "table")) & (scene.points[:, 2] < rng.between(0.2, 0.38))
+    return scene.subset(kept & ~(is_base & (luck > rng.between(0.4, 1.3))))

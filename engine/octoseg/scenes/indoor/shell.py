@@ -1,7 +1,7 @@
 """The building itself: floor, ceiling and walls."""
 
 from octoseg.scenes.indoor import objects
-from octoseg.scenes.indoor.layout import Room, boxes_of
+from octoseg.scenes.indoor.room import Room, boxes_of
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import box, centred, joined, moved, rod
 from octoseg.scenes.world import Part

@@ -8,7 +8,7 @@ import torch
 
 from octoseg.ops.cells import voxelize
 from octoseg.scenes.indoor.classes import CLASSES, SHELL, is_among
-from octoseg.scenes.indoor.layout import Room
+from octoseg.scenes.indoor.room import Room
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Points, Span
 from octoseg.scenes.world import Scene, sound

@@ -49,6 +49,19 @@ def floor_object(furnisher: Furnisher) -> list[Part]:
     return [Part("object", moved(furnisher.floor_object(), angle=angle))]
 
 
+def jumble(furnisher: Furnisher) -> list[Part]:
+    """Bags, boxes and clothes that lean on each other."""
+    rng = furnisher.rng
+    parts = []
+    left = 0.0
+    for _ in range(rng.count(2, 4)):
+        thing = rng.pick([objects.carton, objects.bag, objects.soft_pile, objects.suitcase])(rng)
+        thing = backed(moved(thing, angle=rng.around(0.4)), left)
+        parts.append(Part("object", moved(thing, y=-rng.between(0, 0.15))))
+        left += width_of(thing) * rng.between(0.85, 1.05)
+    return parts
+
+
 def box_stack(furnisher: Furnisher) -> list[Part]:
     rng = furnisher.rng
     parts = []

@@ -3,9 +3,11 @@
 from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.indoor import openings, shell
 from octoseg.scenes.indoor.furnisher import Furnisher
-from octoseg.scenes.indoor.kinds import KINDS, PLACES, Group
-from octoseg.scenes.indoor.layout import Room, place
+from octoseg.scenes.indoor.kinds import KINDS, Group
+from octoseg.scenes.indoor.layout import place
 from octoseg.scenes.indoor.piling import pile_things
+from octoseg.scenes.indoor.places import NEEDING_ACCESS, PLACES
+from octoseg.scenes.indoor.room import Room
 from octoseg.scenes.rng import Rng
 
 Size = tuple[float, float, float]
@@ -35,7 +37,7 @@ def furnished_room(
 
     def add(group: Group) -> bool:
         where = rng.weighted(PLACES.get(group, {"on wall": 1}))
-        return place(rng, room, group(furnisher), where)
+        return place(rng, room, group(furnisher), where, needs_access=group in NEEDING_ACCESS)
 
     for choices in plan.essentials:
         any(add(rng.pick(choices)) for _ in range(TRIES_AN_ESSENTIAL))
@@ -46,7 +48,7 @@ def furnished_room(
     for _ in range(rng.count(*plan.windows)):
         openings.add_window(rng, room)
     shell.add_masonry(rng, room)
-    for _ in range(round(area * rng.between(0.25, 0.45 + 0.4 * disorder)) + 1):
+    for _ in range(round(area * (0.25 + 0.7 * disorder) * rng.between(0.7, 1.4)) + 1):
         add(rng.weighted(plan.extras))
     for _ in range(round(perimeter * rng.between(0.05, 0.4))):
         add(rng.weighted(plan.hangings))
