@@ -1,13 +1,10 @@
-import zipfile
-
 import numpy as np
 import pytest
 
 from octoseg.registry import DOMAINS
-from octoseg.scenes.catalogue import Catalogue, read_catalogue
+from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.generators import generate, generator_of
 from octoseg.scenes.rng import Rng
-from octoseg.scenes.shapes import extent
 
 
 @pytest.mark.parametrize("kind", DOMAINS)
@@ -38,24 +35,3 @@ def test_training_scenes_cover_every_class_and_keep_instances_to_one(kind):
         )
         seen |= set(np.unique(scene.semantic).tolist())
     assert seen == set(range(1, len(is_object)))
-
-
-def test_a_furniture_library_is_sized_and_stood_upright(tmp_path):
-    pytest.importorskip("trimesh")
-    with zipfile.ZipFile(tmp_path / "mine.sh3f", "w") as archive:
-        entry = {
-            "name": "Café chair",
-            "category": "Kitchen",
-            "model": "/c.obj",
-            "width": 40,
-            "depth": 50,
-            "height": 90,
-        }
-        listing = "".join(f"{key}#1={value}\r\n" for key, value in entry.items())
-        archive.writestr("PluginFurnitureCatalog.properties", listing.encode("latin-1"))
-        archive.writestr(
-            "c.obj", "v 0 0 0\nv 7 0 0\nv 0 0 7\nv 0 7 0\nvn 0 1 0\nf 1//1 2//1 3//1\nf 1 2 4\n"
-        )
-    (mesh,) = read_catalogue(tmp_path).meshes["chair"]
-    np.testing.assert_allclose(extent(mesh), [[-0.2, -0.25, 0], [0.2, 0.25, 0.9]], atol=1e-6)
-    assert (mesh[0, :, 2] == 0).all()

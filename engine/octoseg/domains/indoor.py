@@ -13,9 +13,9 @@ RADIUS_SCALES = {
 }  # fmt: skip
 # Measured on generated rooms. The trainer's own sample is too small for the rare classes.
 MEAN_VOXELS = {
-    "door": 850, "window": 430, "chair": 240, "table": 540, "sofa": 1200, "bed": 2100,
-    "cabinet": 550, "shelf": 680, "counter": 360, "curtain": 600, "screen": 190, "appliance": 400,
-    "toilet": 210, "sink": 160, "bathtub": 800, "object": 100,
+    "door": 880, "window": 530, "chair": 300, "table": 520, "sofa": 1670, "bed": 1890,
+    "cabinet": 550, "shelf": 750, "counter": 320, "curtain": 560, "screen": 170, "appliance": 470,
+    "toilet": 220, "sink": 180, "bathtub": 990, "object": 110,
 }  # fmt: skip
 
 GENERATOR = Generator(

@@ -38,7 +38,7 @@ class Kind:
 
 KINDS = {
     "living room": Kind(
-        weight=2.8,
+        weight=3.5,
         essentials=[[home.lounge], [home.television, storage.shelving, tables.dining_set]],
         extras={
             home.lounge: 2, tables.dining_set: 2.5, storage.cabinets: 2.5, storage.shelving: 2,
@@ -46,7 +46,7 @@ KINDS = {
         },
     ),
     "bedroom": Kind(
-        weight=3.3,
+        weight=3.8,
         essentials=[
             [home.sleeping_place], [storage.cabinets], [storage.shelving, office.workplace],
         ],

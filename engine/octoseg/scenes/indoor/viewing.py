@@ -51,7 +51,7 @@ def look_evenly(
 ) -> Scene:
     """What `look` sees, at the even density of a fused scan, for few rays.
 
-    The given rays only scout. Each patch that they hit twice then gets a fixed number of rays,
+    The given rays only scout. Each patch that they hit twice then gets the same number of rays,
     from the eyes that saw it. Fusion thickens things: hits come `swell` metres nearer.
     """
     origins = _origins(eyes, len(rays))
@@ -64,6 +64,7 @@ def look_evenly(
     order = patches.order.numpy()
     hits = patches.sizes.numpy().repeat(patches.sizes.numpy())
     wanted = np.where(is_among(scouted, SHELL), RAYS_A_PATCH, RAYS_A_FURNITURE_PATCH)[order]
+    wanted = wanted * rng.between(0.85, 1.7)
     chosen = order.repeat((wanted / hits * (hits > 1) + rng.random(len(hits))).astype(int))
     origins = origins[is_hit[:, 0]].take(chosen, axis=0)
     scatter = (rng.random((len(chosen), 3), dtype=np.float32) - 0.5) * np.float32(PATCH * 1.2)

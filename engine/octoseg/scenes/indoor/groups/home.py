@@ -63,8 +63,13 @@ def _at_the_sides(furnisher: Furnisher, right: float, back: float, share: float)
     """Side tables or nightstands, left and right of something that reaches to `right`."""
     rng = furnisher.rng
     if rng.chance(share + 0.1):
-        size = rng.between(0.36, 0.65), rng.between(0.33, 0.5), rng.between(0.42, 0.75)
-        stand = Part("cabinet", cases.closed_cabinet(rng, *size))
+        nightstand = cases.closed_cabinet(
+            rng,
+            width=rng.between(0.36, 0.65),
+            depth=rng.between(0.33, 0.5),
+            height=rng.between(0.42, 0.75),
+        )
+        stand = Part("cabinet", nightstand)
     else:
         stand = Part("table", furnisher.side_table())
     half_width, half_depth, _ = extent(stand.mesh)[1]

@@ -6,7 +6,7 @@ from octoseg.scenes import world
 from octoseg.scenes.indoor import cases, fittings, objects, shelving
 from octoseg.scenes.indoor.furnisher import Furnisher, backed, spread
 from octoseg.scenes.rng import Rng
-from octoseg.scenes.shapes import Mesh, box, centred, extent, joined, moved
+from octoseg.scenes.shapes import Mesh, box, centred, extent, joined, moved, width_of
 from octoseg.scenes.world import Part
 
 SCREEN_PLACES: list[tuple[float, ...]] = [(), (), (0,), (0,), (0,), (-0.5, 0.5), (-0.5, 0.5)]
@@ -34,9 +34,13 @@ def workplace(furnisher: Furnisher) -> list[Part]:
     if rng.chance(0.22):
         parts += _overhead(rng, width=min(width, rng.between(1, 2.5)), back=depth / 2, desk=height)
     if rng.chance(0.25):  # drawers on castors, or a filing cabinet, right beside it
-        size = rng.between(0.38, 0.5), rng.between(0.45, 0.62), rng.log_between(0.55, 1.35)
-        left = -width / 2 - size[0] - rng.between(0, 0.06)
-        drawers = backed(cases.closed_cabinet(rng, *size), left)
+        drawers = cases.closed_cabinet(
+            rng,
+            width=rng.between(0.38, 0.5),
+            depth=rng.between(0.45, 0.62),
+            height=rng.log_between(0.55, 1.35),
+        )
+        drawers = backed(drawers, left=-width / 2 - width_of(drawers) - rng.between(0, 0.06))
         parts.append(Part("cabinet", moved(drawers, y=depth / 2)))
     elif rng.chance(0.15):
         rise = (0, rng.between(1.1, 1.7))
