@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from octoseg.errors import ScanError
 from octoseg.formats import asprs, files
 from octoseg.formats.files import check_destination, write, written_paths
 from octoseg.formats.folders import SUFFIXES
+from octoseg.formats.identity import scan_identity
 from octoseg.formats.kitti import KittiFiles, write_kitti
 from octoseg.formats.pointcept import write_pointcept
 from octoseg.inventory import files as inventory_files
@@ -129,7 +131,8 @@ def check_ahead(scan: Scan, path: Path, inventory: InventoryOptions, overwrite: 
     """Refuse now what `export` would refuse after a long run."""
     check_inputs(scan, inventory)
     if is_inventory(path):
-        inventory_files.check_writable(scan, path, inventory, overwrite=overwrite)
+        identity = partial(scan_identity, scan)
+        inventory_files.check_writable(path, scan.paths, identity, inventory, overwrite=overwrite)
     elif is_labelled_scan(scan, path) and not overwrite:
         files.check_replaceable(scan, path)
 

@@ -102,4 +102,4 @@ def test_separate_tiles_each_count_from_1(run, quarters):
 )
 def test_only_tiles_that_adjoin_are_a_survey(run, low, high, crs, other_crs, is_survey):
     paths = [save_box("a.las", (0, 0), (100, 100), crs), save_box("b.las", low, high, other_crs)]
-    assert [list(survey) for survey in surveys_among(paths)] == [paths] * is_survey
+    assert surveys_among(paths) == [paths] * is_survey

@@ -9,20 +9,21 @@ import typer
 
 from octoseg.cli.common import progress_bar, tell
 from octoseg.errors import ScanError
-from octoseg.pipeline.batch import Task, TaskOutcome, run_here, run_on_cluster, segment_scan
-from octoseg.survey.plan import run_seamlessly
+from octoseg.pipeline.batch import Task, TaskOutcome, run_here, run_on_cluster
+from octoseg.survey.plan import run_batch
 
 
-def run_tasks(tasks: list[Task], scheduler: str | None, is_seamless: bool) -> list[dict[str, Any]]:
+def run_tasks(
+    tasks: list[Task], scheduler: str | None, *, separate: bool, redo: bool
+) -> list[dict[str, Any]]:
     """A report for each task, in their order."""
     run = (
         partial(run_on_cluster, address=scheduler)
         if scheduler
         else partial(run_here, watch=progress_bar)
     )
-    outcomes = run_seamlessly(tasks, run, tell) if is_seamless else run(tasks, segment_scan)
     reports: dict[Path, dict[str, Any]] = {}
-    for task, outcome in outcomes:
+    for task, outcome in run_batch(tasks, run, tell, separate=separate, redo=redo):
         if "error" in outcome and len(tasks) == 1:
             raise ScanError(outcome["error"])
         _announce(task, outcome)

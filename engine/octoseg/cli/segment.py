@@ -163,9 +163,7 @@ def segment(
     tasks = _with_schemas(tasks, schema)
     folder = destinations[0].parent
     remove_leftovers(folder)
-    reports = run_tasks(
-        tasks, scheduler, is_seamless=len(tasks) > 1 and not (separate or as_masks or box)
-    )
+    reports = run_tasks(tasks, scheduler, separate=separate, redo=redo)
     remove_leftovers(folder)  # a worker may have died meanwhile
     if report:
         write_json(reports[0] if len(reports) == 1 else reports, report)

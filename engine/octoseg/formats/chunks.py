@@ -2,16 +2,28 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from octoseg.progress import Tick
+from octoseg.scan.scan import Scan
 
 Rows = NDArray[Any]
+ScanOfRows = Callable[[Rows], Scan]
 CHUNK_POINTS = 1_000_000
 FIRST_CHUNK_SHARE = 5  # the first is this much smaller, for an early first picture
 PREVIEW_SECONDS = 1.5
+
+
+class RowSource(NamedTuple):
+    """An open file whose points are a table."""
+
+    count: int  # type: ignore[assignment]
+    row_type: np.dtype[Any]
+    fill: Callable[[Rows], None]  # with the rows that come next
+    scan_of: ScanOfRows
 
 
 def fill_in_chunks(

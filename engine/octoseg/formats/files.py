@@ -2,16 +2,19 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from octoseg.errors import ScanError
 from octoseg.formats import datasets, kitti, pointcept, provenance, tiles
 from octoseg.formats.folders import FORMATS, READ_SUFFIXES, SUFFIXES, TEXT_SUFFIXES, output_paths
-from octoseg.formats.limits import library_errors
+from octoseg.formats.identity import scan_identity
+from octoseg.formats.limits import library_errors, named_errors
 from octoseg.formats.note import read_note
 from octoseg.labels.labels import CLASS_NUMBERS, Labels
 from octoseg.progress import Tick, no_tick, part_of
@@ -28,41 +31,42 @@ def read(
     unit: str | None = None,
     up: str | None = None,
     on_preview: LoadPreview | None = None,
+    only_geometry: bool = False,
 ) -> Scan:
     """Read a scan, or several adjoining ones as one scene. Raises `ScanError`, naming the cause.
 
     `unit` and `up` override what the file says or its shape suggests. `on_preview` is shown the
-    points that have come so far, now and then.
+    points that have come so far, now and then. With `only_geometry`, one LAZ file's other fields
+    may stay compressed: the scan can then be segmented and measured, but written only as LAZ.
     """
     paths = list(map(Path, [path] if isinstance(path, str | os.PathLike) else path))
     if not paths or len(set(map(Path.resolve, paths))) < len(paths):
         raise ScanError("a scene needs one or more files, each given once")
+    only_geometry &= len(paths) == 1
     scans: list[Scan] = []
     for index, source in enumerate(paths):
         if on_preview and index.bit_count() == 1:
             on_preview(tiles.join(scans) if index > 1 else scans[0])
         file_tick = part_of(tick, index / len(paths), (index + 1) / len(paths))
-        scans.append(_read_one(source, file_tick, on_preview=None if index else on_preview))
+        scans.append(_read_one(source, file_tick, None if index else on_preview, only_geometry))
     return (tiles.join(scans) if len(scans) > 1 else scans[0]).reframed(unit, up)
 
 
-def _read_one(path: Path, tick: Tick, on_preview: LoadPreview | None) -> Scan:
-    try:
+def _read_one(path: Path, tick: Tick, on_preview: LoadPreview | None, only_geometry: bool) -> Scan:
+    with named_errors(path):
         status = path.stat()
         dataset = datasets.dataset_of(path)
-        scan = dataset.read_scene(path) if dataset else _read_file(path, tick, on_preview)
+        scan = (
+            dataset.read_scene(path)
+            if dataset
+            else _read_file(path, tick, on_preview, only_geometry)
+        )
         if len(scan) == 0:
             raise ScanError("the file holds no points")
-    except ScanError as error:
-        raise ScanError(f"{path}: {error}") from error
-    except OSError as error:
-        raise ScanError(f"{error.filename or path}: {error.strerror or error}") from error
-    except MemoryError as error:
-        raise ScanError(f"{path}: it holds more than fits in memory") from error
     return replace(scan, stamp=(status.st_size, status.st_mtime_ns))
 
 
-def _read_file(path: Path, tick: Tick, on_preview: LoadPreview | None) -> Scan:
+def _read_file(path: Path, tick: Tick, on_preview: LoadPreview | None, only_geometry: bool) -> Scan:
     """Each format's library is loaded only when a file needs it."""
     suffix = path.suffix.lower()
     if pointcept.is_pointcept(path):
@@ -76,7 +80,7 @@ def _read_file(path: Path, tick: Tick, on_preview: LoadPreview | None) -> Scan:
     if signature.startswith(b"LASF"):
         from octoseg.formats.las_reader import read_las
 
-        return read_las(path, tick, on_preview)
+        return read_las(path, tick, on_preview, only_geometry)
     if re.match(rb"\W*ply\b", signature.replace(b"\0", b"")):  # after a BOM or in UTF-16 too
         from octoseg.formats.ply_reader import read_ply
 
@@ -150,9 +154,10 @@ def write(
         check_replaceable(scan, path, project_id=result.project_id)
     with ExitStack() as files:  # none takes its place until all are written
         for index, (part, labels, tile_remarks) in enumerate(parts):
-            _write_one(
-                part,
-                labels,
+            write_parts(
+                [(part, labels)],
+                count=len(part),
+                origin=provenance.Origin.of(part, labels),
                 remarks={**(remarks or {}), **tile_remarks},
                 path=paths[index],
                 stream=files.enter_context(replacing(paths[index], ScanError)),
@@ -171,27 +176,43 @@ def check_replaceable(scan: Scan, path: Path, project_id: str | None = None) -> 
     """Raises `OverwriteError` if writing there would replace what may be somebody's work."""
     paths = written_paths(scan, path)
     for destination, part in zip(paths, [scan] if paths == [path] else scan.tiles, strict=True):
-        provenance.check_replaceable(destination, part, project_id)
+        provenance.check_replaceable(destination, partial(scan_identity, part), project_id)
 
 
-def _write_one(
-    scan: Scan, labels: Labels, remarks: dict[str, Any], path: Path, stream: BinaryIO, tick: Tick
+def write_parts(
+    parts: Iterable[tuple[Scan, Labels]],
+    stream: BinaryIO,
+    *,
+    path: Path,
+    count: int,
+    origin: provenance.Origin,
+    remarks: Mapping[str, Any],
+    tick: Tick,
 ) -> None:
-    origin = provenance.Origin.of(scan, labels)
-    if labels.numbers:
-        remarks[CLASS_NUMBERS] = labels.numbers
+    """One file of `count` points, from consecutive parts of a scan.
+
+    Points of a part beyond its labels are not written. They only make all parts convert alike: see
+    `streaming.extreme_points`.
+    """
+    parts = iter(parts)
+    first = next(parts)
+    numbers = {CLASS_NUMBERS: first[1].numbers} if first[1].numbers else {}
+    write_format: Callable[..., None]
+    if path.suffix.lower() == ".ply":
+        from octoseg.formats.ply_writer import write_ply as write_format
+    else:
+        from octoseg.formats.las_writer import write_las
+
+        write_format = partial(write_las, compress=path.suffix.lower() == ".laz")
     try:
-        if path.suffix.lower() == ".ply":
-            from octoseg.formats.ply_writer import write_ply
-
-            write_ply(scan, labels, stream, remarks=remarks, origin=origin, tick=tick)
-        else:
-            from octoseg.formats.las_writer import write_las
-
-            compress = path.suffix.lower() == ".laz"
-            write_las(
-                scan, labels, stream, remarks=remarks, origin=origin, compress=compress, tick=tick
-            )
+        write_format(
+            chain([first], parts),
+            stream,
+            count=count,
+            remarks={**remarks, **numbers},
+            origin=origin,
+            tick=tick,
+        )
     except ScanError as error:
         raise ScanError(f"{path}: {error}") from error
     provenance.add_checksum(stream)

@@ -1,10 +1,11 @@
 """What makes two scans the same: their coordinates, in their order."""
 
 import hashlib
+from collections.abc import Iterable
 
 import numpy as np
 
-from octoseg.scan.fields import coordinate
+from octoseg.scan.fields import Coordinate, coordinate
 from octoseg.scan.scan import AXES, Scan
 
 STEPS_A_UNIT = 1e6
@@ -16,9 +17,13 @@ POINTS_AT_ONCE = 2**15  # so that the float64 values never leave the cache
 
 def scan_identity(scan: Scan) -> str:
     """A hash that no header, format, scale or offset changes. Projects store it, so it is fixed."""
+    return identity_of(coordinate(scan.fields, axis) for axis in AXES)
+
+
+def identity_of(coordinates: Iterable[Coordinate]) -> str:
+    """From all the x, then all the y and all the z, in parts of any size."""
     digest = hashlib.sha256()
-    for axis in AXES:
-        stored, scale, offset = coordinate(scan.fields, axis)
+    for stored, scale, offset in coordinates:
         for begin in range(0, len(stored), POINTS_AT_ONCE):
             part = stored[begin : begin + POINTS_AT_ONCE]
             with np.errstate(all="ignore"):

@@ -8,13 +8,15 @@ from typing import Any, BinaryIO, NamedTuple
 
 import laspy
 import numpy as np
+from laspy import DecompressionSelection as Selection
 from laspy.vlrs.vlrlist import VLRList
 from numpy.typing import NDArray
 
 from octoseg.formats import las_checks
-from octoseg.formats.chunks import fill_in_chunks
+from octoseg.formats.chunks import RowSource, fill_in_chunks
 from octoseg.formats.las_crs import read_crs
 from octoseg.formats.las_extra_bytes import Descriptions, no_data_values, read_header
+from octoseg.formats.laz_layers import Layers
 from octoseg.formats.limits import check_size, check_whole, library_errors
 from octoseg.formats.note import read_note
 from octoseg.progress import Tick
@@ -25,13 +27,16 @@ NOTE_USER = "octoseg"
 NOTE_RECORD = 1
 # lazrs holds the GIL, so a long call would freeze a window. This is one LAZ chunk a core.
 POINTS_A_CALL = 50_000 * (os.cpu_count() or 1)
+GEOMETRY_LAYERS = Selection.base() | Selection.Z | Selection.CLASSIFICATION | Selection.FLAGS
+GEOMETRY_FIELDS = (*AXES, "classification", "withheld", "return_number", "number_of_returns")
 
 
 class LasFields(LazyFields):
     """Unpacked and scaled from the records."""
 
-    def __init__(self, points: laspy.ScaleAwarePointRecord) -> None:
+    def __init__(self, points: laspy.ScaleAwarePointRecord, only_geometry: bool) -> None:
         self._points = points
+        self._only_geometry = only_geometry
         super().__init__([*AXES, *list(points.point_format.dimension_names)[3:]])
 
     def coordinate(self, axis: str) -> Coordinate:
@@ -43,6 +48,8 @@ class LasFields(LazyFields):
         )
 
     def make(self, name: str) -> NDArray[Any]:
+        if self._only_geometry and name not in GEOMETRY_FIELDS:
+            raise RuntimeError(f"the field {name} was left compressed")
         return np.asarray(self._points[name])
 
 
@@ -50,6 +57,7 @@ class LasOriginal(NamedTuple):
     header: laspy.LasHeader
     descriptions: Descriptions  # of its extra bytes
     records: NDArray[Any]  # structured, as in the file
+    layers: Layers | None = None  # if the records hold only the geometry, and the rest is there
 
     @property
     def points(self) -> laspy.ScaleAwarePointRecord:
@@ -60,22 +68,39 @@ class LasOriginal(NamedTuple):
 
     @property
     def fields(self) -> LasFields:
-        return LasFields(self.points)
+        return LasFields(self.points, only_geometry=self.layers is not None)
 
     def subset(self, indices: NDArray[Any]) -> "LasOriginal":
         return self._replace(records=self.records.take(indices))
 
 
-def read_las(path: Path, tick: Tick, on_preview: LoadPreview | None = None) -> Scan:
+def read_las(
+    path: Path, tick: Tick, on_preview: LoadPreview | None = None, only_geometry: bool = False
+) -> Scan:
+    with open_las(path, only_geometry) as source:
+        check_size(source.count, source.row_type.itemsize)
+        records = np.empty(source.count, source.row_type)
+
+        def show(records: NDArray[Any]) -> None:
+            assert on_preview is not None
+            on_preview(source.scan_of(records))
+
+        fill_in_chunks(records, source.fill, tick, show=show if on_preview else None)
+    return source.scan_of(records)
+
+
+@contextmanager
+def open_las(path: Path, only_geometry: bool = False) -> Iterator[RowSource]:
     size = path.stat().st_size
     with _opened(path) as (stream, header, descriptions):
         count, backend = las_checks.checked_points(stream, header, size)
-        check_size(count, header.point_format.size)
         if waveforms := las_checks.waveform_start(stream, header, size):
             stream.seek(waveforms)
             header.evlrs = VLRList.read_from(stream, 1, extended=True)
-        records = np.empty(count, dtype=header.point_format.dtype())
-        original = LasOriginal(header, descriptions, records)
+        may_skip = only_geometry and backend == laspy.LazBackend.LazrsParallel
+        layers = Layers.of(path, stream, header, count) if may_skip else None
+        row_type = header.point_format.dtype()
+        original = LasOriginal(header, descriptions, np.empty(0, row_type), layers)
         known = {**read_crs(header), "no_data": no_data_values(descriptions)}
         known |= read_note(_note(header), original.fields)
 
@@ -83,14 +108,9 @@ def read_las(path: Path, tick: Tick, on_preview: LoadPreview | None = None) -> S
             part = original._replace(records=records)
             return Scan(part.fields, len(records), path.absolute(), original=part, **known)
 
-        def show(records: NDArray[Any]) -> None:
-            assert on_preview is not None
-            on_preview(scan_of(records))
-
-        if count:
-            fill = _record_reader(stream, header, backend)
-            fill_in_chunks(records, fill, tick, show=show if on_preview else None)
-    return scan_of(records)
+        selection = GEOMETRY_LAYERS if layers else Selection.all()
+        fill = _record_reader(stream, header, backend if count else None, selection)
+        yield RowSource(count, row_type, fill, scan_of)
 
 
 def read_las_header(path: Path) -> laspy.LasHeader:
@@ -110,11 +130,11 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, laspy.LasHeader, Description
 
 
 def _record_reader(
-    stream: Any, header: laspy.LasHeader, backend: laspy.LazBackend | None
+    stream: Any, header: laspy.LasHeader, backend: laspy.LazBackend | None, selection: Selection
 ) -> Callable[[NDArray[Any]], None]:
     """Straight into place, and as bytes, which NumPy copies fast."""
     stream.seek(header.offset_to_point_data)
-    source: Any = None if backend is None else backend.create_reader(stream, header)
+    source: Any = None if backend is None else backend.create_reader(stream, header, selection)
 
     def read_plain(records: NDArray[Any]) -> None:
         check_whole(stream.readinto(records.view(np.uint8)) // records.itemsize, len(records))

@@ -3,17 +3,21 @@
 import copy
 import io
 import struct
-from typing import Any, BinaryIO
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import Any, BinaryIO, NamedTuple
 
 import laspy
 from laspy.header import Version
 from laspy.vlrs.vlrlist import VLRList
 from numpy.typing import NDArray
 
+from octoseg.errors import ScanError
 from octoseg.formats import las_extra_bytes
 from octoseg.formats.las_conversion import Columns, converted
 from octoseg.formats.las_reader import NOTE_RECORD, NOTE_USER, POINTS_A_CALL, LasOriginal
-from octoseg.formats.limits import library_errors
+from octoseg.formats.laz_layers import LayerWriter
+from octoseg.formats.limits import check_same_layout, library_errors
 from octoseg.formats.note import write_note
 from octoseg.formats.provenance import Origin
 from octoseg.labels.labels import Labels, kept_fields
@@ -31,49 +35,88 @@ EXTENDED_RECORDS_AT = 235
 
 
 def write_las(
-    scan: Scan,
-    labels: Labels,
+    parts: Iterable[tuple[Scan, Labels]],
     stream: BinaryIO,
     *,
+    count: int,
     remarks: dict[str, Any],
     origin: Origin,
     compress: bool,
     tick: Tick,
 ) -> None:
-    with library_errors("cannot be written as LAS"):
-        label_columns = labels.as_stored()
-        original = scan.original if isinstance(scan.original, LasOriginal) else None
-        if original:
-            header, columns, descriptions = _as_before(scan, original, reserved=list(label_columns))
-            names = kept_fields(scan, reserved=label_columns)
-        else:
-            header, columns, names = converted(scan, reserved=list(label_columns))
-            descriptions = {}
-        fields = [laspy.ExtraBytesParams(name, v.dtype) for name, v in label_columns.items()]
-        las_extra_bytes.add_fields(header, fields)
-        las_extra_bytes.finish_record(header, descriptions)
-        is_stated = scan.frame.basis == "stated" and scan.stated_units == scan.units
-        note = write_note(
-            labels,
-            scan,
-            remarks,
-            names={old: [new] for old, new in names.items()},
-            with_frame=not (original and is_stated),
-        ).encode()
-        for at in range(0, len(note), MAX_RECORD_BYTES):
-            content = note[at : at + MAX_RECORD_BYTES]
-            header.vlrs.append(laspy.VLR(NOTE_USER, NOTE_RECORD, "class list", content))
-        header.vlrs.append(laspy.VLR(NOTE_USER, ORIGIN_RECORD, "origin", origin.line.encode()))
+    """The arguments are as `files.write_parts` describes them."""
+    with library_errors("cannot be written as LAS"), ExitStack() as opened:
+        first = None
+        done = 0
+        for scan, labels in parts:
+            layout = _layout(scan, labels)
+            if first is None:
+                first = layout
+                _add_notes(layout, scan, labels, remarks=remarks, origin=origin)
+                writer = opened.enter_context(_writer(stream, layout, compress))
+            check_same_layout(first.names, layout.names)
+            size = len(labels.instance)
+            for begin in range(0, size, POINTS_A_CALL):
+                tick((done + begin) / count)
+                part = slice(begin, min(begin + POINTS_A_CALL, size))
+                writer.write_points(_records(first.header, layout.original, layout.columns, part))
+            done += size
+        opened.close()
+        assert first is not None
+        _append_extended_records(stream, first.header)
 
-        backend = _encoder(header) if compress else None
-        with laspy.open(
-            stream, "w", header=header, do_compress=compress, laz_backend=backend, closefd=False
-        ) as writer:
-            for begin in range(0, len(scan), POINTS_A_CALL):
-                tick(begin / len(scan))
-                part = slice(begin, min(begin + POINTS_A_CALL, len(scan)))
-                writer.write_points(_records(header, original, columns | label_columns, part))
-        _append_extended_records(stream, header)
+
+class Layout(NamedTuple):
+    header: laspy.LasHeader
+    original: LasOriginal | None  # has the standard fields, unless they are among the columns
+    columns: Columns
+    names: dict[str, str]  # of the scan's fields, in the new file
+
+
+def _layout(scan: Scan, labels: Labels) -> Layout:
+    label_columns = labels.as_stored()
+    original = scan.original if isinstance(scan.original, LasOriginal) else None
+    if original:
+        header, columns, descriptions = _as_before(scan, original, reserved=list(label_columns))
+        names = kept_fields(scan, reserved=label_columns)
+    else:
+        header, columns, names = converted(scan, reserved=list(label_columns))
+        descriptions = {}
+    fields = [laspy.ExtraBytesParams(name, v.dtype) for name, v in label_columns.items()]
+    las_extra_bytes.add_fields(header, fields)
+    las_extra_bytes.finish_record(header, descriptions)
+    copied = {} if original and original.layers else columns
+    return Layout(header, original, copied | label_columns, names)
+
+
+def _add_notes(
+    layout: Layout, scan: Scan, labels: Labels, *, remarks: dict[str, Any], origin: Origin
+) -> None:
+    is_stated = scan.frame.basis == "stated" and scan.stated_units == scan.units
+    note = write_note(
+        labels,
+        scan,
+        remarks,
+        names={old: [new] for old, new in layout.names.items()},
+        with_frame=not (layout.original and is_stated),
+    ).encode()
+    records = layout.header.vlrs
+    for at in range(0, len(note), MAX_RECORD_BYTES):
+        content = note[at : at + MAX_RECORD_BYTES]
+        records.append(laspy.VLR(NOTE_USER, NOTE_RECORD, "class list", content))
+    records.append(laspy.VLR(NOTE_USER, ORIGIN_RECORD, "origin", origin.line.encode()))
+
+
+def _writer(stream: BinaryIO, layout: Layout, compress: bool) -> Any:
+    header = layout.header
+    if layout.original and layout.original.layers:
+        if not compress:
+            raise ScanError("a scan that was read for its geometry can be written only as LAZ")
+        return LayerWriter(stream, header, layout.original.layers, layout.names)
+    backend = _encoder(header) if compress else None
+    return laspy.open(
+        stream, "w", header=header, do_compress=compress, laz_backend=backend, closefd=False
+    )
 
 
 def _encoder(header: laspy.LasHeader) -> laspy.LazBackend:

@@ -4,17 +4,23 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import BinaryIO
 
 from octoseg.errors import Cancelled, OctosegError, ScanError
 
 MAX_POINTS = 2_000_000_000  # points are indexed by int32
 LOCAL_BYTES = 12  # a point's local coordinates, which everything needs besides its record
+INTERRUPTIONS = (KeyboardInterrupt, SystemExit, GeneratorExit)
+
+
+def check_count(count: int) -> None:
+    if count > MAX_POINTS:
+        raise ScanError(f"its header promises {count:,} points; the limit is {MAX_POINTS:,}")
 
 
 def check_size(count: int, record_bytes: int) -> None:
-    if count > MAX_POINTS:
-        raise ScanError(f"its header promises {count:,} points; the limit is {MAX_POINTS:,}")
+    check_count(count)
     needed = count * (record_bytes + LOCAL_BYTES)
     if needed > 2**28 and needed > (free := free_memory()):
         raise ScanError(
@@ -41,6 +47,11 @@ def check_no_more(held: int, count: int, things: str = "points") -> None:
         )
 
 
+def check_same_layout(first: object, later: object) -> None:
+    if first != later:
+        raise ScanError("the fields of its parts do not convert alike; write the input's format")
+
+
 def rows_left(stream: BinaryIO, is_text: bool, row_bytes: int) -> int:
     """After the last that the header counts. Zeros and blank lines are only padding."""
     if is_text:
@@ -52,11 +63,24 @@ def rows_left(stream: BinaryIO, is_text: bool, row_bytes: int) -> int:
 
 
 @contextmanager
+def named_errors(path: Path) -> Iterator[None]:
+    """Whatever goes wrong in reading a file, as a `ScanError` that begins with its name."""
+    try:
+        yield
+    except ScanError as error:
+        raise ScanError(f"{path}: {error}") from error
+    except OSError as error:
+        raise ScanError(f"{error.filename or path}: {error.strerror or error}") from error
+    except MemoryError as error:
+        raise ScanError(f"{path}: it holds more than fits in memory") from error
+
+
+@contextmanager
 def library_errors(problem: str = "the file is cut off or damaged") -> Iterator[None]:
     """The libraries raise many kinds of error, and lazrs panics with one that is no `Exception`."""
     try:
         yield
-    except (OctosegError, Cancelled, MemoryError, OSError, KeyboardInterrupt, SystemExit):
+    except (OctosegError, Cancelled, MemoryError, OSError, *INTERRUPTIONS):
         raise
     except BaseException as error:
         raise ScanError(f"{problem} ({' '.join(str(error).split())[:200]})") from error

@@ -3,8 +3,8 @@
 import io
 import os
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from plyfile import PlyData, PlyElement, PlyListProperty, PlyParseError
 
 from octoseg.errors import ScanError
-from octoseg.formats.chunks import Rows, fill_in_chunks
+from octoseg.formats.chunks import Rows, RowSource, fill_in_chunks
 from octoseg.formats.las_facts import no_data_of
 from octoseg.formats.limits import check_no_more, check_size, check_whole, rows_left
 from octoseg.formats.note import read_note
@@ -37,12 +37,54 @@ def read_ply(
     on_preview: LoadPreview | None = None,
     only_vertices: bool = False,
 ) -> Scan:
+    with _parsing_errors(), _opened(path) as stream:
+        ply = _read_elements(stream, tick, on_preview, only_vertices)
+    return _as_scan(ply, path)
+
+
+@contextmanager
+def open_ply(path: Path) -> Iterator[RowSource]:
+    """Only a file that is one table of points: no mesh, and no lists."""
+    with _parsing_errors(), path.open("rb") as stream:
+        header = _read_header(stream)
+        ply = _layout(header)
+        counts = [int(match[2]) for match in ELEMENT.finditer(header)]
+        _as_scan(ply, path)
+        vertex = ply["vertex"]
+        count = counts[ply.elements.index(vertex)]
+        has_lists = any(is_list(vertex, entry.name) for entry in vertex.properties)
+        if has_lists or any(other < 0 for other in counts) or count != sum(counts):
+            raise ScanError("the file is not one table of points")
+
+        def scan_of(rows: Rows) -> Scan:
+            part = _layout(header)
+            part["vertex"].data = rows
+            return _as_scan(part, path)
+
+        row_type = table_type(vertex, {}, ply.byte_order)
+        fill = _row_reader(stream, ply, vertex, count, lengths={})
+        left = count
+
+        def fill_and_check(rows: Rows) -> None:
+            nonlocal left
+            fill(rows)
+            left -= len(rows)
+            if left == 0:
+                check_no_more(count + rows_left(stream, ply.text, row_type.itemsize), count)
+
+        yield RowSource(count, row_type, fill_and_check, scan_of)
+
+
+@contextmanager
+def _parsing_errors() -> Iterator[None]:
     try:
-        with _opened(path) as stream:
-            ply = _read_elements(stream, tick, on_preview, only_vertices)
+        yield
     except (PlyParseError, ValueError, OverflowError, TypeError, IndexError) as error:
         problem = "cut off" if "end-of-file" in str(error) else "cut off, damaged or not standard"
         raise ScanError(f"the file is {problem} ({str(error).partition(';')[0]})") from error
+
+
+def _as_scan(ply: PlyData, path: Path) -> Scan:
     fields = _columns(ply, "vertex")
     if not all(axis in fields and not is_list(ply["vertex"], axis) for axis in AXES):
         raise ScanError("the file has no vertex element with x, y and z")
@@ -184,6 +226,18 @@ def _read_table(
     if count == 0 or lengths is None:
         return None if count else element.data
     table = np.empty(count, table_type(element, lengths, ply.byte_order))
+    try:
+        fill_in_chunks(table, _row_reader(stream, ply, element, count, lengths), tick, show)
+    except ValueError:
+        if lengths:
+            return None
+        raise
+    return table
+
+
+def _row_reader(
+    stream: Any, ply: PlyData, element: PlyElement, count: int, lengths: dict[str, int]
+) -> Callable[[Rows], None]:
     held = 0
 
     def fill(rows: Rows) -> None:
@@ -202,13 +256,7 @@ def _read_table(
         if got < len(rows):
             check_whole(held, count, _things(element))
 
-    try:
-        fill_in_chunks(table, fill, tick, show)
-    except ValueError:
-        if lengths:
-            return None
-        raise
-    return table
+    return fill
 
 
 def _first_lengths(stream: BinaryIO, ply: PlyData, element: PlyElement) -> dict[str, int] | None:

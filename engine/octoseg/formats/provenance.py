@@ -8,6 +8,7 @@ import hashlib
 import json
 import re
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -62,7 +63,10 @@ def add_checksum(stream: BinaryIO) -> None:
         stream.write(checksum)
 
 
-def check_replaceable(path: Path, scan: Scan, project_id: str | None = None) -> None:
+def check_replaceable(
+    path: Path, identity: Callable[[], str], project_id: str | None = None
+) -> None:
+    """`identity` gives that of the points to be written, and is called only if there is a file."""
     if not path.is_file():
         return
     try:
@@ -74,7 +78,7 @@ def check_replaceable(path: Path, scan: Scan, project_id: str | None = None) -> 
     if line is None:
         raise OverwriteError(path, "nothing in it shows that Octoseg made it from this input")
     origin = Origin(line[1].decode(), line[2].decode())
-    origin.check_replaceable_by(Origin(scan_identity(scan), project_id or NO_CORRECTIONS), path)
+    origin.check_replaceable_by(Origin(identity(), project_id or NO_CORRECTIONS), path)
     if not is_as_written:
         raise OverwriteError(path, "it has been changed since Octoseg wrote it")
 

@@ -6,6 +6,8 @@ import json
 import shutil
 import tempfile
 import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,6 +16,7 @@ import numpy as np
 from octoseg.errors import ScanError
 from octoseg.formats import provenance
 from octoseg.formats.files import check_destination
+from octoseg.formats.identity import scan_identity
 from octoseg.formats.provenance import Origin
 from octoseg.frames import earth
 from octoseg.inventory.boxes import Shapes
@@ -40,33 +43,42 @@ def write_inventory(
     tick: Tick = no_tick,
 ) -> int:
     """In the format that the suffix names. Gives the number of objects listed."""
-    check_writable(scan, path, options, overwrite=overwrite, project_id=labels.project_id)
+    identity = partial(scan_identity, scan)
+    check_writable(
+        path, scan.paths, identity, options, overwrite=overwrite, project_id=labels.project_id
+    )
     table = table_of(scan, labels, options, tick=part_of(tick, 0, 0.8))
+    write_table(table, path, partial(Origin.of, scan, labels), scan.name, overwrite=overwrite)
+    return len(table.positions)
+
+
+def write_table(
+    table: Table, path: Path, origin: Callable[[], Origin], scan_name: str, *, overwrite: bool
+) -> None:
     suffix = path.suffix.lower()
     if suffix == ".csv":
         with replacing(path, ScanError, overwrite=overwrite) as stream:
             stream.write(_as_csv(table))
-        return len(table.positions)
-    origin = Origin.of(scan, labels)
+        return
     with replacing(path, ScanError) as stream:
         if suffix == ".gpkg":
-            _write_geopackage(table, origin, stream)
+            _write_geopackage(table, origin(), stream)
         else:
-            stream.write(_as_geojson(table, origin, scan.name))
+            stream.write(_as_geojson(table, origin(), scan_name))
         provenance.add_checksum(stream)
-    return len(table.positions)
 
 
 def check_writable(
-    scan: Scan,
     path: Path,
+    sources: Sequence[Path],
+    identity: Callable[[], str],
     options: InventoryOptions,
     *,
     overwrite: bool,
     project_id: str | None = None,
 ) -> None:
     polygons = [Path(options.polygons)] if options.polygons else []
-    check_destination(path, sources=[*scan.paths, *polygons], suffixes=INVENTORY_SUFFIXES)
+    check_destination(path, sources=[*sources, *polygons], suffixes=INVENTORY_SUFFIXES)
     # SQLite would replay that log of the old file into the new one.
     if (log := path.with_name(f"{path.name}-wal")).exists():
         raise ScanError(
@@ -75,7 +87,7 @@ def check_writable(
         )
     # A CSV file has no place for its origin, so it is compared when it has been made.
     if not overwrite and path.suffix.lower() != ".csv":
-        provenance.check_replaceable(path, scan, project_id)
+        provenance.check_replaceable(path, identity, project_id)
 
 
 def _as_csv(table: Table) -> bytes:

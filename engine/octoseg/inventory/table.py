@@ -36,6 +36,10 @@ class Table(NamedTuple):
         values = zip(*(column.tolist() for column in self.columns.values()), strict=True)
         return [dict(zip(self.columns, row, strict=True)) for row in values]
 
+    def taken(self, rows: NDArray[Any]) -> "Table":
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        return Table(columns, self.footprints[rows], self.positions[rows], self.crs)
+
 
 def table_of(scan: Scan, labels: Labels, options: InventoryOptions, tick: Tick = no_tick) -> Table:
     import shapely

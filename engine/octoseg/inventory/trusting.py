@@ -92,8 +92,13 @@ def _with_orphans_placed(
     return labels
 
 
+def has_producers_codes(scan: Scan) -> bool:
+    codes = asprs_codes(scan)
+    return codes is not None and bool(np.isin(codes, list(asprs.CLASS_NAMES)).any())
+
+
 def producers_codes(scan: Scan) -> Ints:
     codes = asprs_codes(scan)
-    if codes is None or not np.isin(codes, list(asprs.CLASS_NAMES)).any():
+    if codes is None or not has_producers_codes(scan):
         raise ScanError(f"{scan.name}: has no ASPRS classes to trust")
     return codes

@@ -1,7 +1,7 @@
 """Labels for a scan's points, and the fields and note that carry them in a file."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -149,6 +149,15 @@ class Labels:
             numbers=self.numbers,
             **columns,
         )
+
+
+def merged_report(reports: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """From those of the parts of one scan, which share their ids and classes."""
+    rows: dict[int, dict[str, Any]] = {}
+    for row in (row for report in reports for row in report["instances"]):
+        rows.setdefault(row["id"], row | {"points": 0})["points"] += row["points"]
+    points = sum(report["points"] for report in reports)
+    return reports[0] | {"points": points, "instances": [rows[number] for number in sorted(rows)]}
 
 
 def unnamed_class(number: int) -> str:

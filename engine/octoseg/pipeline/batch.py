@@ -14,9 +14,11 @@ from octoseg.errors import OctosegError, ScanError
 from octoseg.formats.files import read, read_remarks
 from octoseg.formats.provenance import fingerprint_of, is_untouched
 from octoseg.formats.scannet_writer import write_benchmark
+from octoseg.formats.streaming import read_in_chunks, streamable_count
+from octoseg.frames.frame import Frame
 from octoseg.inventory.options import DEFAULT_OPTIONS, InventoryOptions
 from octoseg.inventory.scene import check_adjoining
-from octoseg.labels.labels import Labels, stored_labels
+from octoseg.labels.labels import Labels, merged_report, stored_labels
 from octoseg.labels.schema import Schema
 from octoseg.models.choice import choose_model
 from octoseg.pipeline.run_spec import RunSpec
@@ -26,6 +28,7 @@ from octoseg.registry import shipped_models
 RUN = "run"  # the remark by which an output tells what made it
 MADE_BY = ("model", "method", "device", "settings")  # the part of a report that it keeps
 CONNECT_SECONDS = 10
+JOIN_ADVICE = "add --join if they are of one place, or give them one by one"
 
 # Plain values: an "error", or a "report" and what else is worth telling.
 TaskOutcome = dict[str, Any]
@@ -50,6 +53,20 @@ class Task:
     survey: str | None = None  # stands for all the tiles whose ids it shares
 
     @property
+    def title(self) -> str:
+        return self.sources[0].name
+
+    @property
+    def may_need_appearance(self) -> bool:
+        """Colour or intensity, which no shipped model reads."""
+        return self.spec.model not in (None, *shipped_models())
+
+    @property
+    def needs_only_geometry(self) -> bool:
+        """A LAZ output can take the input's other fields as they are compressed."""
+        return self.destination.suffix.lower() == ".laz" or exports.is_inventory(self.destination)
+
+    @property
     def fingerprint(self) -> str:
         """Of everything that decides the labels. It is written to files, so it is only a hash."""
         spec = self.spec
@@ -57,13 +74,17 @@ class Task:
         polygons = self.inventory.polygons
         facts = {
             "version": version("octoseg"),
-            "sources": list(map(_stamp, self.sources)),
-            "model": _stamp(Path(str(spec.model))) if is_file else spec.model,
+            "sources": list(map(stamp_of, self.sources)),
+            "model": stamp_of(Path(str(spec.model))) if is_file else spec.model,
             "run": [spec.method, spec.variant, spec.changes, spec.box],
             "schema": repr(self.schema and self.schema.classes),
             "survey": self.survey,
             "frame": [self.unit, self.up],
-            "inventory": [repr(self.inventory), polygons and _stamp(Path(polygons)), self.heights],
+            "inventory": [
+                repr(self.inventory),
+                polygons and stamp_of(Path(polygons)),
+                self.heights,
+            ],
         }
         return fingerprint_of(facts)
 
@@ -102,7 +123,7 @@ def run_here(
     watch: Callable[[str], AbstractContextManager[Progress]],
 ) -> Iterator[tuple[Task, TaskOutcome]]:
     for task in tasks:
-        with watch(task.sources[0].name) as progress:
+        with watch(task.title) as progress:
             outcome = run_task(task, work, progress)
         yield task, outcome
 
@@ -141,7 +162,7 @@ def _run_remotely(task: Task, work: Work) -> str:
         return json.dumps({"fault": str(error)})
 
 
-def _stamp(path: Path) -> tuple[str, int, int]:
+def stamp_of(path: Path) -> tuple[str, int, int]:
     """With the path, since tiles of two surveys may agree in name, size and time."""
     status = path.stat()
     return str(path.resolve()), status.st_size, status.st_mtime_ns
@@ -152,10 +173,22 @@ def earlier_outcome(task: Task) -> TaskOutcome | None:
     with suppress(ScanError, OSError):
         run = read_remarks(task.destination).get(RUN, {}) if task.resumes else {}
         if run and run["fingerprint"] == task.fingerprint and is_untouched(task.destination):
-            labels = stored_labels(read(task.destination)) if task.wants_report else None
-            report = labels.report() | run["report"] | {"seconds": {}} if labels else None
-            return {"skipped": True, "report": report}
+            found = _report_of(task.destination) if task.wants_report else None
+            return {"skipped": True, "report": found and found | run["report"] | {"seconds": {}}}
     return None
+
+
+def _report_of(path: Path) -> dict[str, Any] | None:
+    scans = (chunk.scan_of(chunk.rows) for chunk in read_in_chunks(path))
+    parts = map(stored_labels, scans if streamable_count(path) else [read(path)])
+    reports = [labels.report() for labels in parts if labels]
+    return merged_report(reports) if reports else None
+
+
+def outcome_with(
+    report: dict[str, Any], frame: Frame, why: str, hint: str | None = None
+) -> TaskOutcome:
+    return {"report": report, "why": why, "frame": str(frame), "basis": frame.basis, "hint": hint}
 
 
 def segment_scan(task: Task, progress: Progress) -> TaskOutcome:
@@ -165,10 +198,16 @@ def segment_scan(task: Task, progress: Progress) -> TaskOutcome:
     fingerprint = None
     with suppress(OSError):  # `read` names the cause
         fingerprint = task.fingerprint
-    scan = read(task.sources, partial(progress, "reading"), unit=task.unit, up=task.up)
+    scan = read(
+        task.sources,
+        partial(progress, "reading"),
+        unit=task.unit,
+        up=task.up,
+        only_geometry=task.needs_only_geometry and not task.may_need_appearance,
+    )
     scan.require_clear_frame()
     if task.must_adjoin:
-        check_adjoining(scan, advice="add --join if they are of one place, or give them one by one")
+        check_adjoining(scan, advice=JOIN_ADVICE)
     if not task.as_masks:
         exports.check_ahead(scan, task.destination, task.inventory, overwrite=task.overwrite)
     model, why = (spec.model, "") if spec.model else choose_model(scan)
@@ -204,10 +243,4 @@ def segment_scan(task: Task, progress: Progress) -> TaskOutcome:
         report |= Labels.report(written.labels)
         if only := task.inventory.classes:
             report["instances"] = [row for row in report["instances"] if row["class"] in only]
-    return {
-        "report": report,
-        "why": why,
-        "frame": str(scan.frame),
-        "basis": scan.frame.basis,
-        "hint": result.hint,
-    }
+    return outcome_with(report, scan.frame, why=why, hint=result.hint)

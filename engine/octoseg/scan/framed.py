@@ -83,7 +83,8 @@ class FramedScan(StoredScan):
         """Metres between the stripes that float32 has left the points in, or 0."""
         first = self.taken(np.arange(min(self.count, 1))).fields
         is_float32 = all(first[axis].dtype.str[1:] == "f4" for axis in AXES)
-        return rounding_step(self._file_sample(1000), self.frame, self.count, is_float32)
+        count = self.sampled_from or self.count
+        return rounding_step(self._file_sample(1000), self.frame, count, is_float32)
 
     @cached_property
     def _finding(self) -> Finding:
@@ -93,6 +94,6 @@ class FramedScan(StoredScan):
             crs=self.crs,
             noted=self.noted_frame,
             sample=self._file_sample,
-            count=self.count,
+            count=self.sampled_from or self.count,
         )
         return evidence.weigh(self.chosen_units, self.chosen_up)

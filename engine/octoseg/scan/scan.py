@@ -97,7 +97,7 @@ class Scan(FramedScan):
 
     @property
     def filled_count(self) -> int:
-        return self.count + len(self.filling.points)
+        return self.sampled_from or self.count + len(self.filling.points)
 
     @cached_property
     def spacing(self) -> float:

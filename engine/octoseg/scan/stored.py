@@ -40,6 +40,7 @@ class StoredScan:
     tiles: tuple[Self, ...] = ()  # the files that were opened as this one scene
     original: Any = None  # the format library's object, for writing everything else back
     noted_frame: NotedFrame | None = None  # what Octoseg noted in the file, which the file outranks
+    sampled_from: int = 0  # the points of a file too large to hold, if these are a sample of it
 
     def __post_init__(self) -> None:
         if self.noted_frame and not (self.crs or self.stated_units or self.stated_up):
@@ -56,7 +57,7 @@ class StoredScan:
             if original is None
             else original.fields
         )
-        bare = replace(self, stamp=None, faces=None, tiles=())
+        bare = replace(self, stamp=None, faces=None, tiles=(), sampled_from=0)
         return replace(bare, fields=fields, count=len(indices), original=original)
 
     @property

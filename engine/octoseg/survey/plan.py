@@ -1,117 +1,35 @@
-"""A batch's tasks in order, with the tiles of each survey taken through its steps together."""
+"""Which of a batch's tasks are done as surveys, and which in memory."""
 
-from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
-from octoseg.errors import NoOutlinesError
-from octoseg.formats.provenance import fingerprint_of
-from octoseg.pipeline.batch import Task, TaskOutcome, Work, earlier_outcome, segment_scan
-from octoseg.safe_write import make_folder
-from octoseg.survey.adjacency import Survey, surveys_among
-from octoseg.survey.linking import link_pieces, median_point
-from octoseg.survey.scratch import Scratch
-from octoseg.survey.steps import TileTask, cut_borders, segment_tile, write_tile
-
-Finished = tuple[Task, TaskOutcome]
-Runner = Callable[[Sequence[Any], Work], Iterator[tuple[Any, TaskOutcome]]]
+from octoseg.exports import is_inventory
+from octoseg.formats.folders import SUFFIXES
+from octoseg.formats.streaming import streamable_count
+from octoseg.pipeline.batch import Task, segment_scan
+from octoseg.survey.adjacency import surveys_among
+from octoseg.survey.running import Finished, Runner, run_survey
+from octoseg.survey.sizes import fits_whole
 
 
-def run_seamlessly(
-    tasks: Sequence[Task], run: Runner, tell: Callable[[str], None]
+def run_batch(
+    tasks: Sequence[Task], run: Runner, tell: Callable[[str], None], *, separate: bool, redo: bool
 ) -> Iterator[Finished]:
-    """Each task, of which each has one scan, with its outcome."""
-    by_source = {task.sources[0]: task for task in tasks}
-    for survey in surveys_among(list(by_source)):
-        tell(f"{len(survey):,} tiles adjoin, and are one survey; --separate keeps them apart")
-        yield from _run_survey([by_source.pop(path) for path in survey], survey, run)
-    yield from run(list(by_source.values()), segment_scan)
+    """Each task with its outcome."""
+    left = {task.destination: task for task in tasks}
+    tiles = {task.sources[0]: task for task in tasks if _may_stream(task)}
+    for paths in [] if separate else surveys_among(list(tiles), tasks[0].up):
+        tell(f"{len(paths):,} tiles adjoin, and are one survey; --separate keeps them apart")
+        yield from run_survey([left.pop(tiles[path].destination) for path in paths], run, redo)
+    for task in filter(_is_too_large, list(left.values())):
+        yield from run_survey([left.pop(task.destination)], run, redo)
+    yield from run(list(left.values()), segment_scan)
 
 
-def _run_survey(tasks: list[Task], survey: Survey, run: Runner) -> Iterator[Finished]:
-    """A tile that fails is left out of the later steps."""
-    whole = _key(tasks)
-    name = fingerprint_of([task.destination.name for task in tasks])
-    scratch = Scratch(tasks[0].destination.parent / f".octoseg-{name}", key=whole)
-    earlier = [earlier_outcome(replace(task, survey=whole)) for task in tasks]
-    if all(earlier):
-        yield from zip(tasks, filter(None, earlier), strict=True)
-        scratch.remove()
-        return
-    if not tasks[0].resumes:
-        scratch.remove()
-    make_folder(scratch.folder)
-    numbers = {path: number for number, path in enumerate(survey)}
-    tiles = [
-        TileTask(
-            **vars(task),
-            number=number,
-            neighbours={numbers[path]: extent for path, extent in survey[task.sources[0]].items()},
-            borders=scratch,
-        )
-        for number, task in enumerate(tasks)
-    ]
-
-    tiles = yield from _step(tiles, cut_borders, run)
-    if not tiles:
-        return
-    pieces = scratch._replace(key=_key(tiles))
-    tiles = yield from _step(_agreed(tiles, pieces), segment_tile, run)
-    if not tiles:
-        return
-    faults = [pieces.facts(f"pieces{tile.number}")["no_outlines"] for tile in tiles]
-    if all(faults):
-        scratch.remove()
-        raise NoOutlinesError(faults[0])
-    link_pieces(tiles, pieces)
-    finished = _key(tiles)
-    unwritten = []
-    for tile in (replace(tile, survey=finished) for tile in tiles):
-        if outcome := earlier_outcome(tile):
-            yield tile, outcome
-        else:
-            unwritten.append(tile)
-    is_complete = len(tiles) == len(tasks)
-    for tile, outcome in run(unwritten, write_tile):
-        is_complete &= "error" not in outcome
-        yield tile, outcome
-    if is_complete:
-        scratch.remove()
+def _may_stream(task: Task) -> bool:
+    is_scan = len(task.sources) == 1 and task.destination.suffix.lower() in SUFFIXES
+    return (is_scan or is_inventory(task.destination)) and not (task.as_masks or task.spec.box)
 
 
-def _step(
-    tiles: list[TileTask], work: Work, run: Runner
-) -> Generator[Finished, None, list[TileTask]]:
-    """Yields the failures, and returns the rest."""
-    failed = set()
-    for tile, outcome in run(tiles, work):
-        if "error" in outcome:
-            failed.add(tile.number)
-            yield tile, outcome
-    return [tile for tile in tiles if tile.number not in failed]
-
-
-def _agreed(tiles: list[TileTask], pieces: Scratch) -> list[TileTask]:
-    """With one grid, and the model that suits most of the points."""
-    votes: Counter[str] = Counter()
-    for tile in tiles:
-        facts = tile.borders.facts(f"tile{tile.number}")
-        votes[facts["model"]] += facts["points"]
-    model = votes.most_common(1)[0][0]
-    origin = median_point(tiles)
-    present = {tile.number for tile in tiles}
-    return [
-        replace(
-            tile,
-            model=model,
-            neighbours={n: extent for n, extent in tile.neighbours.items() if n in present},
-            pieces=pieces,
-            origin=origin,
-        )
-        for tile in tiles
-    ]
-
-
-def _key(tasks: Sequence[Task]) -> str:
-    return fingerprint_of([task.fingerprint for task in tasks])
+def _is_too_large(task: Task) -> bool:
+    counts = list(map(streamable_count, task.sources)) if _may_stream(task) else [0]
+    return all(counts) and not fits_whole(sum(counts), task)
