@@ -5,6 +5,7 @@ on a card, and our kernels run from `kernels.cu`. It shows nothing of speed, dri
 """
 
 import tempfile
+import time
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -21,7 +22,32 @@ from tests.ops.conftest import build_cuda_on_cpu
 GPU = torch.device("cuda", 0)
 CPU = torch.device("cpu")
 INDEXING = ("index", "index_put", "index_put_", "_index_put_impl_")  # which take CPU indices too
+
+
+class Event:
+    """The device is taken to be behind until the host has waited for it."""
+
+    last_wait = 0.0
+
+    def __init__(self, enable_timing):
+        self.time = None
+
+    def record(self):
+        self.time = time.perf_counter()
+
+    def query(self):
+        return self.time < Event.last_wait
+
+    def synchronize(self):
+        Event.last_wait = time.perf_counter()
+        torch.cuda.synchronize()
+
+    def elapsed_time(self, end):
+        return 1000 * (end.time - self.time)
+
+
 STAND_INS = {
+    "Event": Event,
     "is_available": lambda: True,
     "current_device": lambda: 0,
     "get_device_capability": lambda device=None: (7, 5),  # too old for Triton

@@ -1,6 +1,7 @@
 """How often a run waits for the device. Only for: pytest -p tests.pretend_gpu THIS_FILE"""
 
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -11,10 +12,10 @@ import octoseg
 from tests import pretend_gpu
 from tests.pretend_gpu import INDEXING, is_flagged, tensors_in
 
-MOST_WAITS = 120  # besides those of the `torch` back end, which is only for old cards
+MOST_WAITS = 66  # besides those of the `torch` back end, which is only for old cards
 # The host needs their result, or its size.
 BLOCKING = (
-    "_local_scalar_dense", "equal", "nonzero", "masked_select", "bincount",
+    "item", "is_nonzero", "_local_scalar_dense", "equal", "nonzero", "masked_select", "bincount",
     "_unique2", "unique_dim", "unique_consecutive",
 )  # fmt: skip
 
@@ -25,6 +26,7 @@ class Waits(TorchDispatchMode):
         self.by_file = Counter()
 
     def count(self):
+        pretend_gpu.Event.last_wait = time.perf_counter()
         frame = sys._getframe()
         while not frame.f_globals["__name__"].startswith("octoseg."):
             frame = frame.f_back
@@ -46,6 +48,7 @@ def test_a_run_seldom_waits(suburb, monkeypatch):
     warm.run()
     waits = Waits()
     plain_moved = pretend_gpu.moved
+    plain_new_tensor = torch.Tensor.new_tensor
     plain_tolist = torch.Tensor.tolist
 
     def moved(tensor, to_gpu, **options):
@@ -58,6 +61,12 @@ def test_a_run_seldom_waits(suburb, monkeypatch):
             waits.count()
         return plain_tolist(tensor)
 
+    def new_tensor(tensor, *arguments, **options):
+        if is_flagged(tensor):
+            waits.count()
+        return plain_new_tensor(tensor, *arguments, **options)
+
+    monkeypatch.setattr(torch.Tensor, "new_tensor", new_tensor)
     monkeypatch.setattr(pretend_gpu, "moved", moved)
     monkeypatch.setattr(torch.Tensor, "tolist", tolist)
     monkeypatch.setattr(torch.cuda, "synchronize", lambda device=None: waits.count())

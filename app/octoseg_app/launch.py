@@ -9,7 +9,7 @@ def main() -> None:
     if arguments and not _is_scan(arguments[0]):
         from octoseg import cli
 
-        cli.main(arguments)
+        cli.main()
         return
     if not all(map(_is_scan, arguments)):
         sys.exit("octoseg: the window takes only scans or a project; see octoseg --help")

@@ -11,6 +11,7 @@ from octoseg.cli.export import export
 from octoseg.cli.generate import generate
 from octoseg.cli.info import info
 from octoseg.cli.label import label
+from octoseg.cli.process import tune_process
 from octoseg.cli.segment import segment
 from octoseg.cli.train import train
 from octoseg.errors import OctosegError
@@ -33,6 +34,9 @@ for _command in COMMANDS.values():
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Without `arguments`, as the program."""
+    if arguments is None:
+        tune_process(command="".join(sys.argv[1:2]))
     try:
         app(arguments, prog_name="octoseg")
     except OctosegError as error:

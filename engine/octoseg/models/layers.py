@@ -1,6 +1,17 @@
 """The dense layers that heads are made of."""
 
-from torch import nn
+import torch
+from torch import Tensor, nn
+
+ROWS_AT_ONCE = 2**14  # so that the hidden layers stay in the processor's cache
+
+
+class Head(nn.Sequential):
+    def forward(self, features: Tensor) -> Tensor:
+        whole = super().forward
+        if self.training or features.is_cuda or len(features) <= ROWS_AT_ONCE:
+            return whole(features)
+        return torch.cat([whole(part) for part in features.split(ROWS_AT_ONCE)])
 
 
 def head(
@@ -14,7 +25,7 @@ def head(
         if bias:
             nn.init.zeros_(hidden.bias)
         layers += [hidden, activation]
-    return nn.Sequential(*layers, output_layer(width, outputs))
+    return Head(*layers, output_layer(width, outputs))
 
 
 def output_layer(width: int, outputs: int) -> nn.Linear:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from octoseg.ops.constants import constant
+
 
 @dataclass(frozen=True)
 class Masks:
@@ -45,7 +47,7 @@ class Masks:
 
     def doubted(self, usual_sizes: list[float], share: float) -> "Masks":
         """Generated scenes have few small false objects, so a network is too sure of small ones."""
-        usual = self.confidences.new_tensor(usual_sizes)[self.classes]
+        usual = constant(usual_sizes, like=self.confidences)[self.classes]
         confidences = self.confidences * (1 - share * usual / (usual + self.sizes).clamp(min=1))
         return Masks.ranked(self.classes, confidences, self.mask_of_pair, self.voxel_of_pair)
 
@@ -53,7 +55,7 @@ class Masks:
         """Put all the voxels of a class first, as one certain instance."""
         voxels = (logits.argmax(dim=1) == class_index).nonzero()[:, 0]
         return Masks(
-            torch.cat([self.classes.new_tensor([class_index]), self.classes]),
+            torch.cat([self.classes.new_full((1,), class_index), self.classes]),
             torch.cat([self.confidences.new_ones(1), self.confidences]),
             torch.cat([torch.zeros_like(voxels), self.mask_of_pair + 1]),
             torch.cat([voxels, self.voxel_of_pair]),

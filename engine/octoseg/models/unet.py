@@ -7,7 +7,9 @@ from torch import Tensor, nn
 
 from octoseg.models.attention import Transformer
 from octoseg.ops.batch_norm import NormReLU
+from octoseg.ops.constants import derived
 from octoseg.ops.convolution import Level, Link
+from octoseg.ops.convolution.native import fits_kernels, norm_relu
 from octoseg.progress import Tick, no_tick
 
 SUBMANIFOLD_TAPS = 3**3
@@ -42,19 +44,27 @@ class Block(nn.Module):
         self.second = NormConv(SUBMANIFOLD_TAPS, width, width)
         self.shortcut = convolution_weight(1, in_width, width) if in_width != width else None
 
-    def forward(self, features: Tensor, link: Link) -> Tensor:
+    def forward(self, inputs: list[Tensor], link: Link) -> Tensor:
+        """The inputs are set side by side. The list is emptied, so that they are freed early."""
+        is_copy = len(inputs) > 1
+        features = torch.cat(inputs, dim=1) if is_copy else inputs[0]
+        inputs.clear()
         residual = features
         if self.shortcut is not None:
-            residual = features @ self.shortcut[0].to(features.dtype)
+            shortcut = self.shortcut
+            is_half = features.dtype == torch.half
+            residual = features @ (derived(shortcut.half, shortcut) if is_half else shortcut)[0]
         first = self.first
         second = self.second
         if self.training:
             return second(first(features, link), link, residual)
+        before: Tensor | None = first.norm.folded()
+        if is_copy and fits_kernels(features) and not torch.is_grad_enabled():
+            features = norm_relu(features, first.norm.folded(), may_overwrite=True)
+            before = None
         # The middle norm costs nothing at the end of the first convolution.
-        middle = link.convolve(
-            features, first.weight, before=first.norm.folded(), after=second.norm.folded()
-        )
-        return link.convolve(middle, second.weight, residual=residual)
+        features = link.convolve(features, first.weight, before=before, after=second.norm.folded())
+        return link.convolve(features, second.weight, residual=residual)
 
 
 class UNet(nn.Module):
@@ -88,17 +98,16 @@ class UNet(nn.Module):
         skips = []
         for depth, level in enumerate(levels):
             tick(0.5 - 0.5 / 1.6**depth)  # each level is about this much quicker than the last
-            for block in self.heads[depth].children():
-                features = block(features, level.same)
+            features = _through(self.heads[depth], [features], level.same)
             if level.down is not None:
                 skips.append(features)
                 features = self.downs[depth](features, level.down)
         features = self._attend(features, levels, len(levels) - 1)
         for depth, level in reversed(list(enumerate(levels[:-1]))):
             tick(0.5 + 0.5 / 1.6 ** (depth + 1))
-            features = torch.cat([skips.pop(), self.ups[depth](features, level.up)], dim=1)
-            for block in self.tails[depth].children():
-                features = block(features, level.same)
+            inputs = [skips.pop(), self.ups[depth](features, level.up)]
+            del features
+            features = _through(self.tails[depth], inputs, level.same)
             features = self._attend(features, levels, depth)
         return self.norm(features.float())
 
@@ -106,6 +115,12 @@ class UNet(nn.Module):
         if str(depth) not in self.transformers:
             return features
         return self.transformers[str(depth)](features, levels[depth].keys())
+
+
+def _through(blocks: nn.Module, inputs: list[Tensor], link: Link) -> Tensor:
+    for block in blocks.children():
+        inputs = [block(inputs, link)]
+    return inputs[0]
 
 
 def _blocks(in_width: int, width: int, count: int) -> nn.ModuleList:

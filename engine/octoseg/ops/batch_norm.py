@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from octoseg.ops.constants import derived, forget
 from octoseg.ops.convolution.interface import activate
 from octoseg.ops.convolution.native import fits_kernels, norm_relu
 from octoseg.ops.launch import cpu_kernels, launch
@@ -20,12 +21,20 @@ class NormReLU(nn.BatchNorm1d):
 
     def folded(self) -> Tensor:
         """The scales and shifts, (2, width), that the norm amounts to in evaluation."""
-        assert self.running_mean is not None and self.running_var is not None
-        return _fold(
-            self.weight, self.bias, self.running_mean, (self.running_var + self.eps).rsqrt()
+        mean = self.running_mean
+        variance = self.running_var
+        assert mean is not None and variance is not None
+        return derived(
+            lambda: _fold(self.weight, self.bias, mean, (variance + self.eps).rsqrt()),
+            self.weight,
+            self.bias,
+            mean,
+            variance,
         )
 
     def forward(self, features: Tensor) -> Tensor:
+        if self.training:
+            forget(self.weight)
         is_pinned = self.is_pinned and not fits_kernels(features)
         if not self.training or is_pinned or len(features) < 2:  # one row has no statistics
             apply = activate if torch.is_grad_enabled() else norm_relu

@@ -73,18 +73,18 @@ class Cells:
 
 
 def bounds(points: Tensor) -> Tensor:
-    """The lowest and highest corner of one or more points, as (2, 3) float64 on the CPU."""
+    """The lowest and highest corner of one or more points, as (2, 3) float64."""
     # Reducing rows of three is slow, so most of the points go as wide rows.
     wide = len(points) // 64 * 64
     if wide and not points.is_cuda:
         rows = points[:wide].reshape(-1, 192)
         points = torch.cat([rows.amin(0).view(-1, 3), rows.amax(0).view(-1, 3), points[wide:]])
-    return torch.stack(torch.aminmax(points, dim=0)).cpu().double()
+    return torch.stack(torch.aminmax(points, dim=0)).double()
 
 
 def grid_corner(points: Tensor, size: float) -> Tensor:
     """Where cell 0 begins, for a grid of `size` that is fixed to the origin and holds `points`."""
-    lowest = bounds(points)[0] if len(points) else torch.zeros(3, dtype=torch.float64)
+    lowest = bounds(points)[0] if len(points) else points.new_zeros(3, dtype=torch.float64)
     return ((lowest / (size * ALIGNMENT)).floor() * ALIGNMENT - WALL_SHIFT) * size
 
 

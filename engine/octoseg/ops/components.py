@@ -81,7 +81,7 @@ def brute_components(points: Tensor, radius: float, tick: Tick = no_tick) -> Ten
 
 def _leaf_keys(points: Tensor, radius: float) -> Tensor:
     side = radius * LEAF_SIDE
-    low, high = bounds(points)
+    low, high = bounds(points).cpu()
     if float((high - low).max()) < side * LAST_CELL:
         return cell_keys(points, low, side)
     # Too wide for a key. Narrowing empty stretches to two radii joins and parts nothing.

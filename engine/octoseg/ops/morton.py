@@ -26,10 +26,12 @@ def decode(keys: Tensor) -> Tensor:
     return cells
 
 
-def cell_keys(points: Tensor, corner: Tensor, size: float) -> Tensor:
+def cell_keys(points: Tensor, corner: Tensor, size: float | Tensor) -> Tensor:
     """The keys of (n, 3) float32 points on a grid of `size` whose cell 0 begins at `corner`."""
+    if corner.is_cuda:  # the kernel's own arithmetic, without a wait to fetch the corner
+        return encode(((points.double() - corner) * (1 / size)).clamp_(0, LAST_CELL))
     keys = points.new_empty(len(points), dtype=torch.int64)
-    launch("cell_keys", len(keys), points, *corner.tolist(), 1 / size, keys)
+    launch("cell_keys", len(keys), points, *corner.tolist(), 1 / float(size), keys)
     return keys
 
 

@@ -21,9 +21,12 @@ class Octree:
     first_nodes: Tensor  # (n + 1,) int32: how many nodes begin before each place
 
 
-def build_octree(points: Tensor, depth: int = 0) -> Octree:
-    """The tree of one or more points. Depth 0 splits each node until it holds few points."""
-    keys, order = sort_by_position(points)
+def build_octree(points: Tensor, depth: int = 0, settles_ties: bool = True) -> Octree:
+    """The tree of one or more points. Depth 0 splits each node until it holds few points.
+
+    Without `settles_ties`, the places of points that share a finest cell depend on their order.
+    """
+    keys, order = sort_by_position(points) if settles_ties else _sorted_by_cell(points)
     points = gather_points(points, order)
     count = len(points)
     leaf_size, depth = (0, depth) if depth else (LEAF_SIZE, KEY_LEVELS)
@@ -34,16 +37,15 @@ def build_octree(points: Tensor, depth: int = 0) -> Octree:
     nodes = empty_indices(keys, int(first_nodes[-1]), 5)
     launch("write_nodes", count, keys, count, first_nodes, nodes)
     boxes = points.new_empty(len(nodes), 6)
-    for level in range(int(nodes[:, 4].max()), -1, -1):
+    deepest = depth if points.is_cuda else int(nodes[:, 4].max())  # launches cost less than a wait
+    for level in range(deepest, -1, -1):
         launch("fit_nodes", len(nodes), nodes, points, level, boxes)
     return Octree(points, order, nodes, boxes, first_nodes)
 
 
 def sort_by_position(points: Tensor) -> tuple[Tensor, Tensor]:
     """Sorted keys and their order, in which only identical points keep their original order."""
-    low, high = bounds(points)
-    side = float((high - low).max()) or 1.0
-    keys, order = sort_keys(cell_keys(points, low, side / LAST_CELL))
+    keys, order = _sorted_by_cell(points)
     tied = _places_in_mixed_cells(points, keys, order)
     if len(tied) > len(points) // 4:
         # Far outliers have squeezed the rest into few cells. Ranks spread them out again.
@@ -57,6 +59,12 @@ def sort_by_position(points: Tensor) -> tuple[Tensor, Tensor]:
             by_position = by_position[column[by_position].argsort(stable=True)]
         order[tied] = members[by_position]
     return keys, order
+
+
+def _sorted_by_cell(points: Tensor) -> tuple[Tensor, Tensor]:
+    low, high = bounds(points)
+    side = (high - low).max()
+    return sort_keys(cell_keys(points, low, (side + (side == 0)) / LAST_CELL))
 
 
 def _places_in_mixed_cells(points: Tensor, keys: Tensor, order: Tensor) -> Tensor:

@@ -7,6 +7,8 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from octoseg.ops.cells import voxelize
+from octoseg.ops.constants import constant
+from octoseg.ops.launch import empty_indices, launch
 from octoseg.ops.neighbours import neighbour_map
 
 # Whole numbers, so that every device finds the same peaks.
@@ -25,7 +27,7 @@ def nearest_peaks(points: Tensor, cell: float, reaches: Tensor | None = None) ->
     grid = voxelize(points, cell)
     neighbours = neighbour_map(grid.keys).long()
     sizes = pad(grid.sizes.long(), (0, 1))  # the spare last entry answers for an empty neighbour
-    density = (sizes[neighbours] * sizes.new_tensor(TAP_WEIGHTS)[:, None]).sum(dim=0)
+    density = (sizes[neighbours] * constant(TAP_WEIGHTS, like=sizes)[:, None]).sum(dim=0)
     # The cell's number rides in the low bits, which also settles ties by position.
     cells = torch.arange(len(grid), device=points.device)
     ranks = pad(density << 32 | cells, (0, 1))
@@ -46,14 +48,13 @@ def nearest_peaks(points: Tensor, cell: float, reaches: Tensor | None = None) ->
         is_bump = 100 * saddles >= MIN_SADDLE_PERCENT * density[low]
         is_near = (centres[low] - centres[high]).norm(dim=1) < reach[low].maximum(reach[high])
         merges = (is_bump | is_near) & (ranks[high] > ranks[low])
-        links = cells.scatter_reduce(
-            0, low[merges], (saddles << 32 | high)[merges], "amax", include_self=False
-        )
+        # Any saddle outranks a cell's link to itself.
+        links = cells.scatter_reduce(0, low, (saddles << 32 | high) * merges, "amax")
         peak = _roots(links & LOW_BITS)[peak]
     return centres[peak][grid.cell_of_item]
 
 
 def _roots(parents: Tensor) -> Tensor:
-    while not torch.equal(further := parents[parents], parents):
-        parents = further
-    return parents
+    roots = empty_indices(parents, len(parents))
+    launch("find_roots", len(parents), parents.int(), roots)
+    return roots.long()

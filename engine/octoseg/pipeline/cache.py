@@ -1,11 +1,13 @@
 """Runs stages in order, timing them and reusing those whose settings have not changed."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
+import torch
+
 from octoseg.models.outputs import HeadOutputs
+from octoseg.ops.stopwatch import Stopwatch
 from octoseg.pipeline.elements import Elements
 from octoseg.pipeline.rotations import ThinnedScan
 from octoseg.progress import Progress, Tick
@@ -30,7 +32,7 @@ STAGES = {
 class Entry(NamedTuple):
     key: tuple[Any, ...] | None  # None if the output was not kept
     output: Any
-    seconds: float
+    stopwatch: Stopwatch
 
 
 @dataclass
@@ -59,43 +61,48 @@ class StageRunner:
     """One pass through the stages. A stage's key is its own settings and those of all before it."""
 
     def __init__(
-        self, cache: StageCache, settings: Settings, progress: Progress, wait: Callable[[], None]
+        self, cache: StageCache, settings: Settings, progress: Progress, device: torch.device
     ) -> None:
         self.cache = cache
         self.settings = settings
-        self.seconds: dict[str, float] = {}
+        self._stopwatches: dict[str, Stopwatch | None] = {}  # None where the cache answered
         self._progress = progress
-        self._wait = wait
+        self._device = device
         self._key: tuple[Any, ...] = ()
         self._shares = dict(STAGES)
 
     def __call__(self, name: str, compute: Callable[[Tick], T], keep: bool = True) -> T:
         entries = self.cache.entries
         self._key += self.settings.of_stage(name)
-        done_before = sum(self._shares[earlier] for earlier in self.seconds)
-        self.seconds[name] = 0.0
+        done_before = sum(self._shares[earlier] for earlier in self._stopwatches)
+        self._stopwatches[name] = None
         if name in entries and entries[name].key == self._key:
             return entries[name].output
         entries.pop(name, None)  # free the old output before making the new one
         self._progress(name, done_before)
-        start = time.perf_counter()
+        stopwatch = Stopwatch(self._device)
         share = self._shares[name]
         output = compute(lambda done: self._progress(name, done_before + done * share))
-        self._wait()  # for the device, so that the time goes to the right stage
-        seconds = time.perf_counter() - start
-        self.seconds[name] = seconds
-        entries[name] = Entry(self._key, output, seconds) if keep else Entry(None, None, seconds)
+        stopwatch.stop()
+        self._stopwatches[name] = stopwatch
+        entries[name] = (
+            Entry(self._key, output, stopwatch) if keep else Entry(None, None, stopwatch)
+        )
         return output
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        return {name: watch.seconds if watch else 0.0 for name, watch in self._stopwatches.items()}
 
     def expect_runs(self, count: int) -> None:
         """The consensus will repeat the stages still to come, so they count for less progress."""
-        for name in STAGES.keys() - self.seconds.keys() - {"consensus"}:
+        for name in STAGES.keys() - self._stopwatches.keys() - {"consensus"}:
             self._shares[name] = STAGES[name] / count
             self._shares["consensus"] += STAGES[name] - self._shares[name]
 
     def for_rotation(self, index: int, tick: Tick) -> "StageRunner":
         cache = self.cache.of_rotation.setdefault(index, StageCache())
-        return StageRunner(cache, self.settings, lambda _, done: tick(done), wait=self._wait)
+        return StageRunner(cache, self.settings, lambda _, done: tick(done), device=self._device)
 
     def keep_only(self, name: str, output: Any) -> None:
         """In place of a stage's output, the part of it that is still needed."""

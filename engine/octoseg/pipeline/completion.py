@@ -16,6 +16,7 @@ from octoseg.settings import Settings
 # How far from an instance's centre a voxel may vote and still join it, in the instance's spreads.
 NEAR = 0.7
 FAR = 2.0
+DISTANCE_STEPS = 2**22  # up to `FAR`
 MIN_SPREAD = 4  # voxels
 LINK = 2  # voxels between the leftover votes of one object
 MIN_REVIVED_SHARE = 0.25  # of the usual size of its class
@@ -39,7 +40,7 @@ def completed(panoptic: PanopticLabels, elements: Elements, settings: Settings) 
     for index, entry in enumerate(spec.classes):
         if not entry.is_upright:
             continue
-        sizes = torch.bincount(owner, minlength=len(classes))
+        sizes = _sizes(owner, len(classes))
         min_size = max(settings.min_size, settings.min_share * entry.mean_voxels)
         is_weak = (confidences < least) | (classes == index + 1) & (sizes < min_size)
         is_loose = is_weak.index_select(0, owner)
@@ -48,15 +49,18 @@ def completed(panoptic: PanopticLabels, elements: Elements, settings: Settings) 
         owner.masked_fill_(is_member & is_loose, nobody)
         members = (is_member & ~is_loose).nonzero()[:, 0]
         hosts = _Hosts(elements, members, owner.index_select(0, members), count=len(classes))
-        loose = hosts.adopt(loose, owner, reach=NEAR)
+        votes, _ = _votes_in_plan(elements, loose)
+        host, distances = hosts.nearest(votes)
+        owner[loose] = torch.where(distances < FAR, host, owner.index_select(0, loose))
 
+        apart = (distances >= NEAR).nonzero()[:, 0]
         groups, count = _large_groups(
-            _votes_in_plan(elements, loose)[0],
+            votes.index_select(0, apart),
             radius=LINK * spec.voxel_size,
             min_size=max(min_size, MIN_REVIVED_SHARE * entry.mean_voxels * elements.per_voxel),
         )
-        owner[loose[groups >= 0]] = len(classes) + groups[groups >= 0]
-        hosts.adopt(loose[groups < 0], owner, reach=FAR)
+        apart = loose.index_select(0, apart)
+        owner[apart] = torch.where(groups >= 0, len(classes) + groups, owner.index_select(0, apart))
         classes = pad(classes, (0, count), value=index + 1)
         confidences = pad(confidences, (0, count), value=least)
     confidences, order = confidences.sort(descending=True, stable=True)
@@ -67,38 +71,39 @@ class _Hosts:
     """Instances, by where their voxels vote in plan."""
 
     def __init__(self, elements: Elements, voxels: Tensor, owner: Tensor, count: int) -> None:
-        self.elements = elements
-        sizes = torch.bincount(owner, minlength=count)
-        self.rows = sizes.nonzero()[:, 0]
+        sizes = _sizes(owner, count)
         votes, lengths = _votes_in_plan(elements, voxels)
         x, y, spreads = (
-            (sum_by(owner, values.double(), count) / sizes)[self.rows].float()
+            (sum_by(owner, values.double(), count) / sizes).float()
             for values in (votes[:, 0], votes[:, 1], lengths)
         )
-        self.centres = torch.stack([x, y, torch.zeros_like(x)], dim=1)
-        self.spreads = spreads.clamp(min=MIN_SPREAD * elements.spec.voxel_size)
+        # A row without voxels reaches nowhere.
+        self.centres = torch.stack([x, y, torch.zeros_like(x)], dim=1).nan_to_num_(torch.inf)
+        self.spreads = spreads.nan_to_num_().clamp_(min=MIN_SPREAD * elements.spec.voxel_size)
 
-    def adopt(self, voxels: Tensor, owner: Tensor, reach: float) -> Tensor:
-        """Writes the nearest host of each voxel into `owner`, and returns those that have none."""
-        if len(voxels) == 0 or len(self.rows) == 0:
-            return voxels
-        votes, _ = _votes_in_plan(self.elements, voxels)
-        margins = reach * self.spreads[:, None]
-        boxes = torch.cat([self.centres - margins, self.centres + margins], dim=1)
-        host, found = points_in_boxes(build_octree(votes), boxes)
-        distances = (votes[found] - self.centres[host]).norm(dim=1) / self.spreads[host]
+    def nearest(self, votes: Tensor) -> tuple[Tensor, Tensor]:
+        """Each vote's host, and its distance in that one's spreads: `FAR` if it has none nearer."""
         # The host's number rides in the low bits, which also settles ties.
-        ranks = (distances / reach * 2**20).long() << 32 | host
-        best = torch.full_like(voxels, 1 << 52).scatter_reduce_(0, found.long(), ranks, "amin")
-        has_host = best < 1 << 52
-        owner[voxels[has_host]] = self.rows[best[has_host] & 0xFFFFFFFF]
-        return voxels[~has_host]
+        best = torch.full((len(votes),), DISTANCE_STEPS << 32, device=votes.device)
+        if len(votes):
+            margins = FAR * self.spreads[:, None]
+            boxes = torch.cat([self.centres - margins, self.centres + margins], dim=1)
+            host, found = points_in_boxes(build_octree(votes, settles_ties=False), boxes)
+            distances = (votes[found] - self.centres[host]).norm(dim=1) / self.spreads[host]
+            ranks = (distances * (DISTANCE_STEPS / FAR)).long() << 32 | host
+            best.scatter_reduce_(0, found.long(), ranks, "amin")
+        return best & 0xFFFFFFFF, (best >> 32) * (FAR / DISTANCE_STEPS)
+
+
+def _sizes(owner: Tensor, count: int) -> Tensor:
+    """`torch.bincount`, which would wait for a GPU."""
+    return sum_by(owner, owner.new_ones(1).expand(len(owner)), count)
 
 
 def _large_groups(votes: Tensor, radius: float, min_size: float) -> tuple[Tensor, int]:
     """For each vote its group, or -1 if that is small; and the number of the large ones."""
     group = fused_components(votes, radius).long()
-    is_large = torch.bincount(group) >= min_size
+    is_large = _sizes(group, len(group)) >= max(min_size, 1)
     return (is_large.cumsum(0) * is_large - 1)[group], int(is_large.sum())
 
 

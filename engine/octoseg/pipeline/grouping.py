@@ -9,6 +9,7 @@ from octoseg.models.proposals import Proposals
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import Cells
 from octoseg.ops.components import brute_components, fused_components, knn_components
+from octoseg.ops.constants import constant
 from octoseg.ops.peaks import nearest_peaks
 from octoseg.pipeline.selection import ClassVotes
 from octoseg.progress import Tick, no_tick, part_of
@@ -38,7 +39,7 @@ def group(
         radius = entry.radius(spec, settings)
         votes = entry.votes
         if class_spec.is_upright:  # the height of a crown's middle is hard to tell, and no help
-            votes = votes * votes.new_tensor([1, 1, 0])
+            votes = votes * constant([1, 1, 0], like=votes)
         if class_spec.is_crowded:
             # The votes of a hall scatter over more peaks than those of a house.
             reaches = None if entry.spreads is None else PEAK_REACH * entry.spreads
@@ -53,16 +54,17 @@ def group(
             0, component, place, "amin", include_self=False
         )
         sizes = torch.zeros_like(place).scatter_add_(0, component, torch.ones_like(place))
-        kept = (sizes[component] >= min_size).nonzero()[:, 0]
-        members.append(entry.voxels[kept])
-        labels.append(first[component[kept]])
-        owners.append(torch.full_like(kept, entry.class_index))
+        members.append(entry.voxels)
+        labels.append(first.masked_fill_(sizes < min_size, -1)[component])
+        owners.append(torch.full_like(place, entry.class_index))
         offset += count
-    groups = Cells.of_keys(torch.cat(labels))
+    label = torch.cat(labels)
+    kept = (label >= 0).nonzero()[:, 0]  # for all classes at once, as it waits for a GPU
+    groups = Cells.of_keys(label[kept])
     return Proposals(
-        voxels=torch.cat(members)[groups.order],
+        voxels=torch.cat(members)[kept[groups.order]],
         starts=groups.starts,
-        classes=torch.cat(owners)[groups.first_items],
+        classes=torch.cat(owners)[kept[groups.first_items]],
     )
 
 

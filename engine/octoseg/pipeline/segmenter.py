@@ -149,7 +149,7 @@ class Segmenter:
     @property
     def seconds(self) -> dict[str, float]:
         """What each stage took when it last really ran."""
-        return {stage: entry.seconds for stage, entry in self._cache.entries.items()}
+        return {stage: entry.stopwatch.seconds for stage, entry in self._cache.entries.items()}
 
     def fork(self) -> "Segmenter":
         """One that starts from the same cache and then keeps its own, for other settings."""
@@ -186,7 +186,7 @@ class Segmenter:
             self.placement = self.placement.with_less_memory()
 
     def _run_stages(self, goal: Goal, settings: Settings, progress: Progress) -> Any:
-        stage = StageRunner(self._cache, settings, progress, wait=self.placement.wait)
+        stage = StageRunner(self._cache, settings, progress, device=self.placement.device)
         return run_stages(
             lambda: frame(self.scan, self.model.spec, self._box, self._shift),
             self.model,

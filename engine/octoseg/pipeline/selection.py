@@ -11,6 +11,7 @@ from octoseg.models.class_scores import class_scores
 from octoseg.models.outputs import Predictions
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.ops.cells import gather_points, voxelize
+from octoseg.ops.constants import constant
 from octoseg.pipeline.elements import Elements
 from octoseg.pipeline.result import ClassScaling
 from octoseg.pipeline.voxels import Framed
@@ -151,12 +152,14 @@ def _spreads(votes: Tensor, places: Tensor, entry: ClassSpec) -> Tensor | None:
 
 
 def _voting_scores(model: Model, logits: Tensor) -> Iterator[tuple[int, Tensor]]:
+    grouped = constant(model.spec.grouped_classes, like=logits.new_empty(0, dtype=torch.int64))
     for rows, scores in class_scores(logits):
-        yield rows.start, model.voting_scores(scores)[model.spec.grouped_classes]
+        yield rows.start, model.voting_scores(scores).index_select(0, grouped)
 
 
 def _above(scores: Tensor, threshold: float, first: int) -> tuple[Tensor, ...]:
     """For each row, the voxels above the threshold. All at once, to wait for a GPU only twice."""
-    rows, columns = (scores > threshold).nonzero().T
-    counts = torch.bincount(rows, minlength=len(scores))
+    is_above = scores > threshold
+    columns = is_above.nonzero()[:, 1]
+    counts = is_above.sum(dim=1)
     return (columns + first).int().split(counts.tolist())

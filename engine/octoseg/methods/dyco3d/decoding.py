@@ -14,6 +14,7 @@ from octoseg.models.proposals import Proposals, rows_of
 from octoseg.models.schedule import Schedule
 from octoseg.models.spec import ModelSpec
 from octoseg.models.targets import Batch, mean_where
+from octoseg.ops.constants import constant
 from octoseg.settings import Settings
 
 MIN_FOREGROUND_SHARE = 0.3
@@ -75,7 +76,7 @@ class Decoded(HeadOutputs):
         truth = batch.intersections(clusters, torch.ones_like(clusters.voxels)).argmax(dim=1)
         ids = batch.instance.clamp(min=0)
         predicted = predictions.logits.detach().argmax(dim=1)
-        is_foreground = torch.isin(predicted, ids.new_tensor(spec.grouped_classes))
+        is_foreground = torch.isin(predicted, constant(spec.grouped_classes, like=ids))
         surplus = is_foreground.float() - MIN_FOREGROUND_SHARE
         truth = truth * (sum_by(ids, surplus, len(batch.instance_classes))[truth] > 0)
 

@@ -13,6 +13,7 @@ from octoseg.models.proposals import Proposals, rows_of
 from octoseg.models.schedule import Schedule
 from octoseg.models.spec import ModelSpec
 from octoseg.models.targets import Batch
+from octoseg.ops.constants import constant
 from octoseg.ops.launch import count_up
 from octoseg.settings import Settings
 
@@ -40,11 +41,11 @@ class Refined(HeadOutputs):
         """Try every proposal as every class."""
         class_logits, iou_scores, mask_logits = self.scores
         starts = self.proposals.starts.long()
-        classes = starts.new_tensor(spec.object_classes)
+        classes = constant(spec.object_classes, like=starts)
         class_scores = class_logits.softmax(dim=1)[:, :-1]
         confidences = class_scores * iou_scores[:, :-1].clamp(0, 1)
         is_likely = (class_scores > MIN_CLASS_SCORE) & (confidences >= floor)
-        is_grouped = torch.isin(classes, classes.new_tensor(spec.grouped_classes))
+        is_grouped = torch.isin(classes, constant(spec.grouped_classes, like=classes))
         proposal, column = (is_likely & is_grouped).nonzero().T
 
         member, mask = rows_of(starts.diff(), chosen=proposal)

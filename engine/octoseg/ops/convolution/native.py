@@ -1,5 +1,6 @@
 """The fused CPU kernels of `csrc/cpu/`."""
 
+import torch
 from torch import Tensor
 
 from octoseg.ops.convolution.interface import CHANNEL_STEP, activate, pad_channels
@@ -58,10 +59,11 @@ def fits_kernels(features: Tensor) -> bool:
     return not features.is_cuda and len(features) > 0 and features.shape[1] % CHANNEL_STEP == 0
 
 
-def norm_relu(features: Tensor, norm: Tensor) -> Tensor:
+def norm_relu(features: Tensor, norm: Tensor, may_overwrite: bool = False) -> Tensor:
     """`activate` in one pass, without gradients."""
     if not fits_kernels(features):
         return activate(features, norm)
-    out = features.new_empty(features.shape)
-    launch("activate", len(features), features.contiguous(), features.shape[1], norm, out)
+    features = features.contiguous()
+    out = features if may_overwrite else torch.empty_like(features)
+    launch("activate", len(features), features, features.shape[1], norm, out)
     return out

@@ -8,6 +8,7 @@ import torch
 import triton
 from torch import Tensor
 
+from octoseg.ops.constants import derived
 from octoseg.ops.convolution import triton_kernels
 from octoseg.ops.convolution.interface import activate, finish, pad_channels
 
@@ -40,8 +41,8 @@ def convolve(
     taps, count = table.shape
     asked_width = weight.shape[2]
     features = pad_channels(features)
-    weight = pad_channels(weight.half(), axes=2)
-    _, in_width, out_width = weight.shape
+    half_weight = derived(lambda: pad_channels(weight.half(), axes=2), weight)
+    _, in_width, out_width = half_weight.shape
     out = features.new_empty(count, out_width)
     shape = tiles(in_width, out_width)
     residual = None if residual is None else residual.half()
@@ -51,7 +52,7 @@ def convolve(
         with torch.cuda.device_of(features):
             triton_kernels.convolve[grid](
                 features,
-                weight,
+                half_weight,
                 table,
                 *extras,
                 out,
