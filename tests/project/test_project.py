@@ -14,7 +14,7 @@ import octoseg
 from octoseg import Project
 from octoseg.errors import ProjectError, ScanMissingError
 from octoseg.labels.labels import Labels
-from octoseg.project import encoding
+from octoseg.project import encoding, taking
 
 NAMES = ["chair", "table", "sofa'); DROP TABLE steps; --"]
 
@@ -111,6 +111,7 @@ class Plain:
 @pytest.mark.parametrize("seed", range(8))
 def test_random_edits_undos_and_reopenings_agree_with_plain_arrays(project, seed, monkeypatch):
     monkeypatch.setattr(encoding, "PART_POINTS", 16)
+    monkeypatch.setattr(taking, "POINTS_AT_ONCE", 23)
     random = np.random.default_rng(seed)
     history = [Plain()]
     head = 0

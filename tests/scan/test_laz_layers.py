@@ -9,6 +9,7 @@ import pytest
 
 import octoseg
 from octoseg.errors import ScanError
+from octoseg.formats import chunks
 from octoseg.labels.labels import Labels, blank_labels
 
 
@@ -87,3 +88,16 @@ def test_what_was_left_compressed_is_never_made_up(tmp_path):
     with pytest.raises(ScanError, match="has changed"):
         octoseg.write(scan, blank_labels(300), tmp_path / "a.laz")
     assert [path.name for path in tmp_path.iterdir()] == ["in.laz"]
+
+
+@pytest.mark.parametrize("suffix", [".laz", ".ply"])
+def test_records_on_disk_are_those_in_memory(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(chunks, "CHUNK_POINTS", 700)
+    source = save_random(tmp_path / "in.laz", 8, 2000)
+    previews = []
+    for name, on_disk in (("plain", False), ("disk", True)):
+        scan = octoseg.read(source, unit="m", up="z", on_disk=on_disk, on_preview=previews.append)
+        octoseg.write(scan, blank_labels(2000), tmp_path / f"{name}{suffix}")
+    assert (tmp_path / f"disk{suffix}").read_bytes() == (tmp_path / f"plain{suffix}").read_bytes()
+    np.testing.assert_array_equal(previews[0].fields["echo"], previews[-1].fields["echo"])
+    np.testing.assert_array_equal(scan.taken([5, 2]).fields["x"], scan.fields["x"][[5, 2]])

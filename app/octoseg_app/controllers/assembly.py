@@ -5,6 +5,7 @@ from octoseg_app.controllers.compare import CompareController
 from octoseg_app.controllers.context import Context
 from octoseg_app.controllers.dataset import DatasetController
 from octoseg_app.controllers.display import DisplayController
+from octoseg_app.controllers.drafting import DraftController
 from octoseg_app.controllers.edit import EditController
 from octoseg_app.controllers.export import ExportController
 from octoseg_app.controllers.inventory import InventoryController
@@ -23,6 +24,7 @@ class Controllers:
         self.segment = SegmentController(context)
         self.compare = CompareController(context)
         self.display = DisplayController(context)
+        self.drafting = DraftController(context)
         self.edit = EditController(context)
         self.review = ReviewController(context)
         self.pick = PickController(context)
@@ -42,6 +44,7 @@ class Controllers:
         self.teach.ready_to_compare.connect(self.compare.old_against_taught)
         self.open.collection_found.connect(self.collection.open)
         self.open.closing.connect(self.collection.close)
+        self.open.closing.connect(self.drafting.close)
         self.collection.ready.connect(self.open.show_prepared)
         self.dataset.created.connect(self.collection.open)
         self.dataset.changing.connect(self.collection.forget_prepared)

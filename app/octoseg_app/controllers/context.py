@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from octoseg.training.recipe import TEACHING_MINUTES
 from octoseg_app.jobs.cache import EngineCache
+from octoseg_app.jobs.drafting import EarlyDraft
 from octoseg_app.jobs.worker import Worker
 from octoseg_app.model.activity import Activity, Permissions
 from octoseg_app.model.document import Document
@@ -33,6 +34,8 @@ class Context:
         self.worker = Worker(is_synchronous=is_synchronous)
         self.teaching_worker = Worker(is_synchronous=is_synchronous)  # so that the user can work on
         self.collection_worker = Worker(is_synchronous=is_synchronous)  # for the next scan
+        self.draft_worker = Worker(is_synchronous=is_synchronous)
+        self.early_draft: EarlyDraft | None = None
         for worker in (self.worker, self.teaching_worker, self.collection_worker):
             worker.failed.connect(self.notifier.failed)
 

@@ -86,6 +86,7 @@ class ProjectSteps(Controller):
             project=document.project or drafts.new_draft(document.cloud.scan),
             shown=document.first.labelling,
             chosen_model=document.first.choices.spec.model,
+            early_draft=self._context.early_draft,
         )
         self._worker.submit(request, go_on)
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from octoseg.errors import ScanError, ScanMissingError
-from octoseg.formats.files import read
+from octoseg.formats.files import ON_DISK_FROM, read
 from octoseg.formats.folders import list_scans
+from octoseg.formats.streaming import streamable_count
 from octoseg.labels.labels import Labels, labelled, stored_labels
 from octoseg.progress import Progress
 from octoseg.project.project import Project
@@ -59,8 +60,10 @@ class OpenScan(OpenRequest[Opened]):
         if any(map(is_project, self.paths)):
             raise ScanError("A project opens by itself, not together with other files.")
         listings = [list_scans(path) for path in self.paths]
+        files = [file for listing in listings for file in listing.scans]
         scan = read(
-            [file for listing in listings for file in listing.scans],
+            files,
+            on_disk=sum(map(streamable_count, files)) > ON_DISK_FROM,
             tick=lambda done: progress(title, READING_SHARE * done),
             on_preview=self.on_preview,
         )

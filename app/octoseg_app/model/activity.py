@@ -27,6 +27,7 @@ class Activity(Flag):
     EXPLAINING = auto()
     MEASURING_UNSCALED = auto()
     FREEING = auto()
+    DRAFTING = auto()
     ADDING_MODEL = auto()
     CHECKING_DEVICE = auto()
     TEACHING = auto()

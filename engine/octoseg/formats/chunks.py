@@ -1,7 +1,7 @@
 """Filling a table of points a part at a time, with progress and previews of what has come."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,17 +29,23 @@ class RowSource(NamedTuple):
 def fill_in_chunks(
     table: Rows, fill: Callable[[Rows], None], tick: Tick, show: Callable[[Rows], None] | None
 ) -> None:
-    first = (
-        CHUNK_POINTS // FIRST_CHUNK_SHARE if show and len(table) > CHUNK_POINTS else CHUNK_POINTS
-    )
+    for part, is_shown in parts_to_fill(len(table), tick, has_previews=bool(show)):
+        if show and is_shown:
+            show(table[: part.start])
+        fill(table[part])
+
+
+def parts_to_fill(count: int, tick: Tick, has_previews: bool) -> Iterator[tuple[slice, bool]]:
+    """Each with whether it is time to show what came before it."""
+    is_first_short = has_previews and count > CHUNK_POINTS
     begin = 0
-    end = first
+    end = CHUNK_POINTS // FIRST_CHUNK_SHARE if is_first_short else CHUNK_POINTS
     next_preview = 0.0
-    while begin < len(table):
-        tick(begin / len(table))
-        if show and begin and time.monotonic() > next_preview:
-            show(table[:begin])
+    while begin < count:
+        tick(begin / count)
+        is_shown = has_previews and begin > 0 and time.monotonic() > next_preview
+        yield slice(begin, min(end, count)), is_shown
+        if is_shown:
             next_preview = time.monotonic() + PREVIEW_SECONDS
-        fill(table[begin:end])
         begin = end
         end += CHUNK_POINTS

@@ -22,6 +22,7 @@ from octoseg.safe_write import make_folder, replacing
 from octoseg.scan.scan import LoadPreview, Scan
 
 PathLike = str | os.PathLike[str]
+ON_DISK_FROM = 20_000_000  # points, from which a scan that stays open is read `on_disk`
 
 
 def read(
@@ -32,41 +33,43 @@ def read(
     up: str | None = None,
     on_preview: LoadPreview | None = None,
     only_geometry: bool = False,
+    on_disk: bool = False,
 ) -> Scan:
     """Read a scan, or several adjoining ones as one scene. Raises `ScanError`, naming the cause.
 
     `unit` and `up` override what the file says or its shape suggests. `on_preview` is shown the
     points that have come so far, now and then. With `only_geometry`, one LAZ file's other fields
     may stay compressed: the scan can then be segmented and measured, but written only as LAZ.
+    With `on_disk`, the records of LAS and LAZ files are kept in a temporary file, if it fits.
     """
     paths = list(map(Path, [path] if isinstance(path, str | os.PathLike) else path))
     if not paths or len(set(map(Path.resolve, paths))) < len(paths):
         raise ScanError("a scene needs one or more files, each given once")
-    only_geometry &= len(paths) == 1
+    las_options = {"only_geometry": only_geometry and len(paths) == 1, "on_disk": on_disk}
     scans: list[Scan] = []
     for index, source in enumerate(paths):
         if on_preview and index.bit_count() == 1:
             on_preview(tiles.join(scans) if index > 1 else scans[0])
         file_tick = part_of(tick, index / len(paths), (index + 1) / len(paths))
-        scans.append(_read_one(source, file_tick, None if index else on_preview, only_geometry))
+        scans.append(_read_one(source, file_tick, None if index else on_preview, **las_options))
     return (tiles.join(scans) if len(scans) > 1 else scans[0]).reframed(unit, up)
 
 
-def _read_one(path: Path, tick: Tick, on_preview: LoadPreview | None, only_geometry: bool) -> Scan:
+def _read_one(path: Path, tick: Tick, on_preview: LoadPreview | None, **las_options: bool) -> Scan:
     with named_errors(path):
         status = path.stat()
         dataset = datasets.dataset_of(path)
         scan = (
             dataset.read_scene(path)
             if dataset
-            else _read_file(path, tick, on_preview, only_geometry)
+            else _read_file(path, tick, on_preview, **las_options)
         )
         if len(scan) == 0:
             raise ScanError("the file holds no points")
     return replace(scan, stamp=(status.st_size, status.st_mtime_ns))
 
 
-def _read_file(path: Path, tick: Tick, on_preview: LoadPreview | None, only_geometry: bool) -> Scan:
+def _read_file(path: Path, tick: Tick, on_preview: LoadPreview | None, **las_options: bool) -> Scan:
     """Each format's library is loaded only when a file needs it."""
     suffix = path.suffix.lower()
     if pointcept.is_pointcept(path):
@@ -80,7 +83,7 @@ def _read_file(path: Path, tick: Tick, on_preview: LoadPreview | None, only_geom
     if signature.startswith(b"LASF"):
         from octoseg.formats.las_reader import read_las
 
-        return read_las(path, tick, on_preview, only_geometry)
+        return read_las(path, tick, on_preview, **las_options)
     if re.match(rb"\W*ply\b", signature.replace(b"\0", b"")):  # after a BOM or in UTF-16 too
         from octoseg.formats.ply_reader import read_ply
 

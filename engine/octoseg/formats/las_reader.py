@@ -13,7 +13,8 @@ from laspy.vlrs.vlrlist import VLRList
 from numpy.typing import NDArray
 
 from octoseg.formats import las_checks
-from octoseg.formats.chunks import RowSource, fill_in_chunks
+from octoseg.formats.chunks import RowSource, fill_in_chunks, parts_to_fill
+from octoseg.formats.disk_table import DiskTable
 from octoseg.formats.las_crs import read_crs
 from octoseg.formats.las_extra_bytes import Descriptions, no_data_values, read_header
 from octoseg.formats.laz_layers import Layers
@@ -25,6 +26,7 @@ from octoseg.scan.scan import AXES, LoadPreview, Scan
 
 NOTE_USER = "octoseg"
 NOTE_RECORD = 1
+PREVIEW_POINTS = 500_000
 # lazrs holds the GIL, so a long call would freeze a window. This is one LAZ chunk a core.
 POINTS_A_CALL = 50_000 * (os.cpu_count() or 1)
 GEOMETRY_LAYERS = Selection.base() | Selection.Z | Selection.CLASSIFICATION | Selection.FLAGS
@@ -56,7 +58,7 @@ class LasFields(LazyFields):
 class LasOriginal(NamedTuple):
     header: laspy.LasHeader
     descriptions: Descriptions  # of its extra bytes
-    records: NDArray[Any]  # structured, as in the file
+    records: NDArray[Any]  # structured, as in the file; or a `DiskTable`
     layers: Layers | None = None  # if the records hold only the geometry, and the rest is there
 
     @property
@@ -75,9 +77,16 @@ class LasOriginal(NamedTuple):
 
 
 def read_las(
-    path: Path, tick: Tick, on_preview: LoadPreview | None = None, only_geometry: bool = False
+    path: Path,
+    tick: Tick,
+    on_preview: LoadPreview | None = None,
+    only_geometry: bool = False,
+    on_disk: bool = False,
 ) -> Scan:
     with open_las(path, only_geometry) as source:
+        if on_disk and source.count and DiskTable.has_room(source.count * source.row_type.itemsize):
+            check_size(source.count, record_bytes=0)
+            return _read_to_disk(source, tick, on_preview)
         check_size(source.count, source.row_type.itemsize)
         records = np.empty(source.count, source.row_type)
 
@@ -87,6 +96,17 @@ def read_las(
 
         fill_in_chunks(records, source.fill, tick, show=show if on_preview else None)
     return source.scan_of(records)
+
+
+def _read_to_disk(source: RowSource, tick: Tick, on_preview: LoadPreview | None) -> Scan:
+    table: Any = DiskTable(source.count, source.row_type)
+    for part, is_shown in parts_to_fill(source.count, tick, has_previews=bool(on_preview)):
+        if on_preview and is_shown:
+            on_preview(source.scan_of(table[: part.start : part.start // PREVIEW_POINTS + 1]))
+        rows = np.empty(part.stop - part.start, source.row_type)
+        source.fill(rows)
+        table.put(part.start, rows)
+    return source.scan_of(table)
 
 
 @contextmanager

@@ -59,7 +59,7 @@ def write_las(
             for begin in range(0, size, POINTS_A_CALL):
                 tick((done + begin) / count)
                 part = slice(begin, min(begin + POINTS_A_CALL, size))
-                writer.write_points(_records(first.header, layout.original, layout.columns, part))
+                writer.write_points(_records(first.header, layout, part))
             done += size
         opened.close()
         assert first is not None
@@ -71,22 +71,25 @@ class Layout(NamedTuple):
     original: LasOriginal | None  # has the standard fields, unless they are among the columns
     columns: Columns
     names: dict[str, str]  # of the scan's fields, in the new file
+    extra_names: dict[str, str]  # likewise, of the extra bytes to take from `original`
 
 
 def _layout(scan: Scan, labels: Labels) -> Layout:
     label_columns = labels.as_stored()
     original = scan.original if isinstance(scan.original, LasOriginal) else None
     if original:
-        header, columns, descriptions = _as_before(scan, original, reserved=list(label_columns))
+        header, extra_names, descriptions = _as_before(scan, original, list(label_columns))
+        extra_names = {} if original.layers else extra_names
+        columns: Columns = {}
         names = kept_fields(scan, reserved=label_columns)
     else:
         header, columns, names = converted(scan, reserved=list(label_columns))
+        extra_names = {}
         descriptions = {}
     fields = [laspy.ExtraBytesParams(name, v.dtype) for name, v in label_columns.items()]
     las_extra_bytes.add_fields(header, fields)
     las_extra_bytes.finish_record(header, descriptions)
-    copied = {} if original and original.layers else columns
-    return Layout(header, original, copied | label_columns, names)
+    return Layout(header, original, columns | label_columns, names, extra_names)
 
 
 def _add_notes(
@@ -127,14 +130,17 @@ def _encoder(header: laspy.LasHeader) -> laspy.LazBackend:
     return laspy.LazBackend.Laszip if has_waveforms else laspy.LazBackend.LazrsParallel
 
 
-def _records(
-    header: laspy.LasHeader, original: LasOriginal | None, columns: Columns, part: slice
-) -> laspy.PackedPointRecord:
+def _records(header: laspy.LasHeader, layout: Layout, part: slice) -> laspy.PackedPointRecord:
+    original = layout.original
     points = laspy.PackedPointRecord.zeros(part.stop - part.start, header.point_format)
-    if original:  # the standard fields go as one block of bytes, which is far quicker
+    if original:
+        rows = original.records[part]
+        # The standard fields go as one block of bytes, which is far quicker.
         size = header.point_format.num_standard_bytes
-        _leading_bytes(points.array, size)[:] = _leading_bytes(original.records[part], size)
-    for name, values in columns.items():
+        _leading_bytes(points.array, size)[:] = _leading_bytes(rows, size)
+        for old, new in layout.extra_names.items():
+            points.array[new] = rows[old]
+    for name, values in layout.columns.items():
         target = points.array if name in points.array.dtype.names else points
         target[name] = values[part]
     return points
@@ -147,7 +153,7 @@ def _leading_bytes(records: NDArray[Any], size: int) -> NDArray[Any]:
 
 def _as_before(
     scan: Scan, original: LasOriginal, reserved: list[str]
-) -> tuple[laspy.LasHeader, Columns, las_extra_bytes.Descriptions]:
+) -> tuple[laspy.LasHeader, dict[str, str], las_extra_bytes.Descriptions]:
     """The file's own header and extra bytes, less the fields that we wrote."""
     header = copy.deepcopy(original.header)
     header.vlrs = VLRList(record for record in header.vlrs if record.user_id not in STALE_RECORDS)
@@ -163,9 +169,9 @@ def _as_before(
         for dimension in header.point_format.dimensions
         if dimension.name not in scan.own_fields
     ]
-    columns = {names[name]: original.records[name] for name in extra}
     described = {names[name]: original.descriptions.get(name) for name in extra}
-    return header, columns, {name: entry for name, entry in described.items() if entry}
+    descriptions = {name: entry for name, entry in described.items() if entry}
+    return header, {name: names[name] for name in extra}, descriptions
 
 
 def _append_extended_records(stream: BinaryIO, header: laspy.LasHeader) -> None:

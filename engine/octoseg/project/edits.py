@@ -1,18 +1,17 @@
 """Working out the step that an edit amounts to. Nothing here changes the state."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from octoseg.errors import ProjectError
 from octoseg.labels.indices import Indices, distinct, tally
-from octoseg.labels.labels import MAX_CLASSES, MAX_NAME_LENGTH, UNLABELLED, Labels
-from octoseg.labels.matching import match, shared_points
+from octoseg.labels.labels import MAX_CLASSES, MAX_NAME_LENGTH, UNLABELLED
 from octoseg.labels.schema import Schema
 from octoseg.project.state import COLUMN_TYPES, ClassEntry, Columns, LabelState, Record, Step
-
-TAKE_TITLE = "Take a result"
 
 
 class Edit:
@@ -99,59 +98,8 @@ class Edit:
         """The user says that these points are in no instance."""
         self._put(points, 0, semantic, 1, 1)
 
-    def take(self, result: Labels) -> None:
-        """Fill what is not reviewed from a result, except where the result has no label."""
-        state = self._state
-        if len(result.instance) != len(state.instance):
-            raise ProjectError(f"the result is not for this scan's {len(state.instance):,} points")
-        has_label = (result.semantic > 0) | (result.instance > 0)
-        free = np.flatnonzero((state.reviewed == 0) & has_label).astype(np.int32)
-        if self._schema:  # after that, so that a class which it leaves out still clears old labels
-            result = self._schema.apply(result)
-        numbers = np.array(
-            [0, *(self.class_number(name, by_former_name=True) for name in result.classes[1:])],
-            np.int32,
-        )
-        theirs = result.instance[free]
-        reviewed = (
-            np.zeros(len(free), np.uint8) if result.reviewed is None else result.reviewed[free]
-        )
-        # An object that was here before keeps its id, unless part of it lies outside the result.
-        remaining = tally(theirs)
-        replaced = tally(state.instance[free])
-        heirs = match(shared_points(state.instance[free], theirs))
-        is_first = state.next_id == 1
-        approved = tally(theirs[reviewed > 0])
-        ids = np.zeros(result.instances[-1].id + 1 if result.instances else 1, np.int32)
-        classes = np.zeros_like(ids)
-        confidences = np.zeros(len(ids), np.float32)
-        for found in result.instances:
-            # What is left of one that the user's work mostly covers is only crumbs.
-            if 2 * remaining.get(found.id, 0) >= found.points:
-                heir = heirs.get(found.id)
-                is_heir = heir is not None and replaced[heir] == state.sizes[heir]
-                ids[found.id] = number = (
-                    found.id if is_first else heir if heir and is_heir else self.new_id()
-                )
-                classes[found.id] = numbers[found.semantic] or self.class_number("object")
-                confidences[found.id] = found.confidence
-                self._records[number] = Record(
-                    int(classes[found.id]), float(confidences[found.id]), found.id in approved
-                )
-        ours = ids[theirs]
-        is_member = ours > 0
-        is_approved = np.isin(np.arange(len(ids)), list(approved))
-        self._put(
-            free,
-            ours,
-            np.where(is_member, classes[theirs], numbers[result.semantic[free]]),
-            np.where(is_member, confidences[theirs], result.confidence[free]),
-            np.where(is_member, is_approved[theirs], reviewed),
-        )
-
     def step(self) -> Step | None:
         """None if nothing would change."""
-        state = self._state
         pieces = self._pieces[1:] or self._pieces
         indices, *new = (
             pieces[0] if len(pieces) == 1 else map(np.concatenate, zip(*pieces, strict=True))
@@ -160,16 +108,24 @@ class Edit:
             order = indices.argsort(kind="stable")
             indices = indices[order]
             new = [column[order] for column in new]
-        old = [column[indices] for column in state.columns]
+        step = self._changes(indices, indices, new)
+        lost, gained = (tally(side[0]) for side in step.values)
+        return self._completed(step, lost, gained, has_points=len(step.indices) > 0)
+
+    def _changes(self, indices: Indices, places: Indices | slice, new: Sequence[Any]) -> Step:
+        """Of the points whose values differ from these. `places` is `indices`, or that slice."""
+        old = [column[places] for column in self._state.columns]
         differs = np.zeros(len(indices), bool)
         for was_there, is_there in zip(old, new, strict=True):
             differs |= was_there != is_there
-        # A whole result is a gigabyte on a large scan, so it is not copied without need.
-        kept = slice(None) if differs.all() else differs
-        before, after = (tuple(column[kept] for column in side) for side in (old, new))
+        before, after = (tuple(column[differs] for column in side) for side in (old, new))
+        return Step(self._title, indices[differs], (before, after))
 
-        lost = tally(before[0])
-        gained = tally(after[0])
+    def _completed(
+        self, step: Step, lost: Mapping[int, int], gained: Mapping[int, int], has_points: bool
+    ) -> Step | None:
+        """With the changes of the records and classes, given the points that ids lose and gain."""
+        state = self._state
         records: dict[int, tuple[Record | None, Record | None]] = {}
         for number in {*self._records, *lost}:
             was = state.records.get(number)
@@ -180,9 +136,9 @@ class Edit:
         classes = (
             None if tuple(self.classes) == state.classes else (state.classes, tuple(self.classes))
         )
-        if not (differs.any() or records or classes):
+        if not (has_points or records or classes):
             return None
-        return Step(self._title, indices[kept], (before, after), records, classes)
+        return replace(step, records=records, classes=classes)
 
     def _put(self, points: Indices, *values: ArrayLike) -> None:
         columns = (

@@ -2,11 +2,10 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from octoseg.project.state import COLUMN_TYPES, ClassEntry, Record, Step
 
@@ -20,42 +19,51 @@ def encode_summary(step: Step) -> str:
 
 def encode_points(step: Step) -> Iterator[bytes]:
     """Nine run-length coded columns: the indices' gaps, then the values before and after."""
-    for begin in range(0, len(step.indices), PART_POINTS):
-        part = slice(begin, begin + PART_POINTS)
-        columns = [
-            np.diff(step.indices[part], prepend=0),
-            *(c[part] for side in step.values for c in side),
-        ]
-        pieces = []
-        for column, kind in zip(columns, TYPES, strict=True):
-            starts = np.flatnonzero(np.concatenate([[True], column[1:] != column[:-1]]))
-            counts = np.concatenate([[len(starts)], np.diff(starts, append=len(column))])
-            pieces += [counts.astype("<i4").tobytes(), column[starts].astype(kind).tobytes()]
-        yield zlib.compress(b"".join(pieces), 1)
+    for part in step.parts():
+        for begin in range(0, len(part.indices), PART_POINTS):
+            yield _encoded(part, slice(begin, begin + PART_POINTS))
 
 
-def decode_step(title: str, summary: str, parts: Iterable[bytes]) -> Step:
-    columns: list[list[NDArray[Any]]] = [[np.empty(0, kind)] for kind in TYPES]
-    for data in map(zlib.decompress, parts):
-        at = 0
-        for pieces, kind in zip(columns, TYPES, strict=True):
-            runs = int.from_bytes(data[at : at + 4], "little")
-            lengths = np.frombuffer(data, "<i4", runs, at + 4)
-            if lengths.sum(dtype=np.int64) > PART_POINTS:
-                raise ValueError("a run is too long")
-            pieces.append(np.repeat(np.frombuffer(data, kind, runs, at + 4 + 4 * runs), lengths))
-            at += 4 + (4 + kind.itemsize) * runs
-        columns[0][-1] = columns[0][-1].cumsum(dtype=np.int32)
-    indices, *values = map(np.concatenate, columns)
+def _encoded(step: Step, part: slice) -> bytes:
+    indices = step.indices[part]
+    columns = [
+        np.diff(indices, prepend=indices.dtype.type(0)),
+        *(column[part] for side in step.values for column in side),
+    ]
+    pieces = []
+    for column, kind in zip(columns, TYPES, strict=True):
+        starts = np.flatnonzero(np.concatenate([[True], column[1:] != column[:-1]]))
+        counts = np.concatenate([[len(starts)], np.diff(starts, append=len(column))])
+        pieces += [counts.astype("<i4").tobytes(), column[starts].astype(kind).tobytes()]
+    return zlib.compress(b"".join(pieces), 1)
+
+
+def decode_step(title: str, summary: str, parts: Sequence[bytes], in_parts: bool = False) -> Step:
+    """`in_parts` decodes the points only as they are wanted, so that any damage shows late."""
     listed = json.loads(summary)
     records = {
         int(n): (a and Record(*a), b and Record(*b)) for n, (a, b) in listed["records"].items()
     }
     classes = [tuple(map(ClassEntry.from_json, side)) for side in listed["classes"] or ()]
-    return Step(
-        title,
-        indices,
-        (tuple(values[:4]), tuple(values[4:])),
-        records,
-        (classes[0], classes[1]) if classes else None,
+    decoded = [] if in_parts else list(map(_decoded, parts))
+    return replace(
+        Step.of_no_points(title),
+        records=records,
+        classes=(classes[0], classes[1]) if classes else None,
+        later_parts=lambda: map(_decoded, parts) if in_parts else decoded,
     )
+
+
+def _decoded(part: bytes) -> Step:
+    data = zlib.decompress(part)
+    columns = []
+    at = 0
+    for kind in TYPES:
+        runs = int.from_bytes(data[at : at + 4], "little")
+        lengths = np.frombuffer(data, "<i4", runs, at + 4)
+        if lengths.sum(dtype=np.int64) > PART_POINTS:
+            raise ValueError("a run is too long")
+        columns.append(np.repeat(np.frombuffer(data, kind, runs, at + 4 + 4 * runs), lengths))
+        at += 4 + (4 + kind.itemsize) * runs
+    gaps, *values = columns
+    return Step("", gaps.cumsum(dtype=np.int32), (tuple(values[:4]), tuple(values[4:])))

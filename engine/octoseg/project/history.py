@@ -112,6 +112,21 @@ class History:
         self.scan = scan
         self.reload_schema()
 
+    def move_to(self, path: PathLike) -> None:
+        """To a new name on the same disk, at once however large it is."""
+        path = _checked(path)
+        if path.exists():
+            raise ProjectError(f"{path}: already exists; choose another name")
+        links = scan_link.links_to(self.scan, path, earlier=self._store.facts["scans"])
+        self._store.update(scans=links)
+        self._store.close()  # SQLite names its journal after the file
+        try:
+            self._store = Store(self.path.rename(path))
+        except OSError as error:
+            self._store = Store(self.path)
+            raise ProjectError(f"{path}: cannot be written: {error.strerror}") from error
+        self.reload_schema()
+
     def use_scan(self, scan: Scan) -> None:
         """The same points in another frame, as from `Scan.reframed`. The labels stay."""
         if not self.is_read_only:

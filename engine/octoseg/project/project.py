@@ -17,10 +17,11 @@ from octoseg.labels.labels import Labels, stored_labels
 from octoseg.labels.schema import Schema
 from octoseg.labels.schema_file import schema_beside
 from octoseg.progress import Tick, no_tick
-from octoseg.project.edits import TAKE_TITLE, Edit, checked_name
+from octoseg.project.edits import Edit, checked_name
 from octoseg.project.history import History
 from octoseg.project.state import Record
 from octoseg.project.store import SUFFIX
+from octoseg.project.taking import Taking
 from octoseg.scan.scan import Scan
 
 SURE = 1.0  # the confidence of what the user has made
@@ -32,10 +33,9 @@ class Project(History):
     Whatever an edit touches counts as reviewed, and no later result replaces it.
     """
 
-    def accept(self, result: Labels) -> None:
+    def accept(self, result: Labels, tick: Tick = no_tick) -> None:
         """Take a result wherever the user has not edited or accepted anything."""
-        edit = self._edit(TAKE_TITLE)
-        edit.take(result)
+        edit = Taking(self._state, result, schema=self.schema, tick=tick)
         made: Any = result
         is_run = hasattr(made, "settings")
         self._commit(

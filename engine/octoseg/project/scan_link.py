@@ -10,7 +10,7 @@ from typing import Any
 
 from octoseg.errors import ProjectError, ScanError, ScanMissingError
 from octoseg.formats import tiles
-from octoseg.formats.files import read, write
+from octoseg.formats.files import ON_DISK_FROM, read, write
 from octoseg.formats.folders import READ_SUFFIXES
 from octoseg.formats.identity import scan_identity
 from octoseg.labels.labels import blank_labels, stored_labels
@@ -68,6 +68,7 @@ def read_linked(
                 tick=part_of(tick, index / len(links), (index + 1) / len(links)),
                 on_preview=None if index else on_preview,
                 is_alone=len(links) == 1,
+                on_disk=sum(link["points"] for link in links) > ON_DISK_FROM,
             )
         )
     return tiles.join(scans) if len(scans) > 1 else scans[0]
@@ -129,6 +130,7 @@ def _find_scan(
     tick: Tick,
     on_preview: LoadPreview | None,
     is_alone: bool,
+    on_disk: bool,
 ) -> Scan:
     problems = []
     tried = set()
@@ -138,7 +140,9 @@ def _find_scan(
                 continue
             tried.add(path.resolve())
             try:
-                scan = read(path, tick, on_preview=on_preview if path in expected else None)
+                scan = read(
+                    path, tick, on_preview=on_preview if path in expected else None, on_disk=on_disk
+                )
                 # Where a LAS header counted too few, 0.2.0 read only the first points.
                 is_las = path.suffix.lower() in (".las", ".laz")
                 has_gained = is_alone and is_las and len(scan) > link["points"]

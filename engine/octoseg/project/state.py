@@ -1,7 +1,7 @@
 """A project's labels in memory, and the steps that change them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -49,6 +49,17 @@ class Step:
     values: tuple[Columns, Columns]
     records: dict[int, tuple[Record | None, Record | None]] = field(default_factory=dict)
     classes: tuple[tuple[ClassEntry, ...], tuple[ClassEntry, ...]] | None = None
+    # A large step's further points, made a part at a time whenever they are wanted.
+    later_parts: Callable[[], Iterable["Step"]] = tuple
+
+    @classmethod
+    def of_no_points(cls, title: str) -> "Step":
+        indices, *columns = (np.empty(0, kind) for kind in (np.int32, *COLUMN_TYPES))
+        return cls(title, indices, (tuple(columns), tuple(columns)))
+
+    def parts(self) -> Iterator["Step"]:
+        yield self
+        yield from self.later_parts()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -94,11 +105,22 @@ class LabelState:
         return pieces[0]
 
     def apply(self, step: Step, forward: bool = True) -> None:
+        if step.classes:
+            self.classes = step.classes[forward]
+        for part in step.parts():
+            self._move_points(part, forward)
+        for number, pair in step.records.items():
+            self.next_id = max(self.next_id, number + 1)
+            if (record := pair[forward]) is not None:
+                self.records[number] = record
+            else:
+                del self.records[number], self.sizes[number]
+                self._visitors.pop(number, None)
+
+    def _move_points(self, step: Step, forward: bool) -> None:
         old, new = step.values if forward else step.values[::-1]
         for column, values in zip(self.columns, new, strict=True):
             column[step.indices] = values
-        if step.classes:
-            self.classes = step.classes[forward]
         width = max(len(self.classes), len(self._class_sizes))
         gained, lost = (np.bincount(side[1], minlength=width) for side in (new, old))
         self._class_sizes = (
@@ -109,13 +131,6 @@ class LabelState:
         for number, points in grouped(new[0], step.indices).items():
             self.sizes[number] += len(points)
             self._visitors[number].append(points)
-        for number, pair in step.records.items():
-            self.next_id = max(self.next_id, number + 1)
-            if (record := pair[forward]) is not None:
-                self.records[number] = record
-            else:
-                del self.records[number], self.sizes[number]
-                self._visitors.pop(number, None)
 
     def labels(self, copy: bool, project_id: str) -> Corrected:
         instance, semantic, confidence, reviewed = (

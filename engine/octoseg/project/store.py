@@ -5,6 +5,7 @@ import json
 import secrets
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -82,7 +83,7 @@ class Store:
         copy.facts["id"] = _new_id()
         return copy
 
-    def step(self, number: int) -> Step:
+    def step(self, number: int, in_parts: bool = False) -> Step:
         """Counting from 0."""
         with project_errors(self.path):
             title, summary = _one(
@@ -91,7 +92,7 @@ class Store:
             parts = self._db.execute(
                 "SELECT data FROM parts WHERE step = ? ORDER BY part", (number,)
             )
-            return decode_step(title, summary, (data for (data,) in parts))
+            return decode_step(title, summary, [data for (data,) in parts], in_parts=in_parts)
 
     def replayed(self, tick: Tick = no_tick) -> LabelState:
         """The labels that the steps in force amount to."""
@@ -99,8 +100,8 @@ class Store:
         for number in range(self.head):
             tick(number / self.head)
             try:
-                state.apply(self.step(number))
-            except (IndexError, KeyError, ValueError) as error:
+                state.apply(self.step(number, in_parts=True))
+            except (IndexError, KeyError, ValueError, zlib.error) as error:
                 raise ProjectError(f"{self.path}: is damaged (step {number + 1})") from error
         state.next_id = self.facts["next_id"]
         return state

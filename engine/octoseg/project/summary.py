@@ -8,9 +8,9 @@ import numpy as np
 
 from octoseg.errors import ProjectOpenError
 from octoseg.labels.labels import count_values
-from octoseg.project.edits import TAKE_TITLE
 from octoseg.project.state import ClassEntry, LabelState
 from octoseg.project.store import Store, read_facts
+from octoseg.project.taking import TAKE_TITLE
 
 
 class ClassCount(NamedTuple):
