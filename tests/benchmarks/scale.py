@@ -1,4 +1,4 @@
-"""Time and memory from 2M to 100M points: python -m tests.benchmarks.scale SCAN.laz FOLDER
+"""Time and memory from 2M to 256M points: python -m tests.benchmarks.scale SCAN.laz FOLDER
 
 The scans are copies of SCAN side by side, and are kept in FOLDER.
 """
@@ -13,10 +13,10 @@ from pathlib import Path
 
 import laspy
 
-import octoseg
-from octoseg.metrics.precision import pooled_ap50
 from tests.benchmarks.inputs import tiled_las
-from tests.benchmarks.timing import hardware, timed
+from tests.benchmarks.timing import hardware, once
+
+MOST_TO_COPY = 20_000_000  # points; laspy holds them all
 
 
 def run_segment(path):
@@ -34,37 +34,46 @@ def run_segment(path):
     return seconds, sum(stages.values()), usage.ru_maxrss / 2**20
 
 
-def compare_reading(path):
-    ours = timed(lambda: len(octoseg.read(path).local_points), 3)[0]
-    bare = timed(lambda: len(laspy.read(path).xyz), 3)[0]
-    print(f"Reading {path.name} with coordinates: {ours:.2f} s; laspy {bare:.2f} s")
+def copying_seconds(path):
+    """Of laspy's read and write, in a process of its own as ours is."""
+    program = "import sys, laspy; laspy.read(sys.argv[1]).write(sys.argv[2])"
+    command = [sys.executable, "-c", program, path, path.with_name("copy.laz")]
+    return once(lambda: subprocess.run(command, check=True))[0]
 
 
-def compare_tiling(path):
-    segmenter = octoseg.Segmenter(octoseg.read(path))
-    tiled, whole = (segmenter.run(memory_budget=budget) for budget in (0.5, 16))
-    print(f"0.5 GiB against one pass, {path.name}: AP50 {pooled_ap50([(tiled, whole)]):.3f}")
+def lidr_seconds(path, peers):
+    """In all, and without bringing the heights to the ground."""
+    script = Path(__file__).with_name("lidr_job.R")
+    command = [peers / "Rscript", script, path, path.with_name("copy.laz")]
+    seconds, printed = once(lambda: subprocess.check_output(command))
+    return seconds, seconds - float(printed.split()[-1])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scan", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--millions", type=float, nargs="+", default=[2.1, 10, 21, 100])
+    parser.add_argument("--millions", type=float, nargs="+", default=[2.1, 10, 64, 256])
+    parser.add_argument("--peers", type=Path, help="the folder with lidR's Rscript")
     arguments = parser.parse_args()
     arguments.folder.mkdir(exist_ok=True)
     paths = [
         tiled_las(arguments.scan, int(size * 1e6), arguments.folder / f"{size:g}M.laz")
         for size in arguments.millions
     ]
-    print(hardware(), "\n\n| Points | `segment` | Its engine | Peak memory |\n|---|---|---|---|")
+    print(hardware())
+    print("| Points | `segment` | Its engine | Peak memory | laspy's read and write |")
+    print("|---|---|---|---|---|")
     for path in paths:
         seconds, engine, memory = run_segment(path)
         with laspy.open(path) as reader:
             count = reader.header.point_count
-        print(f"| {count / 1e6:.1f}M | {seconds:.1f} s | {engine:.1f} s | {memory:.1f} GiB |")
-    compare_reading(paths[min(1, len(paths) - 1)])
-    compare_tiling(paths[0])
+        copying = f"{copying_seconds(path):.1f} s" if count <= MOST_TO_COPY else ""
+        cells = f"{seconds:.1f} s | {engine:.1f} s | {memory:.1f} GiB | {copying}"
+        print(f"| {count / 1e6:.1f}M | {cells} |")
+    if arguments.peers:
+        whole, level = lidr_seconds(paths[0], arguments.peers)
+        print(f"lidR on {paths[0].name}: {whole:.1f} s, or {level:.1f} s without normalizing")
 
 
 if __name__ == "__main__":

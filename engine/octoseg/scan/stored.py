@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from octoseg.frames.evidence import NotedFrame
 from octoseg.frames.frame import Units
-from octoseg.frames.local import finite
+from octoseg.frames.local import POINTS_AT_ONCE, finite
 from octoseg.scan import meshes
 from octoseg.scan.colors import channel_fields, display_colors
 from octoseg.scan.fields import Fields, coordinate
@@ -72,13 +72,14 @@ class StoredScan:
     @cached_property
     def bounds(self) -> NDArray[np.float64]:
         """The lowest and highest finite coordinates, (2, 3), in the file's own units."""
-        corners = np.zeros((2, 3))
-        for index, axis in enumerate(AXES):
-            stored, scale, offset = coordinate(self.fields, axis)
-            if len(values := finite(stored)):
-                ends = (float(end) * float(scale) + offset for end in (values.min(), values.max()))
-                corners[:, index] = sorted(ends)
-        return corners
+        axes = [coordinate(self.fields, axis) for axis in AXES]
+        ends: list[list[float]] = [[], [], []]
+        for begin in range(0, self.count, POINTS_AT_ONCE):
+            for found, (stored, scale, offset) in zip(ends, axes, strict=True):
+                if len(values := finite(stored[begin : begin + POINTS_AT_ONCE])):
+                    pair = values.min(), values.max()
+                    found += [float(end) * float(scale) + offset for end in pair]
+        return np.array([[end(found, default=0.0) for found in ends] for end in (min, max)])
 
     @cached_property
     def noise(self) -> NDArray[np.intp]:
