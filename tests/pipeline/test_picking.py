@@ -28,10 +28,10 @@ def test_a_click_gives_the_object_and_its_class(room, picker):
 
 
 def test_more_clicks_add_and_cut(room, picker):
-    first, second = (
-        np.flatnonzero(room[1].instance == instance.id)
-        for instance in sorted(room[1].instances, key=lambda instance: -instance.points)[:2]
-    )
+    truth = room[1]
+    furniture = [truth.classes.index(name) for name in ("sofa", "table", "cabinet", "shelf")]
+    sizes = np.bincount(truth.instance[np.isin(truth.semantic, furniture)])
+    first, second = (np.flatnonzero(truth.instance == number) for number in np.argsort(-sizes)[:2])
     both = picker.pick([first[0], second[0]])
     assert np.isin(first, both).mean() > 0.5 < np.isin(second, both).mean()
     far = first[
