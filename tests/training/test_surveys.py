@@ -7,7 +7,7 @@ from octoseg.models.files import load_model
 from octoseg.models.targets import UNKNOWN_INSTANCE
 from octoseg.scenes.rng import Rng
 from octoseg.training import dataset, preparation, shipped
-from octoseg.training.surveys import composition
+from octoseg.training.surveys import alterations, composition
 from octoseg.training.surveys.labels import BUILDING, GROUND, LABELS, has_label, survey_scene
 from tests.benchmarks.outdoor import TILES
 
@@ -58,6 +58,38 @@ def test_a_house_stands_on_levelled_land_and_hides_what_is_under_it():
     assert np.abs(ground[:, 2]).max() < 0.3
     assert 3.5 < np.abs(ground[:, :2] - ground[:, :2].mean(axis=0)).max(axis=1).min() < 5
     assert has_label(scene, BUILDING).sum() == (scene.instance == 1).sum() == len(house)
+
+
+@pytest.fixture
+def house_on_a_field():
+    return scene_of((sheet((-30, 30), (-30, 30), 0), 2), (sheet((-4, 4), (-4, 4), 6), 6))[0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_hall_is_one_building_with_no_ground_under_it(house_on_a_field, seed):
+    scene = alterations.with_hall(Rng(seed), house_on_a_field)
+    roof = scene.points[scene.instance == scene.instance.max()]
+    assert np.ptp(roof[:, :2], axis=0).min() > 14 and roof[:, 2].min() > 3.5
+    assert has_label(scene, BUILDING)[scene.instance == scene.instance.max()].all()
+    ground = scene.points[has_label(scene, GROUND)]
+    assert np.linalg.norm(ground[:, :2] - roof[:, :2].mean(axis=0), axis=1).min() > 6
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_embankment_is_ground_and_bends_no_house(house_on_a_field, seed):
+    scene = alterations.with_embankment(Rng(seed), house_on_a_field)
+    assert np.ptp(scene.points[has_label(scene, GROUND), 2]) > 0.9
+    is_roof = has_label(scene, BUILDING)
+    assert len(np.unique(scene.points[is_roof, 2])) <= 1
+    is_whole = is_roof.sum() == has_label(house_on_a_field, BUILDING).sum()
+    assert ((scene.instance[is_roof] > 0) == is_whole).all()
+
+
+def test_from_above_a_roof_hides_the_ground(house_on_a_field):
+    scene = alterations.seen_from_above(Rng(0), house_on_a_field)
+    roof = scene.points[has_label(scene, BUILDING), :2]
+    ground = scene.points[has_label(scene, GROUND), :2]
+    assert len(roof) == 32**2 and np.abs(ground - roof.mean(axis=0)).max(axis=1).min() > 3.9
 
 
 def test_no_shipped_recipe_reads_a_check_scan(shared):
