@@ -22,7 +22,7 @@ TILE_ALTERATIONS = {
     alterations.seen_from_above: 0.14,
     alterations.with_gaps: 0.16,
 }
-DISTRICT_ALTERATIONS = {alterations.with_hall: 0.6, alterations.with_embankment: 0.4}
+DISTRICT_ALTERATIONS = {alterations.with_hall: 0.4, alterations.with_embankment: 0.4}
 PLOT_ALTERATIONS = {alterations.seen_from_above: 0.12}
 
 
@@ -102,11 +102,13 @@ class SurveySampler:
     def _district(self, rng: Rng, generated: Callable[[], Scene]) -> Scene:
         """Four thin blocks of real houses on real land, with room for a hall."""
         density = rng.log_between(0.25, 1.2)
+        built_share = rng.pick([0, 0.3, 1, 1])  # open fields too, or they would pass for halls
         blocks = []
         for x, y in product((0, 2 * LAND_HALF_SIDE), repeat=2):
-            block = self._surrounded(rng, self._houses(rng), generated, bare_chance=0)
-            gaps = composition.bare_ground(rng, half_side=LAND_HALF_SIDE)
-            block = composition.combined([block, composition.clear_of(gaps, block)])
+            block = composition.bare_ground(rng, half_side=LAND_HALF_SIDE)
+            if rng.chance(built_share):
+                built = self._surrounded(rng, self._houses(rng), generated, bare_chance=0)
+                block = composition.combined([built, composition.clear_of(block, built)])
             blocks.append(composition.thinned_to(rng, block, density).displaced((x, y, 0)))
         return composition.combined(blocks)
 
