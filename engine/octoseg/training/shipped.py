@@ -1,14 +1,16 @@
-"""The recipes of the shipped outdoor models: every method of a domain, from one command.
+"""The recipes of the shipped models: every method of a domain, from one command.
 
     python -m octoseg.training.shipped aerial FOLDER --scans SCANS [--furniture FOLDER]
     python -m octoseg.training.shipped forest FOLDER
+    python -m octoseg.training.shipped indoor FOLDER [--furniture FOLDERS]
 
 SCANS holds the training scans that docs/models.md lists. Run it again to resume.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 import typer
@@ -16,15 +18,18 @@ import typer
 from octoseg.errors import ModelError
 from octoseg.formats.files import read
 from octoseg.models.catalogue import SUFFIX
+from octoseg.models.files import load_model, save_model
 from octoseg.registry import DEFAULT_METHOD, METHODS
 from octoseg.training import trainer
 from octoseg.training.preparation import Preparation, prepare
 from octoseg.training.process_group import ProcessGroup, join_process_group
 from octoseg.training.recipe import Recipe
+from octoseg.training.starting_point import load_base
 from octoseg.training.state import TrainingState
 from octoseg.training.surveys.dataset import SurveyDataset
 from octoseg.training.surveys.labels import survey_scene
 from octoseg.training.surveys.sampler import SurveySampler
+from octoseg.training.teaching.interpolation import interpolated
 
 VALIDATION_SCENES = 3
 
@@ -32,27 +37,48 @@ VALIDATION_SCENES = 3
 class ShippedRecipe(NamedTuple):
     steps: int  # of the default method
     further_steps: int  # of each other method, from the default's weights
+    schedule: Mapping[str, Any]  # changes to the usual one
+    rate: float = 0.005
+    # Of the way from the first weights to the last. Each errs in its own way on real scans.
+    new_share: float = 1
     surveys: tuple[str, ...] = ()  # patterns under SCANS; never a check scan
     credits: str = ""
     class_weights: tuple[float, ...] = ()  # by default, from the generated scenes
 
 
+OUTDOOR_SCHEDULE = {
+    "pool": 80,
+    "steps_a_scene": 8,
+    "scans_share": 0.75,
+    "batch_share": 0.55,
+    "loss_weights": {"semantic": 2, "offset": 2},
+    "balances_instances": True,
+}
+INDOOR_SCHEDULE = {
+    "pool": 120,
+    "steps_a_scene": 3,
+    "batch_share": 0.6,
+    "thinning_chance": 0.18,
+}
 AERIAL_TILES = (
     "town_?", "houses", "farm", "barn", "riverbank", "field", "bridge", "cliff", "sparse_coast",
     "amsterdam_[13]", "delft_?", "wetland", "power_line_[12]", "terraces/train_?",
 )  # fmt: skip
 RECIPES = {
     "aerial": ShippedRecipe(
-        steps=5300,
-        further_steps=500,
+        steps=2500,
+        further_steps=1000,
+        schedule=OUTDOOR_SCHEDULE,
+        rate=0.004,
+        new_share=0.5,
         surveys=(*(f"aerial/{tile}.laz" for tile in AERIAL_TILES), "trees/train/*.laz"),
         credits="IGN LiDAR HD; AHN3 and AHN4; City3D (Huang and others 2022); NEON, with crowns by "
         "IDTReeS 2020 and Ben Weinstein; marsh trees by Jinhu Wang",
         # Bridges weigh little though they are rare, or flat roofs would be taken for them.
         class_weights=(1.35, 1.35, 1.35, 2.2, 3.3, 3.8, 3.0, 3.0, 0.8),
     ),
-    "indoor": ShippedRecipe(steps=15000, further_steps=1500),
-    "forest": ShippedRecipe(steps=550, further_steps=400),
+    "indoor": ShippedRecipe(steps=8000, further_steps=1000, schedule=INDOOR_SCHEDULE, rate=0.008),
+    "forest": ShippedRecipe(steps=1400, further_steps=400, schedule=OUTDOOR_SCHEDULE),
 }
 
 
@@ -61,15 +87,7 @@ def prepare_shipped(recipe: Recipe, scans: Path | None, group: ProcessGroup) -> 
     shipped = RECIPES[domain]
     paths = survey_paths(shipped, scans)
     prepared = prepare(recipe, name=domain, group=group)
-    schedule = replace(
-        prepared.schedule,
-        pool=160,
-        steps_a_scene=5,
-        scans_share=0.75,
-        batch_share=0.62,
-        loss_weights={"semantic": 2, "offset": 2},
-        balances_instances=True,
-    )
+    schedule = replace(prepared.schedule, **shipped.schedule)
     dataset = replace(prepared.dataset, schedule=schedule)
     if paths:
         sampler = SurveySampler([survey_scene(read(path)) for path in paths])
@@ -96,6 +114,19 @@ def survey_paths(shipped: ShippedRecipe, scans: Path | None) -> list[Path]:
     return paths
 
 
+def _train(recipe: Recipe, output: Path, scans: Path | None, new_share: float) -> None:
+    last = output.with_stem(f"{output.stem}-last")
+    with join_process_group("auto", "auto") as group:
+        prepared = prepare_shipped(recipe, scans, group)
+        trainer.fit(prepared, last, group, on_step=_report, overwrite=False)
+        if group.rank == 0:
+            network = load_model(last)
+            if new_share < 1:
+                network = interpolated(old=load_base(recipe), new=network, share=new_share)
+            save_model(network, output)
+            last.unlink()
+
+
 def _report(state: TrainingState) -> None:
     if state.report:
         print("  ".join(f"{name} {value:.4g}" for name, value in state.report.items()), flush=True)
@@ -106,14 +137,16 @@ def main(
     folder: Path,
     scans: Path | None = None,
     furniture: str | None = None,
-    start_from: str = typer.Option("aerial", "--from", help="The weights to go on from."),
+    start_from: str | None = typer.Option(None, "--from", help="By default, the shipped weights."),
     length: float = typer.Option(1.0, min=0, help="Multiplies the numbers of steps."),
     seed: int = 0,
 ) -> None:
     """Train DOMAIN's model in every method, into FOLDER."""
     if domain not in RECIPES:
         raise typer.BadParameter(f"choose from {', '.join(RECIPES)}", param_hint="DOMAIN")
-    steps = RECIPES[domain].steps
+    shipped = RECIPES[domain]
+    start_from = start_from or domain
+    steps = shipped.steps
     for method in dict.fromkeys([DEFAULT_METHOD, *METHODS]):
         output = folder / f"{domain}-{method}{SUFFIX}"
         recipe = Recipe(
@@ -123,16 +156,15 @@ def main(
             preset=domain,
             steps=max(round(steps * length), 1),
             seed=seed,
-            rate=0.005,
+            rate=shipped.rate,
             furniture=furniture,
         )
         if not output.exists():
-            with join_process_group("auto", "auto") as group:
-                prepared = prepare_shipped(recipe, scans, group)
-                trainer.fit(prepared, output, group, on_step=_report, overwrite=False)
+            new_share = shipped.new_share if method == DEFAULT_METHOD else 1
+            _train(recipe, output, scans=scans, new_share=new_share)
         if method == DEFAULT_METHOD:
             start_from = str(output)
-            steps = RECIPES[domain].further_steps
+            steps = shipped.further_steps
 
 
 if __name__ == "__main__":
