@@ -23,6 +23,7 @@ class Schedule:
     scans_share: float = 0.15  # of the examples, where there are generators too
     batch_share: float = 1  # of the usual number of voxels in a batch
     thinning_chance: float = 0.45  # that a scene loses many of its points
+    thickening_chance: float = 0  # or else, that it gains many
     loss_weights: Mapping[str, float] = field(default_factory=dict)  # by name; 1 for the others
     balances_instances: bool = False  # the votes of a shed then count nearly as much as a hall's
     has_direction_loss: bool = True  # it parts the votes of neighbours

@@ -18,12 +18,15 @@ def augmented(
     voxel_size: float,
     deforms_objects: bool = False,
     thinning_chance: float = Schedule.thinning_chance,
+    thickening_chance: float = Schedule.thickening_chance,
 ) -> Scene:
     if deforms_objects and rng.chance(0.5):
         scene = _deformed(rng, scene, voxel_size)
     if rng.chance(thinning_chance):
         unevenness = np.exp(waves(rng, scene.points, 40 * voxel_size, rng.between(0, 0.5))[:, 0])
         scene = _keep(scene, rng.random(len(scene)) < rng.log_between(0.15, 0.8) * unevenness)
+    elif thickening_chance and rng.chance(thickening_chance):
+        scene = _thickened(rng, scene, voxel_size)
     # Most scans of buildings are aligned to their walls, and those lie on the grid differently.
     heading = rng.angle() if rng.chance(0.75) else rng.count(0, 3) * np.pi / 2 + rng.around(0.02)
     stretch = np.diag(rng.uniform(0.9, 1.1, 3) * (rng.pick([-1, 1]), 1, 1)) * rng.between(
@@ -72,6 +75,14 @@ def _deformed(rng: Rng, scene: Scene, voxel_size: float) -> Scene:
     points = scene.points.copy()
     points[members] += steps.clip(-3 * voxel_size, 3 * voxel_size)
     return replace(scene, points=points)
+
+
+def _thickened(rng: Rng, scene: Scene, voxel_size: float) -> Scene:
+    """A dense scan has a point in every voxel that its surfaces so much as graze."""
+    copies = scene.subset(np.tile(np.arange(len(scene)), rng.count(2, 3)))
+    jitter = rng.random(copies.points.shape, dtype=np.float32) - np.float32(0.5)
+    jitter[-len(scene) :] = 0  # a voxel takes the labels of its last point
+    return copies.displaced(jitter * np.float32(voxel_size * rng.between(0.2, 0.6)))
 
 
 def _keep(scene: Scene, chosen: np.ndarray) -> Scene:

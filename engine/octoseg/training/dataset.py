@@ -86,6 +86,7 @@ class BatchDataset(Dataset[Batch]):
                 voxel_size=size,
                 deforms_objects=deforms_objects,
                 thinning_chance=self.schedule.thinning_chance,
+                thickening_chance=self.schedule.thickening_chance,
             )
         return batch_of(replace(example, scene=scene), self.spec, grid_points)
 

@@ -24,7 +24,7 @@ SURVEY_DISORDER = 0.1
 def training_scene(rng: Rng, catalogue: Catalogue) -> Scene:
     """One room, or two side by side or one above the other, as a random sensor saw it."""
     sensor = rng.weighted(
-        {sensors.depth_camera: 7.3, sensors.headset: 1.8, sensors.laser_stations: 0.9}
+        {sensors.depth_camera: 6.2, sensors.headset: 2.8, sensors.laser_stations: 1}
     )
     kind = random_kind(rng)
     size = random_size(rng, kind)
