@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +13,8 @@ from octoseg.errors import Cancelled, OctosegError, ScanError
 MAX_POINTS = 2_000_000_000  # points are indexed by int32
 LOCAL_BYTES = 12  # a point's local coordinates, which everything needs besides its record
 INTERRUPTIONS = (KeyboardInterrupt, SystemExit, GeneratorExit)
+
+_is_surplus_ignored = ContextVar("is_surplus_ignored", default=False)
 
 
 def check_count(count: int) -> None:
@@ -41,10 +44,20 @@ def check_whole(held: int, count: int, things: str = "points") -> None:
 
 
 def check_no_more(held: int, count: int, things: str = "points") -> None:
-    if held > count:
+    if held > count and not _is_surplus_ignored.get():
         raise ScanError(
             f"the file is damaged: its header gives {count:,} {things}, but it holds {held:,}"
         )
+
+
+@contextmanager
+def ignoring_surplus() -> Iterator[None]:
+    """Readers then stop at a count that is too low, where they would refuse the file."""
+    token = _is_surplus_ignored.set(True)
+    try:
+        yield
+    finally:
+        _is_surplus_ignored.reset(token)
 
 
 def check_same_layout(first: object, later: object) -> None:

@@ -30,6 +30,12 @@ def read_text(path: Path, tick: Tick, on_preview: LoadPreview | None = None) -> 
     if is_ptx(head):
         return read_ptx(path, head.encoding, tick)
     layout = find_layout(head, is_pts=path.suffix.lower() == ".pts")
+    return read_table(path, layout, tick, on_preview)
+
+
+def read_table(
+    path: Path, layout: TextLayout, tick: Tick, on_preview: LoadPreview | None = None
+) -> Scan:
     size = path.stat().st_size
     columns = {name: Column(name, layout) for name in layout.names}
     promised = 0

@@ -1,6 +1,7 @@
 """Columns of text that have no titles: which is which, and when that cannot be told."""
 
 import re
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,37 +29,48 @@ def are_placeholders(titles: Cells) -> bool:
 
 
 def usual_names(head: Head, points: list[Cells], is_pts: bool) -> list[str]:
-    """x, y and z; then colour where three columns could be, with intensity before or after it."""
-    width = max(map(len, points))
-    columns = list(zip(*(row + [""] * (width - len(row)) for row in points), strict=True))
-
-    def is_whole(column: tuple[str, ...], limit: float = float("inf")) -> bool:
-        return all(cell.isdecimal() and int(cell) <= limit for cell in column)
-
+    """Raises `ScanError` unless the first three columns look like x, y and z."""
+    columns = _columns(points)
+    width = len(columns)
     values = _values(columns, head.decimal) if width > 3 else None
     if values is not None and _is_matrix(values):
         raise ScanError(
             f"its {width} columns are alike, as in a matrix of heights; convert it to an "
             f"ESRI ASCII grid or, if each line is a point, {ADVICE}"
         )
-    is_numbered = width > 3 and is_whole(columns[0]) and not any(map(is_whole, columns[1:3]))
+    is_numbered = width > 3 and _is_whole(columns[0]) and not any(map(_is_whole, columns[1:3]))
     has_names = sum(not head.is_number(cell) for cell in columns[0]) > len(points) // 100
     if is_numbered or (width > 3 and has_names) or not all(map(head.is_number, points[0][:3])):
         raise ScanError(f"its first column may be a point's number or name; {ADVICE}")
     if values is not None and _only_rises(values[0]) and not _is_sorted_by_x(values):
         raise ScanError(f"its first column only rises, so it may be a time or a number; {ADVICE}")
+    return names_by_place(head, points, is_pts)
+
+
+def names_by_place(head: Head, points: list[Cells], is_pts: bool) -> list[str]:
+    """x, y and z; then colour where three columns could be, with intensity before or after it."""
+    columns = _columns(points)
+    width = len(columns)
     names = [*AXES, *(f"column_{index + 1}" for index in range(3, width))]
     for start in (4, 3) if is_pts else (3, 4):
         channels = columns[start : start + 3]
-        if len(channels) == 3 and all(is_whole(column, 65535) for column in channels):
-            is_shifted = start == 3 and width == 7 and not is_whole(columns[3], 255)
-            start += is_shifted and all(is_whole(column, 255) for column in columns[4:])
+        if len(channels) == 3 and all(_is_whole(column, 65535) for column in channels):
+            is_shifted = start == 3 and width == 7 and not _is_whole(columns[3], 255)
+            start += is_shifted and all(_is_whole(column, 255) for column in columns[4:])
             names[start : start + 3] = CHANNELS
             break
     is_free = width > 3 and names[3] != CHANNELS[0] and (width == 4 or CHANNELS[0] in names)
     if is_free and any(map(head.is_number, columns[3])):
         names[3] = "intensity"
     return names
+
+
+def _columns(points: list[Cells]) -> list[tuple[str, ...]]:
+    return list(zip_longest(*points, fillvalue=""))
+
+
+def _is_whole(column: tuple[str, ...], limit: float = float("inf")) -> bool:
+    return all(cell.isdecimal() and int(cell) <= limit for cell in column)
 
 
 def _values(columns: list[tuple[str, ...]], decimal: str) -> Floats:

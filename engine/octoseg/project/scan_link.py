@@ -12,6 +12,7 @@ from octoseg.errors import ProjectError, ScanError, ScanMissingError
 from octoseg.formats import tiles
 from octoseg.formats.files import ON_DISK_FROM, read, write
 from octoseg.formats.folders import READ_SUFFIXES
+from octoseg.formats.former_reading import read_as_formerly
 from octoseg.formats.identity import scan_identity
 from octoseg.labels.labels import blank_labels, stored_labels
 from octoseg.progress import Tick, part_of
@@ -143,26 +144,32 @@ def _find_scan(
                 scan = read(
                     path, tick, on_preview=on_preview if path in expected else None, on_disk=on_disk
                 )
-                # Where a LAS header counted too few, 0.2.0 read only the first points.
+                # Where a LAS header counted too few, 0.2.0 read only the first points. The rest
+                # can follow them, unless another tile does.
                 is_las = path.suffix.lower() in (".las", ".laz")
                 has_gained = is_alone and is_las and len(scan) > link["points"]
-                if not _is_linked(link, scan, scan_identity(scan)):
-                    problem = (
-                        f"{path}: is not the scan of {project.name}, or its points have changed"
-                    )
-                elif len(scan) == link["points"] or has_gained:
+                has_all = len(scan) == link["points"] or has_gained
+                if has_all and _is_linked(link, scan, scan_identity(scan)):
                     return scan
-                else:
-                    problem = (
-                        f"{path}: has {len(scan):,} points, but the version that made "
-                        f"{project.name} read {link['points']:,}; export the labels with that one"
-                    )
+                problem = f"{path}: is not the scan of {project.name}, or its points have changed"
             except ScanError as error:
                 problem = str(error)
+            if former := _former_scan(link, path, tick):
+                return former
             if path in expected:
                 problems.append(problem)
     missing = f"{project}: its scan {expected[0].name} is no longer at {expected[-1]}"
     raise ScanMissingError(problems[0] if problems else missing)
+
+
+def _former_scan(link: Link, path: Path, tick: Tick) -> Scan | None:
+    """If the project was made by 0.2.0, which read other points from this file."""
+    with suppress(ScanError, OSError):
+        if path.is_file() and path.stat().st_size == link["bytes"]:
+            scan = read_as_formerly(path, count=link["points"], tick=tick)
+            if len(scan) == link["points"] and _is_linked(link, scan, scan_identity(scan)):
+                return scan
+    return None
 
 
 def _is_linked(link: Link, scan: Scan, identity: str) -> bool:
