@@ -93,3 +93,26 @@ def test_a_new_class_has_a_colour_of_its_own_in_the_project_and_the_model():
     in_model = class_colors(["unlabelled", "house", "tree", "shrub", "pole"])
     assert len(np.unique(in_project, axis=0)) == 6
     assert (in_project[5] == in_model[1]).all()
+
+
+def test_similar_objects_are_offered_one_by_one_and_only_the_accepted_are_kept(segmented, settle):
+    document = segmented.context.document
+    similar = segmented.controllers.similar
+    view = segmented.viewport.first
+    labels = document.labelling.labels
+    chairs = [entry.id for entry in labels.instances if labels.classes[entry.semantic] == "chair"]
+    document.select(chairs[:1])
+    segmented.commands["find similar"].trigger()
+    settle()
+    skipped, wanted, *rest = (proposal.points for proposal in similar.queue)
+    assert segmented.similar.isVisible() and document.project is None
+    assert set(document.selection.indices) == set(skipped)
+    QTest.keyClick(view, Qt.Key.Key_BracketRight)
+    QTest.keyClick(view, Qt.Key.Key_Space)
+    settle()
+    after = document.labelling.labels
+    assert set(np.flatnonzero(after.reviewed)) == set(wanted)
+    assert after.classes[after.semantic[wanted[0]]] == "chair"
+    assert set(document.selection.indices) == set(rest[0] if rest else ())
+    segmented.similar.done.click()
+    assert not segmented.similar.isVisible() and len(document.selection) == 0

@@ -4,10 +4,12 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from octoseg import Scan
 from octoseg.labels.labels import UNLABELLED, Labels
 from octoseg.models.spec import ClassSpec
+from octoseg.scan.colors import CHANNELS
 from octoseg.scenes import aerial, indoor
 from octoseg.scenes.aerial.landmarks import Site
 from octoseg.scenes.aerial.landscape import STYLES, Landscape
@@ -15,7 +17,7 @@ from octoseg.scenes.aerial.terrain import Terrain
 from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.indoor.furnishing import furnished_room, random_kind
 from octoseg.scenes.rng import Rng
-from octoseg.scenes.shapes import box, centred, directions, joined, moved, rod, slab
+from octoseg.scenes.shapes import box, centred, directions, joined, moved, rod, slab, turn
 from octoseg.scenes.world import Part, merged, sound
 
 
@@ -89,3 +91,45 @@ def scan_with_novelties(kind, seed, count=4):
     return Scan.of_points(points), Labels(
         scene.instance, scene.semantic, np.ones(len(points)), names
     )
+
+
+HEAP_COLOR = (150, 85, 60)
+OTHER_HEAP_COLORS = ((140, 135, 130), (175, 160, 105), (70, 65, 60))
+
+
+def with_heaps(points, colors, count, seed):
+    """Heaps under 1 m across on level ground. Only every third, by its colour, is of the class."""
+    rng = Rng(98, seed)
+    points = points.copy()
+    colors = colors.astype(float)
+    instance = np.zeros(len(points), np.int32)
+    plan = KDTree(points[:, :2], balanced_tree=False)
+    spots = np.empty((0, 2))
+    for spot in points[rng.integers(len(points), size=60 * count), :2]:
+        near = np.array(plan.query_ball_point(spot, 0.9))
+        is_free = (np.hypot(*(spots - spot).T) > 1.6).all()
+        is_level = (
+            np.ptp(points[near, 2]) < 0.3 and np.hypot(*(points[near, :2].mean(0) - spot)) < 0.15
+        )
+        if not (is_free and is_level) or len(spots) == 3 * count:
+            continue
+        steps = (points[near, :2] - spot) @ turn(rng.angle())[:2, :2] / rng.uniform(0.3, 0.48, 2)
+        rise = 1 - np.square(steps).sum(axis=1)
+        heap = near[rise > 0]
+        points[heap, 2] += rise[rise > 0] * rng.between(0.25, 0.5)
+        is_wanted = len(spots) % 3 == 0
+        color = HEAP_COLOR if is_wanted else rng.pick(OTHER_HEAP_COLORS)
+        colors[heap] = np.multiply(color, rng.between(0.8, 1.2)) + rng.normal(0, 12, (len(heap), 3))
+        instance[heap] = (len(spots) // 3 + 1) * is_wanted
+        spots = np.vstack([spots, spot])
+    fields = dict(zip(CHANNELS, colors.clip(0, 255).astype(np.uint8).T, strict=True))
+    labels = Labels(
+        instance, instance.clip(max=1), np.ones(len(points), np.float32), (UNLABELLED, "heap")
+    )
+    return Scan.of_points(points, **fields), labels
+
+
+def lawn_with_heaps(count, seed):
+    rng = Rng(97, seed)
+    points = rng.uniform(-1, 1, (4000 * count, 3)) * (2.8 * count**0.5, 2.8 * count**0.5, 0.01)
+    return with_heaps(points, rng.normal((90, 130, 60), 12, points.shape), count=count, seed=seed)

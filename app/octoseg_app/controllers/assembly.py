@@ -15,6 +15,7 @@ from octoseg_app.controllers.regions import RegionController
 from octoseg_app.controllers.review import ReviewController
 from octoseg_app.controllers.scaling import ScalingController
 from octoseg_app.controllers.segment import SegmentController
+from octoseg_app.controllers.similar import SimilarController
 from octoseg_app.controllers.teach import TeachController
 
 
@@ -28,6 +29,7 @@ class Controllers:
         self.edit = EditController(context)
         self.review = ReviewController(context)
         self.pick = PickController(context)
+        self.similar = SimilarController(context)
         self.regions = RegionController(context)
         self.scaling = ScalingController(context)
         self.teach = TeachController(context)
@@ -40,6 +42,7 @@ class Controllers:
         self.inventory.edit_requested.connect(self.edit.apply)
         self.edit.settled.connect(self.review.go_on)
         self.edit.points_settled.connect(self.review.go_on_from_points)
+        self.edit.points_settled.connect(self.similar.go_on)
         self.open.scaling_demo_opened.connect(self.compare.demonstrate)
         self.teach.ready_to_compare.connect(self.compare.old_against_taught)
         self.open.collection_found.connect(self.collection.open)

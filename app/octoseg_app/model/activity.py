@@ -18,6 +18,7 @@ class Activity(Flag):
     SWEEPING = auto()
     PREPARING_PICKS = auto()
     PICKING = auto()
+    FINDING_SIMILAR = auto()
     SCORING = auto()
     COMPARING = auto()
     FINDING_WORK = auto()

@@ -44,6 +44,7 @@ from octoseg_app.ui.panels.offer import Offer
 from octoseg_app.ui.panels.reviewing import ReviewStrip
 from octoseg_app.ui.panels.scaling import ScalingPanel
 from octoseg_app.ui.panels.sidebar import Sidebar
+from octoseg_app.ui.panels.similar import SimilarStrip
 from octoseg_app.ui.panels.status import Status
 from octoseg_app.ui.panels.welcome import Welcome
 from octoseg_app.ui.shortcuts import ShortcutForm
@@ -80,6 +81,7 @@ class MainWindow(QMainWindow):
         self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.inventory)
         self.offer = Offer(context, self.commands)
         self.review = ReviewStrip(context, controllers, self.commands)
+        self.similar = SimilarStrip(controllers.similar, self.commands)
         self.class_menu = ClassMenu(self, context, controllers.edit, self.commands)
         self.commands.menus["&Edit"].insertMenu(self.commands["delete"], self.class_menu)
         self.class_menu.keys_changed.connect(self.sidebar.classes.show_keys)
@@ -142,7 +144,8 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(centre)
         column.setSpacing(0)
         column.setContentsMargins(0, 0, 0, 0)
-        for strip in (self.banner, self.earlier_work, self.offer, self.frame_question, self.review):
+        strips = (self.banner, self.earlier_work, self.offer, self.frame_question)
+        for strip in (*strips, self.review, self.similar):
             column.addWidget(strip)
         column.addLayout(self._pages, stretch=1)
         self.setStatusBar(self.status)

@@ -9,7 +9,10 @@ from octoseg.scenes.generators import Generator
 GROUND, TREE, SHRUB = forest.CLASSES
 
 GENERATOR = Generator(
-    classes=forest.CLASSES, training_scene=forest.training_scene, survey=forest.survey
+    classes=forest.CLASSES,
+    training_scene=forest.training_scene,
+    survey=forest.survey,
+    click_training_weight=0.8,
 )
 PRESET = ModelSpec(
     name="forest",

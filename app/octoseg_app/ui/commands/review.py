@@ -14,14 +14,21 @@ from octoseg_app.ui.panels.reviewing import ask_for_confidence
 def review_commands(window: QWidget, context: Context, controllers: Controllers) -> list[Command]:
     edit = controllers.edit
     review = controllers.review
+    similar = controllers.similar
+    has_queue = rules.either(rules.has_instances, lambda _: bool(similar.queue))
+
+    def step(*, forward: bool) -> None:
+        (similar if similar.queue else review).step(forward=forward)
 
     def accept() -> None:
-        if rules.points_selected(context):
+        if similar.is_on_show:
+            edit.give_class(similar.class_name)
+        elif rules.points_selected(context):
             edit.approve_points()
         elif rules.some_selected(context):
             edit.approve(then=review.step)
         else:
-            review.step()
+            step(forward=True)
 
     def accept_all() -> None:
         if (least := ask_for_confidence(window, review)) is not None:
@@ -31,9 +38,9 @@ def review_commands(window: QWidget, context: Context, controllers: Controllers)
         Command(
             "next",
             "&Next",
-            run=review.step,
+            run=partial(step, forward=True),
             shortcut="]",
-            needs=[rules.can_edit, rules.has_instances],
+            needs=[rules.can_edit, has_queue],
             toolbar="edit",
             starts_group=True,
             tip="The next instance to review, the most doubtful first",
@@ -41,9 +48,9 @@ def review_commands(window: QWidget, context: Context, controllers: Controllers)
         Command(
             "previous",
             "&Previous",
-            run=partial(review.step, forward=False),
+            run=partial(step, forward=False),
             shortcut="[",
-            needs=[rules.can_edit, rules.has_instances],
+            needs=[rules.can_edit, has_queue],
         ),
         Command(
             "accept",
@@ -69,6 +76,14 @@ def review_commands(window: QWidget, context: Context, controllers: Controllers)
             shortcut="Ctrl+J",
             needs=[rules.can_edit],
             tip="The next-largest patch of points that are unlabelled or unreviewed",
+        ),
+        Command(
+            "find similar",
+            "Find &similar",
+            run=similar.find,
+            shortcut="Ctrl+F",
+            needs=[rules.can_edit, rules.either(rules.some_selected, rules.points_selected)],
+            tip="Propose other objects like the selected ones, to accept or skip",
         ),
         Command(
             "take",

@@ -37,6 +37,7 @@ class SplitViewport(QWidget):
         context.notifier.focus_requested.connect(self.frame_selection)
         controllers.open.scaling_demo_opened.connect(self._close_in)
         controllers.review.arrived.connect(self._inspect_selection)
+        controllers.similar.arrived.connect(self._inspect_selection)
 
     def reset_camera(self) -> None:
         self.first.orbit = Orbit(pivot=np.zeros(3))

@@ -1,0 +1,105 @@
+"""Find similar: a queue of proposed objects, each shown as selected points until it is settled."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Signal
+
+from octoseg.labels.indices import Indices
+from octoseg_app.controllers.context import Context, Controller
+from octoseg_app.controllers.runs import may_run_model
+from octoseg_app.jobs.similar import FindSimilar, Proposal
+
+
+class SimilarController(Controller):
+    place_changed = Signal()
+    arrived = Signal()  # at a proposal, which is now selected
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.queue: list[Proposal] = []  # the most similar first
+        self.place = 0
+        self.class_name = ""  # that accepting gives
+        context.changes.document.connect(self._forget)
+
+    @property
+    def is_on_show(self) -> bool:
+        """Whether the selection is still the proposal, even if the user has touched it up."""
+        return bool(self.queue and self._document.selection.mask[self._points].any())
+
+    def find(self) -> None:
+        """Like the selected points, or else like the selected instances."""
+        if not may_run_model(self._context):
+            return
+        document = self._document
+        labels = document.labelling.labels if document.labelling else None
+        name = self._workspace.class_name
+        first = []
+        if len(document.selection) or labels is None:
+            examples = [document.selection.indices]
+            first = [Proposal(examples[0], similarity=1)]  # or the user's selection would be lost
+        else:
+            chosen = [entry for entry in labels.instances if entry.id in document.pane.selected]
+            examples = [
+                np.flatnonzero(labels.instance == entry.id).astype(np.int32) for entry in chosen
+            ]
+            name = labels.classes[chosen[0].semantic]
+        reviewed = None if labels is None else labels.reviewed
+        request = FindSimilar(
+            side=document.pane.side,
+            cache=self._context.cache,
+            cloud=document.cloud,
+            spec=document.pane.spec,
+            examples=examples,
+            exclude=np.flatnonzero([] if reviewed is None else reviewed),
+        )
+        self._worker.submit(request, partial(self._begin, first, name))
+
+    def step(self, *, forward: bool = True) -> None:
+        self.place = max(self.place + (1 if forward else -1), 0)
+        self._show()
+
+    def go_on(self, settled: Indices) -> None:
+        """If they are of the proposal on show."""
+        if self.queue and np.isin(self._points, settled).any():
+            del self.queue[self.place]
+            self._show()
+
+    def end(self) -> None:
+        if self.is_on_show:
+            self._document.selection.clear()
+        self._forget()
+
+    @property
+    def _points(self) -> Indices:
+        return self.queue[self.place].points
+
+    def _begin(self, first: list[Proposal], name: str, found: list[Proposal]) -> None:
+        if not found:
+            self._notifier.hinted.emit("Nothing similar was found near the selection.")
+            return
+        self._document.review_place = None
+        self.queue = [*first, *found]
+        self.place = 0
+        self.class_name = name
+        self._show()
+
+    def _show(self) -> None:
+        """Passes over what has been edited, locked or hidden since the search."""
+        document = self._document
+        document.selection.clear()
+        document.select(())
+        while self.place < len(self.queue):
+            points = document.appearance.selectable(self._points, clicked=[])
+            if 2 * len(points) > len(self._points):
+                document.selection.add(points)
+                self.place_changed.emit()
+                self.arrived.emit()
+                return
+            del self.queue[self.place]
+        self._forget()
+        self._notifier.reported.emit("That was the last of the similar objects.")
+
+    def _forget(self) -> None:
+        self.queue = []
+        self.place_changed.emit()

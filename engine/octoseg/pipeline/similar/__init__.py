@@ -1,0 +1,1 @@
+"""Find similar: from a few objects to the others like them, without any teaching."""
