@@ -4,6 +4,8 @@ rename   the buildings in the western half of SCANS/aerial/suburb.laz become `ho
 aerial   ten pylons in a generated suburb
 indoor   ten traffic cones in generated rooms
 again    those cones, and then a second teaching that has none
+heaps    ten small heaps on real ground, among others that differ only in colour
+boulders ten of the boulders in SCANS/aerial/drone.laz
 """
 
 import argparse
@@ -20,6 +22,8 @@ from octoseg.metrics.buildings import building_instances
 from octoseg.metrics.evaluation import Prediction, evaluate
 from octoseg.metrics.truth import TruthOptions
 from octoseg.scenes.generators import generate
+from octoseg.training.teaching.crops import instance_members
+from tests.benchmarks import small_objects
 from tests.benchmarks.accuracy import CONDITIONS, aerial_scores, indoor_scores
 from tests.benchmarks.timing import hardware
 from tests.training.novelties import NOVELTIES, scan_with_novelties
@@ -98,9 +102,36 @@ def new_kind(kind, scans, folder, minutes):
         print("The check scans, as they are and disturbed:", *means)
 
 
+def small(case, scans, folder, minutes):
+    drone = small_objects.drone_scan(scans)
+    if case == "heaps":
+        (scan, labels), (other, truth) = (
+            small_objects.heaps(drone, side) for side in ("west", "east")
+        )
+    else:
+        scan = other = drone
+        labels = truth = small_objects.boulders(drone)
+    name = labels.classes[1]
+    with octoseg.Project.create(folder / "ten.octoseg", scan) as project:
+        for number in range(1, 11):
+            project.add_instance(labels.instance == number, name)
+    result = octoseg.Segmenter(other, teach([project.path], "aerial", minutes)).run()
+    is_named = result.semantic == result.classes.index(name)
+    found = instance_members(result.instance * is_named).values()  # the surest first
+    matched = small_objects.matches(found, truth.instance)
+    taught = 10 if other is scan else 0
+    matched = matched[(matched == 0) | (matched > taught)]
+    count = truth.instance.max() - taught
+    precisions = (matched > 0).cumsum() / np.arange(1, len(matched) + 1)
+    print(
+        f"{(matched > 0).sum()} of {count} others, and {(matched == 0).sum()} that match none;",
+        f"AP50 {precisions[matched > 0].sum() / count:.2f}",
+    )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("case", choices=["rename", "again", *NOVELTIES])
+    parser.add_argument("case", choices=["rename", "again", "heaps", "boulders", *NOVELTIES])
     parser.add_argument("scans", type=Path)
     parser.add_argument("--minutes", type=float, default=3)
     arguments = parser.parse_args()
@@ -108,6 +139,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         if arguments.case == "rename":
             rename(arguments.scans, Path(folder), arguments.minutes)
+        elif arguments.case in ("heaps", "boulders"):
+            small(arguments.case, arguments.scans, Path(folder), arguments.minutes)
         elif arguments.case == "again":
             again(Path(folder), arguments.minutes)
         else:

@@ -16,6 +16,7 @@ from octoseg.training.teaching.class_mapping import map_classes
 from octoseg.training.teaching.head_expansion import with_expanded_heads
 from octoseg.training.teaching.interpolation import nearest_interpolation
 from octoseg.training.teaching.labelled_scan import LabelledScan
+from octoseg.training.teaching.parts import NEVER_CHOSEN
 from octoseg.training.teaching.targets import training_example
 from tests.training.novelties import scan_with_novelties
 
@@ -96,7 +97,7 @@ def test_a_model_with_expanded_heads_says_the_same_until_it_is_taught(project, m
     project.set_class(ids_of(project.labels, "tree")[:4], "lime")
     base = load_model("aerial", method)
     mapping = mapped(project, method=method)[1]
-    expanded = with_expanded_heads(base, mapping, handicap=teacher.NEVER_CHOSEN)
+    expanded = with_expanded_heads(base, mapping, handicap=NEVER_CHOSEN)
     before, after = (
         octoseg.Segmenter(project.scan, model).run(min_size=6) for model in (base, expanded)
     )

@@ -17,7 +17,7 @@ from octoseg.scan.scan import Scan
 Z_BITS = 0x1249249249249249
 HALF_PRECISION_FROM = 8_000_000  # voxels
 DARK = 16  # of 255; darker colours are mostly noise
-FIELDS = {"color": "colour", "tones": "colour", "intensity": "intensity"}
+FIELDS = {"color": "colour", "tones": "colour", "grey": "colour", "intensity": "intensity"}
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,7 @@ FEATURES: dict[str, tuple[int, Callable[[Voxelized], Tensor]]] = {
     "near_heights": (2, partial(_heights, scales=2)),
     "tones": (4, _tones),
     "intensity": (1, _intensity),
+    "grey": (1, _intensity),  # in training, whose scenes have only colours
 }
 
 

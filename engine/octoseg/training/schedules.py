@@ -23,3 +23,11 @@ TEACHING = Schedule(
     steps_a_scene=8,
     scans_share=0.4,
 )
+SPECIALIST = Schedule(
+    phase=partial(_phase, instance_head_from=0.05),
+    rate=0.006,
+    head_boost=4,
+    warm_up_steps=15,
+    batch_share=0.22,
+    max_proposals=60,
+)

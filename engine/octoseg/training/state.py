@@ -10,6 +10,7 @@ from safetensors.torch import save
 from torch import nn
 
 from octoseg.errors import ModelError
+from octoseg.models.base import Network
 from octoseg.safe_write import replacing
 from octoseg.training.recipe import DEFAULT_MINUTES, Recipe
 
@@ -30,6 +31,12 @@ class TrainingState:
         if recipe.steps:
             return min(self.step / recipe.steps, 1.0)
         return min(self.seconds / 60 / (recipe.minutes or DEFAULT_MINUTES), 1.0)
+
+    @property
+    def average(self) -> Network:
+        network = self.networks["average"]
+        assert isinstance(network, Network)
+        return network
 
     @property
     def report(self) -> dict[str, float]:

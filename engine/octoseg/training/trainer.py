@@ -15,6 +15,7 @@ from octoseg.errors import ModelError, OverwriteError
 from octoseg.models.base import Network
 from octoseg.models.catalogue import SUFFIX
 from octoseg.models.files import has_spec, save_model
+from octoseg.models.spec import ModelSpec
 from octoseg.models.targets import Batch
 from octoseg.safe_write import make_folder
 from octoseg.training.curve import save_curve
@@ -55,6 +56,11 @@ def check_output(output: Path) -> None:
         raise ModelError(f"{output}: a model's name must end in {SUFFIX}")
 
 
+def check_replaceable(output: Path, spec: ModelSpec) -> None:
+    if output.exists() and not has_spec(output, spec):
+        raise OverwriteError(output, "it was not trained with these data and options")
+
+
 def fit(
     prepared: Preparation,
     output: Path,
@@ -64,8 +70,8 @@ def fit(
     overwrite: bool,
 ) -> TrainingState:
     """Without `overwrite`, only an earlier output of the same recipe is replaced."""
-    if not overwrite and output.exists() and not has_spec(output, prepared.network.spec):
-        raise OverwriteError(output, "it was not trained with these data and options")
+    if not overwrite:
+        check_replaceable(output, prepared.network.spec)
     folder = working_folder(output)
     checkpoint = folder / f"checkpoint{SUFFIX}"
     latest = folder / f"latest{SUFFIX}"

@@ -1,6 +1,7 @@
 """Scores of a model on labelled examples, through the same `Segmenter` that users run."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from octoseg.metrics.overlaps import Overlaps
 from octoseg.metrics.precision import average_precision
 from octoseg.models.base import Network
 from octoseg.models.targets import UNKNOWN_INSTANCE
+from octoseg.pipeline.result import Result
 from octoseg.pipeline.segmenter import Segmenter
 from octoseg.scan.colors import CHANNELS
 from octoseg.scan.scan import Scan
@@ -22,10 +24,15 @@ def scan_of(scene: Scene) -> Scan:
     return Scan.of_points(scene.points, **colors)
 
 
+def run_on(network: Network, scene: Scene, backend: str = "auto", **changes: Any) -> Result:
+    segmenter = Segmenter(scan_of(scene), network, device=network.device.type, backend=backend)
+    return segmenter.run(rotations=1, **changes)  # a consensus would cost several runs
+
+
 def validate(
-    network: Network, examples: Sequence[Example], backend: str = "auto"
+    network: Network, examples: Sequence[Example], backend: str = "auto", min_size: int = 50
 ) -> dict[str, float]:
-    """Mean class IoU, and AP50 pooled over objects."""
+    """Mean class IoU, and AP50 pooled over objects of at least `min_size` points."""
     if not examples:
         return {}
     count = len(network.spec.class_names)
@@ -33,9 +40,7 @@ def validate(
     overlaps = []
     for example in examples:
         scene = example.scene
-        result = Segmenter(
-            scan_of(scene), network, device=network.device.type, backend=backend
-        ).run()
+        result = run_on(network, scene, backend)
         allowed = np.pad(example.allowed, [(0, 0), (1, 0)])
         is_right = allowed[scene.semantic, result.semantic]
         truth = np.where(is_right, result.semantic, allowed.argmax(axis=1)[scene.semantic])
@@ -45,5 +50,5 @@ def validate(
         overlaps.append(Overlaps.between(predicted, true, scene.instance == UNKNOWN_INSTANCE))
     return {
         "mIoU": float(np.nanmean(class_ious(counts))),
-        "AP50": average_precision(overlaps, range(count), 0.5, min_size=50),
+        "AP50": average_precision(overlaps, range(count), 0.5, min_size=min_size),
     }

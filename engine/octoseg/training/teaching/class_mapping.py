@@ -48,13 +48,20 @@ def map_classes(samples: Sequence[PseudoLabelled], base: ModelSpec) -> ClassMapp
             if true and predicted and not is_group(name, base):
                 taken_for[name][classes[predicted - 1].name] += int(counts[true, predicted])
 
-    settings = Settings().changed(base.settings)
-    new = [name for name in taken_for if name not in {entry.name for entry in classes}]
-    classes += [_new_class(name, sizes[name], radius=settings.radius) for name in new]
-    smallest = min((_smallest(sizes[name]) for name in new if sizes[name]), default=np.inf)
+    renamed = replace(base, classes=tuple(classes))
+    new = {name: sizes[name] for name in taken_for if name not in renamed.class_names}
+    return ClassMapping(with_new_classes(renamed, new), renames, dict(taken_for))
+
+
+def with_new_classes(spec: ModelSpec, sizes: dict[str, list[InstanceSize]]) -> ModelSpec:
+    """The least size of an instance is lowered to suit them."""
+    settings = Settings().changed(spec.settings)
+    added = [_new_class(name, of_class, radius=settings.radius) for name, of_class in sizes.items()]
+    smallest = min(map(_smallest, filter(None, sizes.values())), default=np.inf)
     min_size = int(max(min(settings.min_size, smallest / 2), 2))
-    spec = replace(base, classes=tuple(classes), settings={**base.settings, "min_size": min_size})
-    return ClassMapping(spec, renames, dict(taken_for))
+    return replace(
+        spec, classes=(*spec.classes, *added), settings={**spec.settings, "min_size": min_size}
+    )
 
 
 def _smallest(sizes: list[InstanceSize]) -> float:
@@ -67,7 +74,7 @@ def _new_class(name: str, sizes: list[InstanceSize], radius: float) -> ClassSpec
     """Votes scatter with an object's size, and must not reach those of its neighbour."""
     if not sizes:
         return ClassSpec(name, is_object=False)
-    voxels, spreads, gaps = np.array(sizes).T
+    voxels, spreads, gaps, *_ = np.array(sizes).T
     wanted = min(0.3 * np.median(spreads), 0.2 * gaps.min())
     return ClassSpec(
         name,

@@ -51,7 +51,7 @@ def crops_of(labelled: LabelledScan, spec: ModelSpec, *, source: int, most: int)
     if len(seeds) > MAX_SEEDS:
         seeds = seeds[rng.integers(len(seeds), size=MAX_SEEDS)]
     seed_classes = labels.semantic[owner[seeds]]
-    held_ids = _held_back_ids(labels, is_truth)
+    held_ids = held_back_ids(labels, is_truth)
     x, y = np.ascontiguousarray(points[:, :2].T)
     is_open = np.ones(len(seeds), dtype=bool)
     taken = np.zeros(len(labels.classes))
@@ -74,7 +74,7 @@ def crops_of(labelled: LabelledScan, spec: ModelSpec, *, source: int, most: int)
 
         near = np.flatnonzero((x > middle[0] - half) & (x < middle[0] + half))
         near = near[(np.abs(y[near] - middle[1]) < half) & is_used[near]]
-        near = _thinned(rng, near, points, size)
+        near = thinned(rng, near, points, size)
         if len(near) == 0:
             continue
         rows = owner[near]
@@ -98,7 +98,7 @@ def crops_of(labelled: LabelledScan, spec: ModelSpec, *, source: int, most: int)
         )
 
 
-def _held_back_ids(labels: Labels, is_truth: NDArray[np.bool_]) -> list[int]:
+def held_back_ids(labels: Labels, is_truth: NDArray[np.bool_]) -> list[int]:
     reviewed = set(np.unique(labels.instance[is_truth]).tolist())
     held = []
     for semantic in range(len(labels.classes)):
@@ -109,9 +109,17 @@ def _held_back_ids(labels: Labels, is_truth: NDArray[np.bool_]) -> list[int]:
     return held
 
 
-def _thinned(
+def thinned(
     rng: Rng, indices: NDArray[np.intp], points: NDArray[np.float32], size: float
 ) -> NDArray[np.intp]:
     cells = np.floor(points[indices] / size).astype(np.int64) @ (1, 2**20, 2**40)
     _, cell, counts = np.unique(cells, return_inverse=True, return_counts=True)
     return indices[rng.random(len(indices)) * counts[cell] < MOST_POINTS_A_VOXEL]
+
+
+def instance_members(instance: NDArray[np.int32]) -> dict[int, NDArray[np.intp]]:
+    """The points of each id above 0."""
+    points = np.flatnonzero(instance > 0)
+    points = points[instance[points].argsort(kind="stable")]
+    ids, starts = np.unique(instance[points], return_index=True)
+    return dict(zip(ids.tolist(), np.split(points, starts[1:]), strict=False))

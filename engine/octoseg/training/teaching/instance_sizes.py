@@ -8,7 +8,9 @@ import numpy as np
 import torch
 from scipy.spatial import KDTree
 
+from octoseg.ops import knn
 from octoseg.ops.cells import voxelize
+from octoseg.pipeline.similar.likeness import diagonal
 from octoseg.training.teaching.crops import Crop
 
 
@@ -16,6 +18,8 @@ class InstanceSize(NamedTuple):
     voxels: int
     spread: float  # mean metres from its centre
     gap: float  # to the centre of the next of its class
+    diagonal: float  # of its box
+    spacing: float  # between its points, or infinite if they are too few
 
 
 def instance_sizes(crops: Iterable[Crop], voxel_size: float) -> dict[str, list[InstanceSize]]:
@@ -33,6 +37,8 @@ def instance_sizes(crops: Iterable[Crop], voxel_size: float) -> dict[str, list[I
                     voxels=len(voxelize(torch.from_numpy(points), voxel_size)),
                     spread=float(np.linalg.norm(points - centre, axis=1).mean()),
                     gap=gap,
+                    diagonal=diagonal(points),
+                    spacing=_spacing(points),
                 )
                 key = (crop.source, int(number), crop.classes[semantic])
                 best[key] = max(best.get(key, found), found)
@@ -40,3 +46,8 @@ def instance_sizes(crops: Iterable[Crop], voxel_size: float) -> dict[str, list[I
     for (_, _, name), size in best.items():
         by_class[name].append(size)
     return by_class
+
+
+def _spacing(points: np.ndarray) -> float:
+    """On a surface, a point's fourth neighbour is a little over one mean spacing away."""
+    return float(np.median(knn(points, 5)[1][:, -1])) / 1.2

@@ -1,6 +1,6 @@
 """From the user's labels to a network and its batches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,6 @@ from octoseg.formats.files import PathLike
 from octoseg.models.base import Network
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.batch_norm import NormReLU
-from octoseg.pipeline.segmenter import Segmenter
 from octoseg.progress import Tick, no_tick
 from octoseg.project.project import Project
 from octoseg.registry import DOMAINS
@@ -27,7 +26,7 @@ from octoseg.training.teaching.crops import PseudoLabelled, crops_of
 from octoseg.training.teaching.exemplars import exemplars_of, with_exemplars
 from octoseg.training.teaching.head_expansion import with_expanded_heads
 from octoseg.training.teaching.labelled_scan import LabelledScan
-from octoseg.training.validation import scan_of
+from octoseg.training.validation import run_on
 
 MOST_CROPS = 120
 FEWEST_CROPS_A_SCAN = 6
@@ -47,21 +46,15 @@ def pseudo_label(
     tick: Tick = no_tick,
 ) -> list[PseudoLabelled]:
     """Crops of the sources, with one scan in memory at a time."""
-    listed: list[Project | LabelledScan | Path] = []
-    for source in sources:
-        listed += (
-            [source] if isinstance(source, Project | LabelledScan) else labelled_paths(Path(source))
-        )
+    entries = listed(sources)
     samples = []
-    most = max(MOST_CROPS // max(len(listed), 1), FEWEST_CROPS_A_SCAN)
-    for index, entry in enumerate(listed):
-        tick(index / len(listed))
-        crops = crops_of(_opened(entry, fields), base.spec, source=index, most=most)
+    most = max(MOST_CROPS // max(len(entries), 1), FEWEST_CROPS_A_SCAN)
+    for index, labelled in enumerate(opened(entries, fields)):
+        tick(index / len(entries))
+        crops = crops_of(labelled, base.spec, source=index, most=most)
         for count, crop in enumerate(crops):
-            tick((index + count / most) / len(listed))
-            scan = scan_of(crop.scene)
-            result = Segmenter(scan, base, device=base.device.type, backend=backend).run()
-            samples.append(PseudoLabelled(crop, result))
+            tick((index + count / most) / len(entries))
+            samples.append(PseudoLabelled(crop, run_on(base, crop.scene, backend)))
     return samples
 
 
@@ -107,10 +100,26 @@ def prepare_teaching(
     )
 
 
-def _opened(source: Project | LabelledScan | Path, fields: LabelFields | None) -> LabelledScan:
-    if isinstance(source, Project):
-        return LabelledScan(source.scan, source.labels)
-    return source if isinstance(source, LabelledScan) else LabelledScan.of_file(source, fields)
+def listed(sources: Sequence[Source]) -> list[Source]:
+    """One entry a scan."""
+    entries: list[Source] = []
+    for source in sources:
+        entries += (
+            [source] if isinstance(source, Project | LabelledScan) else labelled_paths(Path(source))
+        )
+    return entries
+
+
+def opened(entries: Sequence[Source], fields: LabelFields | None) -> Iterator[LabelledScan]:
+    for entry in entries:
+        if isinstance(entry, Project):
+            yield LabelledScan(entry.scan, entry.labels)
+        else:
+            yield (
+                entry
+                if isinstance(entry, LabelledScan)
+                else LabelledScan.of_file(Path(entry), fields)
+            )
 
 
 def _class_weights(dataset: BatchDataset, first_new: int) -> Tensor:
