@@ -3,14 +3,25 @@ project(octoseg LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 find_package(OpenMP)
 
+# For `octoseg doctor`.
+if(NOT OCTO_COMPILER)
+  set(OCTO_COMPILER "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+if(OpenMP_CXX_FOUND)
+  set(OCTO_BUILD "${OCTO_COMPILER}, with OpenMP")
+else()
+  set(OCTO_BUILD "${OCTO_COMPILER}, with C++ threads")
+endif()
+
 # One module per instruction set, so that no wide instruction can leak into a narrower build.
 function(add_kernels name)
   nanobind_add_module(${name} NOMINSIZE csrc/cpu/bindings.cpp)
-  target_compile_definitions(${name} PRIVATE OCTO_MODULE=${name})
+  target_compile_definitions(${name} PRIVATE OCTO_MODULE=${name} OCTO_BUILD="${OCTO_BUILD}")
   target_compile_options(${name} PRIVATE ${ARGN})
   if(NOT MSVC)
     # No contraction: distances must round alike on every device.

@@ -65,6 +65,7 @@ void cast_rays(int threads, int64 count, const float* origins, const float* dire
 }  // namespace
 
 NB_MODULE(OCTO_MODULE, module) {
+    module.doc() = OCTO_BUILD;
     module.attr("LANES") = kLanes;
     module.attr("NORM_ROWS") = kNormRows;
 #define OCTO_BIND(name, grain) bind_kernel<name>(module, #name, grain, name);

@@ -59,6 +59,7 @@ def _checks() -> Iterator[tuple[str, str]]:
         "CPU kernels",
         f"{cpu_kernels.__name__.rpartition('_')[2]}, {torch.get_num_threads()} threads",
     )
+    yield "Built by", str(cpu_kernels.__doc__)
     fault = disagreement(CPU, "torch")
     yield "CPU self-test", f"{fault} disagrees with the plain reference" if fault else "passed"
     for index in range(0 if why_no_cuda() else torch.cuda.device_count()):

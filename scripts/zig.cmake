@@ -1,0 +1,10 @@
+# Zig as the C++ compiler, linker and archiver. build_backend.py says where it is.
+set(CMAKE_CXX_COMPILER "$ENV{OCTOSEG_ZIG}" c++)
+set(CMAKE_CXX_FLAGS_INIT "-mcpu=baseline")  # by default, Zig builds for this very processor
+set(CMAKE_AR "$ENV{OCTOSEG_ZIG}" CACHE FILEPATH "")
+set(CMAKE_CXX_ARCHIVE_CREATE "<CMAKE_AR> ar qcs <TARGET> <OBJECTS>")
+set(CMAKE_CXX_ARCHIVE_APPEND "<CMAKE_AR> ar qs <TARGET> <OBJECTS>")
+set(CMAKE_CXX_ARCHIVE_FINISH "")
+set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
+set(CMAKE_DISABLE_FIND_PACKAGE_OpenMP ON)
+set(OCTO_COMPILER "Zig, which the install fetched")
