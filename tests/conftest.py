@@ -37,6 +37,7 @@ def suburb():
 @pytest.fixture(autouse=True)
 def private_user_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "data"))
 
 
 @pytest.fixture

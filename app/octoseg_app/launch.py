@@ -1,5 +1,6 @@
 """The `octoseg` program: a command if one is named, otherwise the window."""
 
+import io
 import sys
 from pathlib import Path
 
@@ -8,7 +9,12 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments and not _is_scan(arguments[0]):
         from octoseg import cli
+        from octoseg_app.desktop.command import launcher
 
+        # On Windows, a pipe or a file has the local code page, which cannot spell every name.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        cli.app.command()(launcher)
         cli.main()
         return
     if not all(map(_is_scan, arguments)):
@@ -31,4 +37,4 @@ def _is_scan(word: str) -> bool:
         return True
     from octoseg.cli import COMMANDS
 
-    return word not in COMMANDS and Path(word).exists()
+    return word not in (*COMMANDS, "launcher") and Path(word).exists()

@@ -1,5 +1,7 @@
 """The OpenGL that the window would get. `octoseg doctor` runs this."""
 
+from functools import cache
+
 from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
 GL_RENDERER = 0x1F01
@@ -12,6 +14,7 @@ ADVICE = (
 )
 
 
+@cache  # so that it never takes the context from a window that is drawing
 def describe() -> str | None:
     """None if there is none that will do."""
     context = QOpenGLContext()

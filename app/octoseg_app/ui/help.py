@@ -1,4 +1,4 @@
-"""The guide and the list of keys, each in a window of its own."""
+"""The guide, the list of keys and the bug report, each in a window of its own."""
 
 from html import escape
 from typing import Any
@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QTextBrowser
 
 from octoseg.data import RESOURCES
+from octoseg_app.controllers.context import Context
 from octoseg_app.ui.actions import Command
 
 DOCS = RESOURCES.parent / "docs"
@@ -42,10 +43,11 @@ class HelpPage(QTextBrowser):
         return picture
 
 
-def help_commands(window: QMainWindow) -> list[Command]:
+def help_commands(window: QMainWindow, context: Context) -> list[Command]:
     return [
         Command("guide", "&Guide", run=lambda: show_guide(window), shortcut="F1"),
         Command("keys", "&Keys", run=lambda: show_keys(window), shortcut="Ctrl+/"),
+        Command("report", "&Report a problem...", run=lambda: show_report(window, context)),
     ]
 
 
@@ -53,6 +55,12 @@ def show_guide(window: QMainWindow) -> None:
     page = HelpPage(window, "Octoseg guide")
     page.setSource(QUrl.fromLocalFile(DOCS / "guide.md"))
     page.show()
+
+
+def show_report(window: QMainWindow, context: Context) -> None:
+    from octoseg_app.ui.report import ReportDialog  # it would slow the start
+
+    ReportDialog(window, context).show()
 
 
 def show_keys(window: QMainWindow) -> None:

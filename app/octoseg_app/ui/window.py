@@ -165,7 +165,7 @@ class MainWindow(QMainWindow):
             "&Run": run_commands(context, controllers, self.sidebar),
             "&Compare": compare_commands(controllers),
             "Vie&w": view_commands(context, controllers, self.viewport),
-            "&Help": help_commands(self),
+            "&Help": help_commands(self, context),
         }
         return Actions(self, context, menus, self._make_toolbars())
 

@@ -4,7 +4,7 @@ import platform
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -34,40 +34,47 @@ def doctor(
     """Report versions, OpenGL, the GPU and its self-test."""
     if output and not compile_for:
         raise OctosegError("-o goes with --compile-for")
-    for name, text in _compile(compile_for, output) if compile_for else _checks():
-        typer.echo(f"{name:19} {text}")
+    for line in as_lines(_compile(compile_for, output) if compile_for else _checks()):
+        typer.echo(line)
 
 
-def _checks() -> Iterator[tuple[str, str]]:
+def as_lines(facts: Iterable[tuple[str, str]]) -> Iterator[str]:
+    return (f"{name:19} {text}" for name, text in facts)
+
+
+def versions() -> Iterator[tuple[str, str]]:
+    """Like `hardware`, this goes into bug reports, and so must hold nothing private."""
     yield "Python", f"{platform.python_version()} on {platform.platform()}"
     for package in PACKAGES:
-        yield (
-            package,
-            next(
-                (found.version for found in metadata.distributions(name=package)), "not installed"
-            ),
-        )
-    yield "OpenGL", _opengl()
+        found = (entry.version for entry in metadata.distributions(name=package))
+        yield package, next(found, "not installed")
 
+
+def hardware() -> Iterator[tuple[str, str]]:
     import torch
 
     from octoseg.ops.launch import cpu_kernels
-    from octoseg.ops.placement import CPU, choose_placement, why_no_cuda
-    from octoseg.ops.self_test import disagreement
+    from octoseg.ops.placement import why_no_cuda
 
-    yield (
-        "CPU kernels",
-        f"{cpu_kernels.__name__.rpartition('_')[2]}, {torch.get_num_threads()} threads",
-    )
+    instructions = cpu_kernels.__name__.rpartition("_")[2]
+    yield "CPU kernels", f"{instructions}, {torch.get_num_threads()} threads"
     yield "Built by", str(cpu_kernels.__doc__)
-    fault = disagreement(CPU, "torch")
-    yield "CPU self-test", f"{fault} disagrees with the plain reference" if fault else "passed"
     for index in range(0 if why_no_cuda() else torch.cuda.device_count()):
         card = torch.cuda.get_device_properties(index)
-        yield (
-            "GPU",
-            f"{card.name}, sm_{card.major}{card.minor}, {card.total_memory / 2**30:.0f} GiB",
-        )
+        memory = f"{card.total_memory / 2**30:.0f} GiB"
+        yield "GPU", f"{card.name}, sm_{card.major}{card.minor}, {memory}"
+
+
+def _checks() -> Iterator[tuple[str, str]]:
+    yield from versions()
+    yield "OpenGL", _opengl()
+    yield from hardware()
+
+    from octoseg.ops.placement import CPU, choose_placement
+    from octoseg.ops.self_test import disagreement
+
+    fault = disagreement(CPU, "torch")
+    yield "CPU self-test", f"{fault} disagrees with the plain reference" if fault else "passed"
     placement = choose_placement()
     yield (
         "GPU self-test",
@@ -79,7 +86,10 @@ def _checks() -> Iterator[tuple[str, str]]:
 def _opengl() -> str:
     """In a process of its own: Qt aborts where it finds no display, and the engine has no Qt."""
     probe = subprocess.run(
-        [sys.executable, "-m", "octoseg_app.opengl"], capture_output=True, text=True, check=False
+        [sys.executable, "-P", "-m", "octoseg_app.opengl"],
+        capture_output=True,
+        text=True,
+        check=False,
     )
     return (
         probe.stdout.strip() or "unavailable: Qt could not start, so the window will not open here"
