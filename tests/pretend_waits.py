@@ -12,7 +12,7 @@ import octoseg
 from tests import pretend_gpu
 from tests.pretend_gpu import INDEXING, is_flagged, tensors_in
 
-MOST_WAITS = 66  # besides those of the `torch` back end, which is only for old cards
+MOST_WAITS = 56  # besides those of the `torch` back end, which is only for old cards
 # The host needs their result, or its size.
 BLOCKING = (
     "item", "is_nonzero", "_local_scalar_dense", "equal", "nonzero", "masked_select", "bincount",

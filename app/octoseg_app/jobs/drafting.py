@@ -37,7 +37,7 @@ class EarlyDraft:
             remove_leftovers(self._folder)
             hidden = cleanup.enter_context(staging_folder(self._folder))
             project = Project.create(hidden / f"draft{SUFFIX}", self.cloud.scan)
-            cleanup.callback(lambda: project.path.parent == hidden and project.close())
+            cleanup.callback(lambda: project.close() if project.path.parent == hidden else None)
             self._made = project, taken(project, self.cloud, self.shown, tick)
             self._cleanup = cleanup.pop_all()
 

@@ -4,6 +4,7 @@ import atexit
 import ctypes
 import gc
 import platform
+import sys
 
 # glibc's names for the parameters of `mallopt`.
 M_TRIM_THRESHOLD = -1
@@ -15,6 +16,7 @@ def tune_process(command: str) -> None:
     # imported, and again at the exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    sys.setswitchinterval(0.0002)  # or a thread of NumPy calls waits 5 ms after each
     if command == "segment":
         _reuse_freed_memory()
 

@@ -59,7 +59,11 @@ def write_las(
             for begin in range(0, size, POINTS_A_CALL):
                 tick((done + begin) / count)
                 part = slice(begin, min(begin + POINTS_A_CALL, size))
-                writer.write_points(_records(first.header, layout, part))
+                if layout.original and layout.original.layers:
+                    added = {name: values[part] for name, values in layout.columns.items()}
+                    writer.write(layout.original.points[part], added)
+                else:
+                    writer.write_points(_records(first.header, layout, part))
             done += size
         opened.close()
         assert first is not None
@@ -79,7 +83,6 @@ def _layout(scan: Scan, labels: Labels) -> Layout:
     original = scan.original if isinstance(scan.original, LasOriginal) else None
     if original:
         header, extra_names, descriptions = _as_before(scan, original, list(label_columns))
-        extra_names = {} if original.layers else extra_names
         columns: Columns = {}
         names = kept_fields(scan, reserved=label_columns)
     else:

@@ -19,6 +19,7 @@ import laspy
 import lazrs
 import numpy as np
 from laspy.vlrs.known import LasZipVlr
+from numpy.typing import NDArray
 
 from octoseg.errors import ScanError
 
@@ -26,7 +27,7 @@ STANDARD_LAYERS = {6: 9, 7: 10, 8: 11}  # by point format
 STAND_IN_FORMAT = 6
 STAND_IN_BYTES = 30
 # The coding of extra bytes depends on the scanner channel, and on nothing else of the point.
-CHANNEL_BYTE = 15
+STAND_IN = [("before", "V15"), ("channel", "u1"), ("after", "V14")]
 CHANNEL_BITS = 0b0011_0000
 # Parts of the record that describes the compression.
 CODER = slice(0, 4)
@@ -75,8 +76,9 @@ class LayerWriter:
         self._layers = layers
         self._waiting = deque(layers.chunks)
         self._written: list[tuple[int, int]] = []
-        self._added, self._order = _extra_bytes(layers.header, header, names)
-        self._stand_ins = np.empty((0, STAND_IN_BYTES + len(self._added)), np.uint8)
+        self._stand_in_type, self._order = _extra_bytes(layers.header, header, names)
+        self._added_bytes = self._stand_in_type.itemsize - STAND_IN_BYTES
+        self._stand_ins = np.empty((0, self._stand_in_type.itemsize), np.uint8)
         self._description = bytearray(_description_for(header.point_format))
         self._description[CHUNK_SIZE] = _description_in(layers.header)[CHUNK_SIZE]
         self._header = deepcopy(header)
@@ -86,15 +88,15 @@ class LayerWriter:
         self._header.write_to(stream)
         stream.write(bytes(8))  # for where the table of chunks begins
 
-    def write_points(self, points: laspy.PackedPointRecord) -> None:
+    def write(self, points: laspy.PackedPointRecord, added: Mapping[str, NDArray[Any]]) -> None:
+        """The file's next points, and the fields that they gain."""
         self._header.grow(points)
-        records = points.array.view(np.uint8).reshape(len(points), -1)
-        stand_ins = np.zeros((len(points), self._stand_ins.shape[1]), np.uint8)
-        stand_ins[:, CHANNEL_BYTE] = records[:, CHANNEL_BYTE] & CHANNEL_BITS
-        stand_ins[:, STAND_IN_BYTES:] = records[:, self._added.start : self._added.stop]
-        self._stand_ins = (
-            np.concatenate([self._stand_ins, stand_ins]) if len(self._stand_ins) else stand_ins
-        )
+        stand_ins = np.zeros(len(points), self._stand_in_type)
+        stand_ins["channel"] = points.array["classification_flags"] & CHANNEL_BITS
+        for name, values in added.items():
+            stand_ins[name] = values
+        rows = stand_ins.view(np.uint8).reshape(len(points), -1)
+        self._stand_ins = np.concatenate([self._stand_ins, rows]) if len(self._stand_ins) else rows
         self._write_whole_chunks()
 
     def __enter__(self) -> Self:
@@ -126,7 +128,7 @@ class LayerWriter:
                 self._written.append((count, self._stream.write(merged)))
 
     def _compressed(self, parts: list[Any]) -> list[bytes]:
-        layout = lazrs.LazVlr.new_for_compression(STAND_IN_FORMAT, len(self._added), True)
+        layout = lazrs.LazVlr.new_for_compression(STAND_IN_FORMAT, self._added_bytes, True)
         stream = io.BytesIO()
         compressor = lazrs.ParLasZipCompressor(stream, layout)
         compressor.reserve_offset_to_chunk_table()
@@ -142,7 +144,7 @@ class LayerWriter:
         first, layers, extra = _parsed(
             theirs, point_format.id, point_format.num_standard_bytes, point_format.num_extra_bytes
         )
-        extra += _parsed(ours, STAND_IN_FORMAT, STAND_IN_BYTES, len(self._added))[2]
+        extra += _parsed(ours, STAND_IN_FORMAT, STAND_IN_BYTES, self._added_bytes)[2]
         first += bytes(extra[index][0] for index in self._order)
         layers += [extra[index][1] for index in self._order]
         sizes = struct.pack(f"<{len(layers) + 1}I", count, *map(len, layers))
@@ -166,22 +168,22 @@ def _parsed(
 
 def _extra_bytes(
     source: laspy.LasHeader, target: laspy.LasHeader, names: Mapping[str, str]
-) -> tuple[range, list[int]]:
-    """Where our bytes lie in a new record; and its extra bytes, among the old and then ours."""
+) -> tuple[np.dtype[Any], list[int]]:
+    """The type of a stand-in; and a new record's extra bytes, among the old and then ours."""
     old_fields = source.point_format.dtype().fields
-    new_fields = target.point_format.dtype().fields
+    new_type = target.point_format.dtype()
     old_names = {new: old for old, new in names.items()}
-    added: list[int] = []
+    stand_in: list[tuple[str, Any]] = list(STAND_IN)
     order: list[int] = []
     for name in target.point_format.extra_dimension_names:
-        kind, offset = new_fields[name]
         if name in old_names:
             start = old_fields[old_names[name]][1] - source.point_format.num_standard_bytes
         else:
-            start = source.point_format.num_extra_bytes + len(added)
-            added += range(offset, offset + kind.itemsize)
-        order += range(start, start + kind.itemsize)
-    return range(added[0], added[-1] + 1), order
+            added = np.dtype(stand_in).itemsize - STAND_IN_BYTES
+            start = source.point_format.num_extra_bytes + added
+            stand_in.append((name, new_type[name]))
+        order += range(start, start + new_type[name].itemsize)
+    return np.dtype(stand_in), order
 
 
 def _description_in(header: laspy.LasHeader) -> bytes:

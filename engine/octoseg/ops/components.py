@@ -10,7 +10,7 @@ from torch import Tensor
 from octoseg.errors import SettingsError
 from octoseg.ops.cells import Cells, bounds, fit_boxes, gather_points
 from octoseg.ops.launch import count_up, empty_indices, launch
-from octoseg.ops.morton import LAST_CELL, cell_keys, encode, find_runs
+from octoseg.ops.morton import LAST_CELL, cell_keys, count_runs, encode, find_runs, sort_keys
 from octoseg.ops.neighbours import neighbour_map
 from octoseg.ops.octree import build_octree, sort_by_position
 from octoseg.ops.search import nearest_places, squared
@@ -25,9 +25,12 @@ def fused_components(points: Tensor, radius: float) -> Tensor:
     """Join every pair within the radius, without listing them."""
     if len(points) == 0:
         return empty_indices(points, 0)
-    leaves = Cells.of_keys(_leaf_keys(points, radius))
-    points = gather_points(points, leaves.order)
-    blocks = find_runs(leaves.keys, levels_up=1)
+    keys, order = sort_keys(_leaf_keys(points, radius))
+    leaf_count, block_count = count_runs(keys, levels=2)
+    runs = find_runs(keys, run_count=leaf_count)
+    leaves = Cells(runs.keys, runs.starts, order)
+    points = gather_points(points, order)
+    blocks = find_runs(leaves.keys, levels_up=1, run_count=block_count)
     parents = count_up(points, len(leaves))
     launch(
         "join_leaves",

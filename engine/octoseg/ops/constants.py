@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.utils.weak import WeakIdKeyDictionary
 
-_derived = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
+_derived = WeakIdKeyDictionary()
 
 
 def constant(values: Iterable[float], like: Tensor) -> Tensor:
@@ -27,7 +27,7 @@ def derived(make: Callable[[], Tensor], *weights: Tensor) -> Tensor:
         forget(weights[0])
         return make()
     state = [(weight.data_ptr(), weight._version) for weight in weights]
-    kept = _derived.get(weights[0])  # type: ignore[no-untyped-call]
+    kept = _derived.get(weights[0])
     if kept is None or kept[0] != state:
         kept = _derived[weights[0]] = state, make()
     return kept[1]
@@ -35,4 +35,4 @@ def derived(make: Callable[[], Tensor], *weights: Tensor) -> Tensor:
 
 def forget(weight: Tensor) -> None:
     """For training, in which not every change of a tensor shows in its version."""
-    _derived.pop(weight, None)  # type: ignore[no-untyped-call]
+    _derived.pop(weight, None)

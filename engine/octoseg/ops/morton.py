@@ -68,14 +68,24 @@ class Runs:
         return len(self.keys)
 
 
-def find_runs(keys: Tensor, levels_up: int = 0) -> Runs:
+def count_runs(keys: Tensor, levels: int) -> list[int | None]:
+    """For `find_runs`, at so many levels from 0 up, with one wait for a GPU. The CPU needs none."""
+    if not keys.is_cuda or len(keys) == 0:
+        return [None] * levels
+    differences = keys[1:] ^ keys[:-1]
+    counts = [(differences >= 8**level).sum() + 1 for level in range(levels)]
+    return list(torch.stack(counts).tolist())
+
+
+def find_runs(keys: Tensor, levels_up: int = 0, run_count: int | None = None) -> Runs:
     """Split sorted keys by their ancestor `levels_up` levels above."""
     count = len(keys)
     shift = 3 * levels_up
     runs_so_far = empty_indices(keys, count)
     launch("mark_runs", count, keys, shift, runs_so_far)
     runs_so_far.cumsum_(0)
-    run_count = int(runs_so_far[-1]) if count else 0
+    if run_count is None:
+        run_count = int(runs_so_far[-1]) if count else 0
     runs = Runs(keys.new_empty(run_count), runs_so_far.new_zeros(run_count + 1))
     launch("list_runs", count, keys, count, shift, runs_so_far, runs.keys, runs.starts)
     return runs

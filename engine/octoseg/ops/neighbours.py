@@ -21,8 +21,8 @@ class Coarsening:
     parents: Tensor  # (8, fine cells), one entry a cell
 
 
-def coarsen(keys: Tensor) -> Coarsening:
-    runs = find_runs(keys, levels_up=1)
+def coarsen(keys: Tensor, coarse_count: int | None = None) -> Coarsening:
+    runs = find_runs(keys, levels_up=1, run_count=coarse_count)
     children = empty_indices(keys, 8, len(runs)).fill_(-1)
     parents = empty_indices(keys, 8, len(keys)).fill_(-1)
     launch("link_children", len(runs), keys, len(keys), runs.starts, len(runs), children, parents)

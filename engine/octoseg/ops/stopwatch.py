@@ -28,6 +28,6 @@ class Stopwatch:
     def _now(self) -> "float | torch.cuda.Event":
         if self._device.type != "cuda":
             return time.perf_counter()
-        event = torch.cuda.Event(enable_timing=True)  # type: ignore[no-untyped-call]
+        event = torch.cuda.Event(enable_timing=True)
         event.record()  # on the current device, which is the one that runs are placed on
         return event

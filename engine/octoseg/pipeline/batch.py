@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -210,10 +211,12 @@ def segment_scan(task: Task, progress: Progress) -> TaskOutcome:
         check_adjoining(scan, advice=JOIN_ADVICE)
     if not task.as_masks:
         exports.check_ahead(scan, task.destination, task.inventory, overwrite=task.overwrite)
-    model, why = (spec.model, "") if spec.model else choose_model(scan)
     progress("loading the model", 0)
-    from octoseg.pipeline.segmenter import Segmenter
-
+    with ThreadPoolExecutor(1) as beside:  # importing torch takes a second, and only one core
+        centred = beside.submit(lambda: scan.local_points)
+        from octoseg.pipeline.segmenter import Segmenter
+    centred.result()
+    model, why = (spec.model, "") if spec.model else choose_model(scan)
     segmenter = Segmenter.from_spec(scan, replace(spec, model=model))
     result = segmenter.run(progress=progress, **spec.changes)
     report = result.report()

@@ -54,8 +54,8 @@ class Step:
 
     @classmethod
     def of_no_points(cls, title: str) -> "Step":
-        indices, *columns = (np.empty(0, kind) for kind in (np.int32, *COLUMN_TYPES))
-        return cls(title, indices, (tuple(columns), tuple(columns)))
+        columns = tuple(np.empty(0, kind) for kind in COLUMN_TYPES)
+        return cls(title, np.empty(0, np.int32), (columns, columns))
 
     def parts(self) -> Iterator["Step"]:
         yield self

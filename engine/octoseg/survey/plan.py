@@ -10,6 +10,8 @@ from octoseg.survey.adjacency import surveys_among
 from octoseg.survey.running import Finished, Runner, run_survey
 from octoseg.survey.sizes import fits_whole
 
+MOST_POINTS_A_BYTE = 4  # of any real scan; it spares opening each of a batch's small files
+
 
 def run_batch(
     tasks: Sequence[Task], run: Runner, tell: Callable[[str], None], *, separate: bool, redo: bool
@@ -31,5 +33,8 @@ def _may_stream(task: Task) -> bool:
 
 
 def _is_too_large(task: Task) -> bool:
-    counts = list(map(streamable_count, task.sources)) if _may_stream(task) else [0]
+    sizes = (source.stat().st_size for source in task.sources if source.is_file())
+    if not _may_stream(task) or fits_whole(MOST_POINTS_A_BYTE * sum(sizes), task):
+        return False
+    counts = list(map(streamable_count, task.sources))
     return all(counts) and not fits_whole(sum(counts), task)

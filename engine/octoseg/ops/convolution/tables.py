@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from octoseg.ops.convolution.interface import Level, activate, finish
+from octoseg.ops.morton import count_runs
 from octoseg.ops.neighbours import coarsen, inherit_map, neighbour_map
 
 
@@ -76,8 +77,8 @@ class _Convolution(torch.autograd.Function):
 
 def table_levels(kernels: Kernels, keys: Tensor, count: int, half: bool = False) -> list[Level]:
     steps = []
-    for _ in range(count - 1):
-        steps.append((keys, coarsen(keys)))
+    for coarse_count in count_runs(keys, levels=count)[1:]:
+        steps.append((keys, coarsen(keys, coarse_count)))
         keys = steps[-1][1].keys
     table = neighbour_map(keys)
     link = partial(TableLink, kernels, half)
