@@ -35,7 +35,6 @@ def main():
         controllers.edit.apply(lambda project: [project.merge(row.id for row in largest[:2])])
 
     print("| | Time | Processor time | Memory | Peak so far |\n|---|---|---|---|---|")
-    row("Empty", lambda: None)
     row("Open", lambda: controllers.open.open(arguments.scan), lambda: context.worker.is_idle)
     row("Segment", driver.window.commands["segment"].trigger)
     row("The draft, in the background", lambda: None, is_quiet)
