@@ -1,19 +1,15 @@
 """A large file's records in a temporary file, for a program that seldom needs most of them."""
 
 import mmap
-import os
 import shutil
-import tempfile
 import weakref
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from octoseg.formats.chunks import Rows
-
-LASTING_FOLDER = Path("/var/tmp")  # on many systems /tmp is itself in memory
+from octoseg.temporary import temporary_file
 
 
 class DiskTable:
@@ -24,25 +20,20 @@ class DiskTable:
     def __init__(self, count: int, row_type: np.dtype[Any]) -> None:
         self.dtype = row_type
         self._count = count
-        self._file = tempfile.TemporaryFile(dir=_folder())  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
         self._starts = {}
         size = 0
         for name in row_type.names or ():
             self._starts[name] = size
             size += count * row_type[name].itemsize
             size += -size % mmap.ALLOCATIONGRANULARITY
-        self._file.truncate(size)
-
-    @staticmethod
-    def has_room(size: int) -> bool:
-        return 2 * size < shutil.disk_usage(_folder()).free
+        self._file = temporary_file(size)
+        weakref.finalize(self, self._file.close)
 
     def __len__(self) -> int:
         return self._count
 
     def put(self, start: int, rows: Rows) -> None:
-        """Not through a mapping, where a full disk would end the process."""
+        """Not through a mapping, whose pages would count as memory."""
         for name, offset in self._starts.items():
             self._file.seek(offset + start * self.dtype[name].itemsize)
             self._file.write(np.ascontiguousarray(rows[name]).data)
@@ -69,8 +60,3 @@ class DiskTable:
         shutil.copyfileobj(self._file, twin._file)
         twin._file.flush()
         return twin
-
-
-def _folder() -> Path:
-    is_chosen = "TMPDIR" in os.environ or not os.access(LASTING_FOLDER, os.W_OK)
-    return Path(tempfile.gettempdir()) if is_chosen else LASTING_FOLDER

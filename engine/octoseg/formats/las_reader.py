@@ -23,6 +23,7 @@ from octoseg.formats.note import read_note
 from octoseg.progress import Tick
 from octoseg.scan.fields import Coordinate, LazyFields
 from octoseg.scan.scan import AXES, LoadPreview, Scan
+from octoseg.temporary import has_room
 
 NOTE_USER = "octoseg"
 NOTE_RECORD = 1
@@ -84,7 +85,7 @@ def read_las(
     on_disk: bool = False,
 ) -> Scan:
     with open_las(path, only_geometry) as source:
-        if on_disk and source.count and DiskTable.has_room(source.count * source.row_type.itemsize):
+        if on_disk and source.count and has_room(source.count * source.row_type.itemsize):
             check_size(source.count, record_bytes=0)
             return _read_to_disk(source, tick, on_preview)
         check_size(source.count, source.row_type.itemsize)

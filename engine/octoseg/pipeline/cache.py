@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import torch
 
 from octoseg.models.outputs import HeadOutputs
+from octoseg.ops.paging import release_pages
 from octoseg.ops.stopwatch import Stopwatch
 from octoseg.pipeline.elements import Elements
 from octoseg.pipeline.rotations import ThinnedScan
@@ -83,6 +84,7 @@ class StageRunner:
         stopwatch = Stopwatch(self._device)
         share = self._shares[name]
         output = compute(lambda done: self._progress(name, done_before + done * share))
+        release_pages()
         stopwatch.stop()
         self._stopwatches[name] = stopwatch
         entries[name] = (

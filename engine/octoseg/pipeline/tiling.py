@@ -15,6 +15,7 @@ from octoseg.models.outputs import Predictions
 from octoseg.models.proposals import rows_of
 from octoseg.models.spec import ModelSpec
 from octoseg.ops.morton import decode, find_runs
+from octoseg.ops.paging import paged_empty, release_pages
 from octoseg.pipeline.elements import Elements
 from octoseg.pipeline.voxels import Voxels
 from octoseg.progress import Tick, part_of
@@ -47,9 +48,9 @@ def _predict(
 
     # The outputs of a large scan take more than a tile does, so they are kept in half precision.
     whole = Predictions(
-        features=voxels.positions.new_empty(count, spec.channels, dtype=torch.half),
-        logits=voxels.positions.new_empty(count, len(spec.classes), dtype=torch.half),
-        offsets=voxels.positions.new_empty(count, 3),
+        features=paged_empty(voxels.keys, count, spec.channels, dtype=torch.half),
+        logits=paged_empty(voxels.keys, count, len(spec.classes), dtype=torch.half),
+        offsets=paged_empty(voxels.keys, count, 3, dtype=torch.float32),
     )
     blocks = find_runs(voxels.keys, BLOCK_LEVELS)
     sizes = blocks.starts.diff().long()
@@ -70,6 +71,7 @@ def _predict(
             target.index_copy_(0, core, values.to(target.dtype).index_select(0, inside))
         done += len(core)
         del predictions, values
+        release_pages()
     return whole
 
 
