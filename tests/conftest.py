@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 import torch
 
+from octoseg.pipeline import rotations
+from octoseg.pipeline.rotations import MAX_AUTOMATIC
 from octoseg.scenes.generators import generate
 
 # Before any window test loads Mesa, as the app does.
@@ -38,6 +40,19 @@ def suburb():
 def private_user_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "data"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def few_rotations():
+    """Eight runs for every room would take minutes more. Scores are tested with them all."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rotations, "MAX_AUTOMATIC", rotations.MIN_AUTOMATIC)
+        yield
+
+
+@pytest.fixture
+def all_rotations(monkeypatch):
+    monkeypatch.setattr(rotations, "MAX_AUTOMATIC", MAX_AUTOMATIC)
 
 
 @pytest.fixture

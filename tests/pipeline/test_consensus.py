@@ -78,7 +78,7 @@ def test_runs_that_found_nothing_agree_on_nothing():
         ({}, 50_000, 1),
     ],
 )
-def test_the_number_of_rotations(changes, voxels, count):
+def test_the_number_of_rotations(all_rotations, changes, voxels, count):
     assert rotation_count(Settings().changed(changes), voxels) == count
 
 

@@ -67,6 +67,20 @@ def test_voxel_losses_are_the_papers(batch):
     assert backwards["direction"] == pytest.approx(2)
 
 
+def test_votes_must_agree_within_an_instance_and_not_between_two(batch):
+    def loss_of(offsets):
+        out = Predictions(torch.zeros(16, 1), torch.zeros(16, 3), offsets)
+        schedule = replace(PAPER, has_cluster_loss=True)
+        return float(backbone_losses(out, batch, torch.ones(3), SPEC, schedule)["cluster"])
+
+    assert loss_of(batch.offsets) == pytest.approx(0, abs=1e-6)
+    assert loss_of(batch.offsets + 5) == pytest.approx(0, abs=1e-6)
+    assert loss_of(batch.offsets * 0) > 0.2
+    # Both balls then hold all 12 voxels.
+    dice = np.average([2 * 4 / (12 + 4), 2 * 8 / (12 + 8)], weights=[4 / 34, 8 / 38])
+    assert loss_of(-batch.positions) == pytest.approx(1 - dice)
+
+
 @pytest.mark.parametrize("matches_loosely", [False, True])
 def test_refinement_losses_worked_by_hand(batch, matches_loosely):
     proposals = proposals_of(range(5), range(4, 6), range(14, 16))  # good, a fragment, unknown

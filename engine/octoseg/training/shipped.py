@@ -55,11 +55,19 @@ OUTDOOR_SCHEDULE = {
     "balances_instances": True,
 }
 INDOOR_SCHEDULE = {
-    "pool": 120,
-    "steps_a_scene": 3,
+    "pool": 100,
+    "steps_a_scene": 4,
     "batch_share": 0.6,
-    "thinning_chance": 0.18,
+    "thinning_chance": 0.12,
+    "thickening_chance": 0.45,
+    "loss_weights": {"semantic": 1.5},
+    "balances_instances": True,
+    "has_cluster_loss": True,
 }
+FURNITURE_CREDITS = (
+    "Sweet Home 3D's libraries; Amazon Berkeley Objects; Kenney; Poly Haven; AWS RoboMaker; "
+    "osrf/servicesim"
+)
 AERIAL_TILES = (
     "town_?", "houses", "farm", "barn", "riverbank", "field", "bridge", "cliff", "sparse_coast",
     "amsterdam_[13]", "delft_?", "wetland", "power_line_[12]", "terraces/train_?",
@@ -77,7 +85,13 @@ RECIPES = {
         # Bridges weigh little though they are rare, or flat roofs would be taken for them.
         class_weights=(1.35, 1.35, 1.35, 2.2, 3.3, 3.8, 3.0, 3.0, 0.8),
     ),
-    "indoor": ShippedRecipe(steps=8000, further_steps=1000, schedule=INDOOR_SCHEDULE, rate=0.008),
+    "indoor": ShippedRecipe(
+        steps=6000,
+        further_steps=1000,
+        schedule=INDOOR_SCHEDULE,
+        rate=0.007,
+        credits=FURNITURE_CREDITS,
+    ),
     "forest": ShippedRecipe(steps=1400, further_steps=400, schedule=OUTDOOR_SCHEDULE),
 }
 
@@ -93,7 +107,9 @@ def prepare_shipped(recipe: Recipe, scans: Path | None, group: ProcessGroup) -> 
         sampler = SurveySampler([survey_scene(read(path)) for path in paths])
         dataset = SurveyDataset(**vars(dataset), sampler=sampler)
         names = [domain, *(path.name for path in paths)]
-        prepared.network.spec.recipe.update(data=names, credits=shipped.credits)
+        prepared.network.spec.recipe["data"] = names
+    if shipped.credits:
+        prepared.network.spec.recipe["credits"] = shipped.credits
     weights = shipped.class_weights
     return replace(
         prepared,
