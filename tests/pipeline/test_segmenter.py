@@ -191,7 +191,7 @@ def test_tiles_agree_with_one_pass(suburb, monkeypatch):
 
 @pytest.mark.parametrize(("failures", "outcome"), [(1, "in tiles"), (3, "ran out of memory")])
 def test_running_out_of_gpu_memory_falls_back(segmenter, monkeypatch, failures, outcome):
-    expected = segmenter.run()
+    expected = segmenter.run(rotations=1)
     budgets = []
     real = stages.run_backbone
 
@@ -202,7 +202,7 @@ def test_running_out_of_gpu_memory_falls_back(segmenter, monkeypatch, failures, 
         return real(model, voxels, budget, *rest)
 
     monkeypatch.setattr(stages, "run_backbone", run_backbone)
-    result = Segmenter(segmenter.scan, "indoor", device="cpu").run()
+    result = Segmenter(segmenter.scan, "indoor", device="cpu").run(rotations=1)
     assert budgets == [4, 1, 0.25, 4][: failures + 1] and outcome in result.device
     assert_same(result, expected)
 
@@ -219,7 +219,7 @@ def test_back_ends_agree(suburb, method, backend):
 
 def test_masks_cover_the_instances_and_more(segmenter):
     masks = segmenter.masks()
-    result = segmenter.run()
+    result = segmenter.run(rotations=1)
     assert len(masks) > len(result.instances)
     assert set(masks.points[masks.owners == 0]) == set(np.flatnonzero(result.instance == 1))
 

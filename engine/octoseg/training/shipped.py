@@ -92,7 +92,7 @@ RECIPES = {
         rate=0.007,
         credits=FURNITURE_CREDITS,
     ),
-    "forest": ShippedRecipe(steps=1400, further_steps=400, schedule=OUTDOOR_SCHEDULE),
+    "forest": ShippedRecipe(steps=550, further_steps=400, schedule=OUTDOOR_SCHEDULE),
 }
 
 

@@ -44,9 +44,9 @@ def _roof(rng: Rng, places: Points) -> Points:
     x, y = places.T
     span = rng.log_between(6, 60)
     heights = np.abs(x % span - span / 2) * rng.pick([0.0, 0.02, 0.06, 0.2])
-    heights += (y > rng.pick(y)) * rng.pick([0, 0, rng.between(0.5, 4)])
+    heights += (y > rng.choice(y)) * rng.pick([0, 0, rng.between(0.5, 4)])
     for _ in range(rng.count(0, 12)):
-        is_on_top = (np.abs(places - rng.pick(places)) < rng.uniform(0.5, 2.5, 2)).all(axis=1)
+        is_on_top = (np.abs(places - rng.choice(places)) < rng.uniform(0.5, 2.5, 2)).all(axis=1)
         heights += is_on_top * rng.between(0.3, 2)
     return np.asarray(heights + rng.normal(0, rng.between(0.01, 0.05), len(places)))
 

@@ -16,14 +16,15 @@ HOUSES_HALF_SIDE = 24.0
 LAND_HALF_SIDE = 32.0
 MIN_POINTS = 150
 SHARES = {"tile": 4.0, "plot": 2.2, "clump": 0.4, "houses": 2.2, "sparse": 0.8, "district": 0.8}
-TILE_ALTERATIONS = {
+Alterations = Mapping[Callable[[Rng, Scene], Scene], float]  # each with its chance
+TILE_ALTERATIONS: Alterations = {
     alterations.with_hall: 0.1,
     alterations.with_embankment: 0.14,
     alterations.seen_from_above: 0.14,
     alterations.with_gaps: 0.16,
 }
-DISTRICT_ALTERATIONS = {alterations.with_hall: 0.4, alterations.with_embankment: 0.4}
-PLOT_ALTERATIONS = {alterations.seen_from_above: 0.12}
+DISTRICT_ALTERATIONS: Alterations = {alterations.with_hall: 0.4, alterations.with_embankment: 0.4}
+PLOT_ALTERATIONS: Alterations = {alterations.seen_from_above: 0.12}
 
 
 class SurveySampler:
@@ -109,7 +110,8 @@ class SurveySampler:
             if rng.chance(built_share):
                 built = self._surrounded(rng, self._houses(rng), generated, bare_chance=0)
                 block = composition.combined([built, composition.clear_of(block, built)])
-            blocks.append(composition.thinned_to(rng, block, density).displaced((x, y, 0)))
+            block = composition.thinned_to(rng, block, density)
+            blocks.append(block.displaced(np.array([x, y, 0])))
         return composition.combined(blocks)
 
     def _houses(self, rng: Rng) -> Scene:
@@ -141,9 +143,7 @@ class SurveySampler:
         return composition.stood_in(rng, objects, composition.levelled(land))
 
 
-def _altered(
-    rng: Rng, scene: Scene, chances: Mapping[Callable[[Rng, Scene], Scene], float]
-) -> Scene:
+def _altered(rng: Rng, scene: Scene, chances: Alterations) -> Scene:
     for alter, chance in chances.items():
         if len(scene) >= MIN_POINTS and rng.chance(chance):
             scene = alter(rng, scene)
