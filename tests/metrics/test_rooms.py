@@ -52,12 +52,12 @@ def labels_of(predictions):
 
 
 def ap50(predictions):
-    scores = score_rooms([STRIP], lambda scan: labels_of(predictions), rotations=1)
+    scores = score_rooms([STRIP], lambda scan: labels_of(predictions), headings=1)
     return [scores[name].ap50 for name in ("furniture", "fittings", ANY)]
 
 
 def test_small_objects_are_not_counted_and_unknown_ones_only_as_any_object():
-    scores = score_rooms([STRIP], lambda scan: labels_of([]), rotations=1)
+    scores = score_rooms([STRIP], lambda scan: labels_of([]), headings=1)
     assert {name: score.objects for name, score in scores.items()} == {
         ANY: 4,
         "furniture": 2,
@@ -95,7 +95,7 @@ def test_the_score_is_a_mean_over_rotations():
         is_unrotated = np.ptp(scan.local_points[:, 1]) == 0
         return labels_of(RIGHT if is_unrotated else [])
 
-    assert score_rooms([STRIP], segment, rotations=4)[ANY].ap50 == 0.25
+    assert score_rooms([STRIP], segment, headings=4)[ANY].ap50 == 0.25
 
 
 def test_dense_points_count_once():

@@ -18,17 +18,21 @@ def main():
     parser.add_argument("scans", type=Path)
     parser.add_argument("--model", default="indoor")
     parser.add_argument("--method")
-    parser.add_argument("--rotations", type=int, default=3)
+    parser.add_argument("--headings", type=int, default=3, help="of each room, to average over")
+    parser.add_argument("--rotations", type=int, help="the setting of that name")
     parser.add_argument("--rooms", nargs="+", choices=NAMES, default=NAMES, metavar="NAME")
     arguments = parser.parse_args()
-    if arguments.rotations < 1:
-        parser.error("--rotations must be 1 or more")
+    if arguments.headings < 1:
+        parser.error("--headings must be 1 or more")
+
+    changes = {} if arguments.rotations is None else {"rotations": arguments.rotations}
 
     def segment(scan):
-        return octoseg.Segmenter(scan, model=arguments.model, method=arguments.method).run()
+        segmenter = octoseg.Segmenter(scan, model=arguments.model, method=arguments.method)
+        return segmenter.run(**changes)
 
     rooms = load_rooms(arguments.scans, names=arguments.rooms)
-    print(table(score_rooms(rooms, segment, rotations=arguments.rotations)))
+    print(table(score_rooms(rooms, segment, headings=arguments.headings)))
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ SCORED_AS = {"shelf": "cabinet"}
 POOLS = {"furniture": FURNITURE, "fittings": FITTINGS} | {name: (name,) for name in CLASSES}
 ANY = "any object"
 MIN_SIZE = 100  # scored points: 20 cm by 20 cm of surface
-GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))  # no two of its multiples meet the voxel grid alike
+HEADING_STEP = 1.0  # radians; not the angle of the consensus, whose runs it would repeat
 
 
 class Score(NamedTuple):
@@ -42,12 +42,12 @@ class RoomOverlaps(NamedTuple):
     classless: Overlaps
 
 
-def score_rooms(rooms, segment, rotations=3):
-    """A `Score` for ANY and each of POOLS that has objects, as a mean over rotations about z.
+def score_rooms(rooms, segment, headings=3):
+    """A `Score` for ANY and each of POOLS that has objects, as a mean over headings about z.
 
-    `segment` takes a scan and returns its `Labels`. The first rotation is none.
+    `segment` takes a scan and returns its `Labels`. The first is the scan's own.
     """
-    matrices = [turn(index * GOLDEN_ANGLE) for index in range(rotations)]
+    matrices = [turn(index * HEADING_STEP) for index in range(headings)]
     return mean_scores([score_transformed(rooms, segment, matrix) for matrix in matrices])
 
 
