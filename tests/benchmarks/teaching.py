@@ -29,14 +29,14 @@ from tests.benchmarks.timing import hardware
 from tests.training.novelties import NOVELTIES, scan_with_novelties
 
 
-def teach(projects, model, minutes):
+def teach(projects, model, length):
     output = projects[0].with_name("taught.safetensors")
     command = [sys.executable, "-m", "octoseg.cli", "train", *projects, "--from", model]
-    subprocess.run([*command, "--minutes", str(minutes), "-o", output], check=True)
+    subprocess.run([*command, *length, "-o", output], check=True)
     return output
 
 
-def rename(scans, folder, minutes):
+def rename(scans, folder, length):
     scan = octoseg.read(scans / "aerial" / "suburb.laz")
     codes = scan.fields["classification"]
     x = scan.local_points[:, 0]
@@ -48,7 +48,7 @@ def rename(scans, folder, minutes):
     east = scan.subset(np.flatnonzero(x >= 0))
     for model, name in (
         ("aerial", "building"),
-        (teach([project.path], "aerial", minutes), "house"),
+        (teach([project.path], "aerial", length), "house"),
     ):
         classes = {2: ("ground",), 6: (name,), **dict.fromkeys((3, 4, 5), ("shrub", "tree"))}
         result = octoseg.Segmenter(east, model).run()
@@ -73,25 +73,25 @@ def ten_examples(kind, folder):
     return projects
 
 
-def again(folder, minutes):
-    first = teach(ten_examples("indoor", folder), "indoor", minutes)
+def again(folder, length):
+    first = teach(ten_examples("indoor", folder), "indoor", length)
     (folder / "later").mkdir()
     scan, truth = generate("indoor", seed=7)
     with octoseg.Project.create(folder / "later" / "room.octoseg", scan) as project:
         project.accept(truth)
         project.approve_all()
     truths = [labelled(*scan_with_novelties("indoor", seed)) for seed in range(100, 112)]
-    for model in (first, teach([project.path], first, minutes)):
+    for model in (first, teach([project.path], first, length)):
         pairs = [(Prediction.of(octoseg.Segmenter(scan, model).run()), scan) for scan in truths]
         row = evaluate(pairs, TruthOptions(), min_size=30)["classes"]["cone"]
         print(f"{row['objects']} new cones: AP50 {row['AP50']:.3f}")
 
 
-def new_kind(kind, scans, folder, minutes):
+def new_kind(kind, scans, folder, length):
     name = NOVELTIES[kind].name
     projects = ten_examples(kind, folder)
     truths = [labelled(*scan_with_novelties(kind, seed)) for seed in range(100, 112)]
-    for model in (kind, teach(projects, kind, minutes)):
+    for model in (kind, teach(projects, kind, length)):
         pairs = [(Prediction.of(octoseg.Segmenter(scan, model).run()), scan) for scan in truths]
         rows = evaluate(pairs, TruthOptions(), min_size=30)["classes"]
         print(f"{rows[name]['objects']} new {name}s: AP50 {rows[name]['AP50']:.3f}. IoU:", end=" ")
@@ -102,7 +102,7 @@ def new_kind(kind, scans, folder, minutes):
         print("The check scans, as they are and disturbed:", *means)
 
 
-def small(case, scans, folder, minutes):
+def small(case, scans, folder, length):
     drone = small_objects.drone_scan(scans)
     if case == "heaps":
         (scan, labels), (other, truth) = (
@@ -115,7 +115,7 @@ def small(case, scans, folder, minutes):
     with octoseg.Project.create(folder / "ten.octoseg", scan) as project:
         for number in range(1, 11):
             project.add_instance(labels.instance == number, name)
-    result = octoseg.Segmenter(other, teach([project.path], "aerial", minutes)).run()
+    result = octoseg.Segmenter(other, teach([project.path], "aerial", length)).run()
     is_named = result.semantic == result.classes.index(name)
     found = instance_members(result.instance * is_named).values()  # the surest first
     matched = small_objects.matches(found, truth.instance)
@@ -133,15 +133,17 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("case", choices=["rename", "again", "heaps", "boulders", *NOVELTIES])
     parser.add_argument("scans", type=Path)
-    parser.add_argument("--minutes", type=float, default=3)
+    parser.add_argument("--minutes", default="3")
+    parser.add_argument("--steps", help="in place of the minutes")
     arguments = parser.parse_args()
+    length = ["--steps", arguments.steps] if arguments.steps else ["--minutes", arguments.minutes]
     print(hardware())
     with tempfile.TemporaryDirectory() as folder:
         if arguments.case == "rename":
-            rename(arguments.scans, Path(folder), arguments.minutes)
+            rename(arguments.scans, Path(folder), length)
         elif arguments.case in ("heaps", "boulders"):
-            small(arguments.case, arguments.scans, Path(folder), arguments.minutes)
+            small(arguments.case, arguments.scans, Path(folder), length)
         elif arguments.case == "again":
-            again(Path(folder), arguments.minutes)
+            again(Path(folder), length)
         else:
-            new_kind(arguments.case, arguments.scans, Path(folder), arguments.minutes)
+            new_kind(arguments.case, arguments.scans, Path(folder), length)

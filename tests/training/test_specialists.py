@@ -41,7 +41,7 @@ def test_small_heaps_are_told_by_their_colour_and_nothing_is_forgotten(taught):
     is_heap = result.semantic == result.classes.index("heap")
     found = matches(instance_members(result.instance * is_heap).values(), truth.instance)
     assert sorted(found[:6]) == [1, 2, 3, 4, 5, 6]
-    assert taught.summary()[0].startswith("The new model is better: it finds 1 of the 1 ")
+    assert taught.verdict[0].startswith("The new model is better: of 1 object held back")
     assert taught.new_classes == ("heap",) and taught.state.step == 90
     assert torch.equal(load_model(taught.path).stem, load_model("aerial").stem)
 

@@ -9,6 +9,7 @@ from octoseg_app.controllers.runs import is_running, refill, start_run
 from octoseg_app.jobs.labels import Compare, Compared
 from octoseg_app.jobs.scaling import OpenedDemo
 from octoseg_app.jobs.segmenting import FreeSegmenter
+from octoseg_app.model.appearance import ColorMode
 from octoseg_app.model.contents import SCALING_SETTINGS, Corrections, ModelRun
 from octoseg_app.model.labelling import Labelling
 from octoseg_app.model.pane import Choices, Pane, Side
@@ -105,6 +106,8 @@ class CompareController(Controller):
     def old_against_taught(self) -> None:
         """Both at their own settings, as they were scored."""
         if taught := self._workspace.teaching.taught:
+            if not self._document.look.is_mode_chosen:  # in the scan's colours, both look the same
+                self._document.change_look(mode=ColorMode.INSTANCE)
             shared = {"method": taught.method or self._document.first.choices.spec.method}
             self._run_both(
                 first={"model": taught.base, "changes": {}, **shared},

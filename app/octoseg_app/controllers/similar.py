@@ -53,10 +53,12 @@ class SimilarController(Controller):
             examples=examples,
             exclude=np.flatnonzero([] if reviewed is None else reviewed),
         )
-        self._worker.submit(request, partial(self._begin, first, name))
+        self._worker.submit(request, partial(self._begin, first, name, document.selection.revision))
 
     def step(self, *, forward: bool = True) -> None:
-        self.place = max(self.place + (1 if forward else -1), 0)
+        """Or back to the current proposal, if the user has selected something else."""
+        if self.is_on_show:
+            self.place = max(self.place + (1 if forward else -1), 0)
         self._show()
 
     def go_on(self, settled: Indices) -> None:
@@ -74,7 +76,9 @@ class SimilarController(Controller):
     def _points(self) -> Indices:
         return self.queue[self.place].points
 
-    def _begin(self, first: list[Proposal], name: str, found: list[Proposal]) -> None:
+    def _begin(
+        self, first: list[Proposal], name: str, revision: int, found: list[Proposal]
+    ) -> None:
         if not found:
             self._notifier.hinted.emit("Nothing similar was found near the selection.")
             return
@@ -82,7 +86,11 @@ class SimilarController(Controller):
         self.queue = [*first, *found]
         self.place = 0
         self.class_name = name
-        self._show()
+        selection = self._document.selection
+        if len(selection) and selection.revision != revision:  # the user has gone on working
+            self.place_changed.emit()
+        else:
+            self._show()
 
     def _show(self) -> None:
         """Passes over what has been edited, locked or hidden since the search."""

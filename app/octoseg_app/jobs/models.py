@@ -80,7 +80,8 @@ class Teach(Request[TaughtModel]):
             path=path,
             base=self.base,
             method=self.method,
-            summary=taught.summary(),
+            verdict=taught.verdict,
+            changes=taught.changes,
             scores=taught.scores,
         )
 

@@ -26,7 +26,8 @@ class TaughtModel:
     path: Path
     base: str  # the model that it started from
     method: str | None
-    summary: list[str]
+    verdict: list[str]  # sentences
+    changes: list[str]  # likewise
     scores: dict[str, tuple[float, float]]  # the base's, and its own
 
 

@@ -140,7 +140,7 @@ def train(
                 overwrite=overwrite,
             )
             state = taught.state
-            lines = taught.summary()
+            lines = [*taught.verdict, *taught.changes]
             lines += [
                 f"{title}: {old:.3f} before, {new:.3f} after"
                 for title, (old, new) in taught.scores.items()

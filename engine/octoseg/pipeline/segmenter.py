@@ -204,7 +204,11 @@ class Segmenter:
     @property
     def seconds(self) -> dict[str, float]:
         """What each stage took when it last really ran."""
-        return {stage: entry.stopwatch.seconds for stage, entry in self._cache.entries.items()}
+        return {
+            stage: entry.stopwatch.seconds
+            + sum(part.seconds.get(stage, 0) for part in self._specialists)
+            for stage, entry in self._cache.entries.items()
+        }
 
     def fork(self) -> "Segmenter":
         """One that starts from the same cache and then keeps its own, for other settings."""

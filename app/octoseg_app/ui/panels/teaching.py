@@ -155,7 +155,8 @@ class TeachingPanel(QWidget):
         self.plot.update()
         if taught and taught is not self._shown:
             self._shown = taught
-            self.summary.setText("\n".join([f"Saved as {taught.path.stem}", *taught.summary]))
+            changes = " ".join([f"Saved as {taught.path.stem}.", *taught.changes])
+            self.summary.setText(f"{' '.join(taught.verdict)}\n\n{changes}")
             rows = [
                 (name, f"{old:.2f}", f"{new:.2f}") for name, (old, new) in taught.scores.items()
             ]

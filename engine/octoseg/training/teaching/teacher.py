@@ -42,8 +42,9 @@ class Taught:
     verdict: list[str]  # sentences
     specialists: tuple[ModelSpec, ...]  # those that it trained
 
-    def summary(self) -> list[str]:
-        """The verdict, and then what has changed."""
+    @property
+    def changes(self) -> list[str]:
+        """Sentences on the classes that are new or renamed."""
         lines = [f"{new} takes the place of {old}." for old, new in self.renames.items()]
         lines += [f"New classes: {', '.join(self.new_classes)}."] * bool(self.new_classes)
         for spec in self.specialists:
@@ -53,7 +54,7 @@ class Taught:
                 f"It finds {names} in voxels of {spec.voxel_size:g} m, "
                 + (f"by shape and {field}, so scans need {field}." if field else "by shape.")
             )
-        return [*self.verdict, *lines]
+        return lines
 
 
 def is_teaching(recipe: Recipe) -> bool:

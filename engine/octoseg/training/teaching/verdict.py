@@ -71,8 +71,8 @@ def _comparison(
         yield f"The new model is {outcome}: on held-back points, IoU {after:.2f} from {before:.2f}."
         return
     yield (
-        f"The new model is {outcome}: it finds {_count(held_back)} that were held back from "
-        f"teaching, and the old one found {found_before}."
+        f"The new model is {outcome}: of {_objects(len(held_back))} held back from teaching, "
+        f"it finds {sum(held_back)} and the old one {found_before}."
     )
     if more_wrong > 0:
         yield f"It also finds {_objects(wrong)} where your labels say otherwise."
@@ -112,7 +112,7 @@ def _next_step(new: Mapping[str, Tally], new_classes: Collection[str]) -> list[s
     for name in new_classes:
         if count := new.get(name, Tally()).unchecked:
             return [
-                f"Next, review the {name} that it finds where you have labelled nothing "
+                f"Next, review each {name} that it finds where you have labelled nothing "
                 f"(about {count} near your labels), and delete the false ones."
             ]
     return ["Next, try it on a part that you have not labelled, and correct what it gets wrong."]

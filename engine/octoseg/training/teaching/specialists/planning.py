@@ -29,6 +29,7 @@ SAME_SIZE = 1.5  # voxel sizes within this factor serve as well
 # How much colour must help; more where it alone would keep a class out of the main network.
 GAIN = 1.4
 GAIN_TO_LEAVE = 3.0
+RESET = ("rotations", "min_size", "min_confidence")  # settings that the base has tuned for itself
 MOST_TILES = 160
 FEWEST_TILES_A_SCAN = 24
 SMALL_LEVELS = 4  # enough for objects of up to:
@@ -107,7 +108,7 @@ def _blank_spec(base: ModelSpec, size: float, *, is_small: bool) -> ModelSpec:
         features=SHAPE_FEATURES,
         levels=min(SMALL_LEVELS, base.levels) if is_small else base.levels,
         offset_unit=base.offset_unit * ratio,
-        settings=base.settings | scaled | {"rotations": 1, "min_size": Settings.min_size},
+        settings=base.settings | scaled | {name: getattr(Settings, name) for name in RESET},
         recipe={},
     )
 
