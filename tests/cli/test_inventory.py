@@ -34,6 +34,12 @@ def test_one_command_goes_from_tiles_to_a_geopackage(run, tiles):
     assert sorted(columns[0]) == pytest.approx([6, 9], abs=0.1)  # the block in one, and the tree
 
 
+def test_an_inventory_serves_as_outlines_and_gains_no_side_file(run, tiles):
+    run("export", tiles, "-o", "a.gpkg")
+    assert "instances" in run("export", tiles, "-o", "b.csv", "--polygons", "a.gpkg")
+    assert [path.name for path in Path().glob("a.*")] == ["a.gpkg"]
+
+
 def test_scans_that_lie_over_each_other_are_not_joined_unasked(run, tiles):
     (tiles / "again.laz").write_bytes((tiles / "west.laz").read_bytes())
     assert "west.laz: lies over again.laz" in run("segment", tiles, "-o", "a.csv", *QUICK)

@@ -78,6 +78,7 @@ def read_outlines(
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
+    from pyogrio import set_gdal_config_options
     from pyogrio.errors import DataLayerError, DataSourceError
     from shapely import GEOSException
 
@@ -85,6 +86,7 @@ def _reading(path: Path) -> Iterator[None]:
         raise ScanError(f"{path}: outlines must be GeoJSON, a GeoPackage or a shapefile")
     if not path.is_file():
         raise ScanError(f"{path}: there is no such file")
+    set_gdal_config_options({"GDAL_PAM_ENABLED": False})  # or reading leaves a .aux.xml beside it
     try:
         yield
     except (DataLayerError, DataSourceError, GEOSException) as error:
