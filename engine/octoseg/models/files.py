@@ -55,6 +55,11 @@ def load_model(model: str | Path, method: str | None = None, variant: str | None
     return network
 
 
+def copied_tensors(file: Any) -> dict[str, torch.Tensor]:
+    """safetensors maps its file, which Windows then refuses to replace or delete."""
+    return {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+
+
 def _header(spec: ModelSpec) -> str:
     return json.dumps({"version": FORMAT_VERSION, **asdict(spec)})
 
@@ -63,7 +68,7 @@ def _read(path: Path) -> Network:
     try:
         with safe_open(path, "pt") as file:
             spec = _parse_spec(path, file.metadata() or {})
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            tensors = copied_tensors(file)
         # Built without memory, so that a header cannot ask for more than the file holds.
         with torch.device("meta"):
             network = build_network(spec)

@@ -11,6 +11,7 @@ from torch import nn
 
 from octoseg.errors import ModelError
 from octoseg.models.base import Network
+from octoseg.models.files import copied_tensors
 from octoseg.safe_write import replacing
 from octoseg.training.recipe import DEFAULT_MINUTES, Recipe
 
@@ -68,7 +69,7 @@ class TrainingState:
         try:
             with safe_open(path, "pt") as file:
                 progress = json.loads(file.metadata()["progress"])
-                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+                tensors = copied_tensors(file)
         except (SafetensorError, OSError) as error:
             raise ModelError(f"{path}: cannot resume from it ({error})") from error
         if _given(progress["recipe"]) != _given(self._recipe_text()):
