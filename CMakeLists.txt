@@ -6,7 +6,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
-find_package(OpenMP)
+# Elsewhere it would not be torch's OpenMP, and on macOS a second copy ends the process.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  find_package(OpenMP)
+endif()
 
 # For `octoseg doctor`.
 if(NOT OCTO_COMPILER)

@@ -1,5 +1,5 @@
-// OpenMP, because torch uses it: one pool of threads then serves both. Apple's compiler and Zig
-// have none, and there each call starts threads of its own.
+// OpenMP on Linux, because torch uses it: one pool of threads then serves both. On other systems,
+// and with Zig's compiler, each call starts threads of its own.
 #pragma once
 #include "../portable.h"
 
