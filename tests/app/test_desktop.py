@@ -109,7 +109,7 @@ def test_files_from_the_finder_arrive_together():
     assert printed.split() == ["west.laz", "east.laz"]
 
 
-def test_the_report_shows_where_it_failed_and_nothing_private(opened, tmp_path, monkeypatch):
+def test_the_report_shows_where_it_failed_and_nothing_private(opened, tmp_path, monkeypatch, qtbot):
     log.log_folder().mkdir(parents=True)
     for day in range(10, 25):
         (log.log_folder() / f"2020-01-{day}.log").write_text("secret")
@@ -123,7 +123,9 @@ def test_the_report_shows_where_it_failed_and_nothing_private(opened, tmp_path, 
     opened.commands["report"].trigger()
     saved = tmp_path / "report.txt"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(saved), ""))
-    opened.findChild(ReportDialog).save()
+    dialog = opened.findChild(ReportDialog)
+    qtbot.waitUntil(lambda: "CPU kernels" in dialog.text.toPlainText(), timeout=120_000)
+    dialog.save()
     report = saved.read_text(encoding="utf-8")
     for wanted in ("torch", "Raised KeyError", "failing.py, line 11 in read_site", "points .ply"):
         assert wanted in report
