@@ -63,6 +63,23 @@ def test_a_pane_goes_from_the_files_labels_to_a_run_to_corrections(document, con
     assert len(document.project.members(large.id)) == large.points
 
 
+def test_one_rotation_is_shown_first_and_the_consensus_keeps_its_colours(
+    context, controllers, room, tmp_path
+):
+    shown = []
+    context.changes.pane_filled.connect(lambda pane: shown.append(pane.labelling))
+    np.savetxt(path := tmp_path / "bare.xyz", room[0].local_points[::2], fmt="%.3f")
+    controllers.open.open(path)
+    controllers.segment.run()
+    first, final = shown[-2:]
+    assert [entry.run.result.settings.rotations for entry in (first, final)] == [1, 0]
+    is_in_both = (first.labels.instance > 0) & (final.labels.instance > 0)
+    tags = [entry.tags[entry.labels.instance[is_in_both]] for entry in (first, final)]
+    assert (tags[0] == tags[1]).mean() > 0.8
+    controllers.segment.set("min_confidence", 0.5)
+    assert shown[-2] is final
+
+
 def test_opening_a_scan_leaves_nothing_of_the_last(context, controllers, labelled_path):
     controllers.open.open(labelled_path)
     context.document.select([1])

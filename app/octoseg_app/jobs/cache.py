@@ -8,6 +8,7 @@ from octoseg.labels.labels import Labels
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.progress import Progress
 from octoseg.scan.scan import Scan
+from octoseg_app.model.labelling import Labelling
 from octoseg_app.model.pane import Side
 
 if TYPE_CHECKING:  # they import torch
@@ -20,6 +21,8 @@ class EngineCache:
 
     def __init__(self) -> None:
         self._segmenters: dict[Side, tuple[RunSpec, Segmenter]] = {}
+        # Shown after the final request was made, and so its colours have to carry over from here.
+        self.first_rotations: dict[Side, Labelling] = {}
         self._picker: tuple[Segmenter, Mapping[str, Any], Picker] | None = None
         self._file_labels: tuple[Scan, Labels | None] | None = None
 
@@ -59,8 +62,10 @@ class EngineCache:
 
     def forget(self, side: Side) -> None:
         self._segmenters.pop(side, None)
+        self.first_rotations.pop(side, None)
 
     def clear(self) -> None:
         self._segmenters = {}
+        self.first_rotations = {}
         self._picker = None
         self._file_labels = None

@@ -77,7 +77,8 @@ class Segment(ModelRequest[ModelRun]):
             seconds=segmenter.seconds,
             is_preview=self.activity is Activity.PREVIEWING,
         )
-        return ModelRun.of(self.cloud, result, earlier=self.earlier, run=details)
+        earlier = self.cache.first_rotations.pop(self.side, self.earlier)
+        return ModelRun.of(self.cloud, result, earlier=earlier, run=details)
 
     def _result(self, segmenter: "Segmenter", progress: Progress) -> "Result":
         return segmenter.run(progress=progress, **self.spec.changes)
@@ -110,7 +111,9 @@ class FirstRotation(Request[ModelRun | None]):
             segmenter = final.cache.segmenter(self.side, final.cloud.scan, final.spec, progress)
             if segmenter.defaults.changed(final.spec.changes).rotations != 1:
                 spec = replace(final.spec, changes={**final.spec.changes, "rotations": 1})
-                return replace(final, spec=spec).run(progress)
+                first = replace(final, spec=spec).run(progress)
+                final.cache.first_rotations[self.side] = first
+                return first
         return None
 
 
