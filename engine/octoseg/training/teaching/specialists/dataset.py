@@ -84,6 +84,8 @@ class SpecialistDataset(BatchDataset):
         for cutouts in [self._examples] * rng.count(0, 3) + [self._mistakes] * rng.count(0, 2):
             if cutouts:
                 scene = pasted_on_level_ground(rng, scene, _varied(rng, rng.pick(cutouts)))
+        if "tones" in self.spec.features and rng.chance(0.3):
+            scene = replace(scene, colors=_shaded(rng, scene, across=self._reach))
         slope = turn(rng.normal(0, 0.05), axis=0) * rng.log_between(0.88, 1.14)
         scene = replace(scene, points=scene.points @ slope.astype(np.float32))
         # A voxel takes the label of its last point.
@@ -112,7 +114,11 @@ class SpecialistDataset(BatchDataset):
 
 def _varied(rng: Rng, cutout: Scene) -> Scene:
     """A few examples have to stand for all of their kind. It keeps its density of points."""
-    stretch = np.exp(rng.normal(0, 0.12, 3) + rng.between(-0.35, 0.25)) * (rng.pick([-1, 1]), 1, 1)
+    stretch = np.exp(rng.normal(0, (0.12, 0.12, 0.22)) + rng.between(-0.45, 0.25)) * (
+        rng.pick([-1, 1]),
+        1,
+        1,
+    )
     points = cutout.points @ turn(rng.angle()) * stretch @ turn(rng.angle())
     across = float(np.ptp(points, axis=0).max()) + 1e-6
     points += waves(rng, points, wavelength=across, height=across * rng.between(0, 0.04))
@@ -126,3 +132,12 @@ def _relit(rng: Rng, scene: Scene, spread: float) -> Scene:
         return scene
     gains = np.exp(rng.normal(0, spread) + rng.normal(0, spread / 6, 3))
     return replace(scene, colors=(scene.colors * gains).clip(0, 255).astype(np.uint8))
+
+
+def _shaded(rng: Rng, scene: Scene, across: float) -> np.ndarray:
+    """Its colours under patches of shadow, which the sky makes blue."""
+    assert scene.colors is not None
+    pattern = waves(rng, scene.points * (1, 1, 0), across * rng.log_between(0.5, 3), height=1)
+    depth = (3 * pattern[:, :1]).clip(0, 1) * rng.between(0.3, 1)
+    tint = (1.1, 1.0, 1 - rng.between(0, 0.45))
+    return np.asarray(scene.colors * np.exp(-depth * tint)).astype(np.uint8)

@@ -23,7 +23,7 @@ from octoseg.training.teaching.specialists.planning import Plan
 from octoseg.training.teaching.targets import held_back_example
 from octoseg.training.validation import run_on
 
-OBJECT_WEIGHT = 1.5  # in the semantic loss
+OBJECT_WEIGHT = 2.5  # in the semantic loss
 MISTAKE_ROUNDS = (0.2, 0.4, 0.65)  # shares of the run
 FEWEST_STEPS_A_ROUND = 25
 LEAST_MISTAKE_CONFIDENCE = 0.08

@@ -29,7 +29,7 @@ SAME_SIZE = 1.5  # voxel sizes within this factor serve as well
 # How much colour must help; more where it alone would keep a class out of the main network.
 GAIN = 1.4
 GAIN_TO_LEAVE = 3.0
-RESET = ("rotations", "min_size", "min_confidence")  # settings that the base has tuned for itself
+RESET = ("rotations", "min_size", "min_confidence", "size_doubt")  # the base's are for itself
 MOST_TILES = 160
 FEWEST_TILES_A_SCAN = 24
 SMALL_LEVELS = 4  # enough for objects of up to:
