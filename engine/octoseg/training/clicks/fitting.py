@@ -38,6 +38,9 @@ def fit(
 ) -> ClickNetwork:
     """Goes on from `checkpoint` if that exists. The recipe's minutes are of CPU time."""
     network = _starting_network(recipe.start_from).train().requires_grad_()
+    for module in network.modules():
+        if isinstance(module, NormReLU):  # so few crops give noisy statistics
+            module.momentum = 0.015
     rate = recipe.rate or RATE
     convolutions = [weight for weight in network.parameters() if weight.ndim == 3]
     others = [weight for weight in network.parameters() if weight.ndim != 3]
@@ -54,9 +57,6 @@ def fit(
     recent: dict[str, list[float]] = defaultdict(list)
     start = time.process_time() - state.seconds
     while state.done < 1:
-        for module in network.modules():
-            if isinstance(module, NormReLU):  # so few crops give noisy statistics
-                module.is_pinned = state.done > 0.8
         episodes = [waiting.popleft() for _ in range(CROPS_A_STEP)]
         crops = [episode.crop(rng) for episode in episodes]
         answers = list(zip(episodes, crops, network(crops), strict=True))
