@@ -178,8 +178,7 @@ class Pick(ModelRequest[Picked]):
         inside = [click.point for click in self.clicks if click.is_inside]
         outside = [click.point for click in self.clicks if not click.is_inside]
         points = picker.pick(inside, outside)
-        name = picker.likeliest_class(points, clicked=inside[0]) if inside else None
-        return Picked(points, name, segmenter.model.spec.class_names)
+        return Picked(points, picker.likeliest_class(points), segmenter.model.spec.class_names)
 
 
 class PreparePicks(Pick):

@@ -1,1 +1,0 @@
-"""Training the click network on simulated clicks."""
