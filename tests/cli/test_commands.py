@@ -70,9 +70,9 @@ def test_the_scannet_format_lists_overlapping_masks(run, room_file, tmp_path):
     ]
     masks = np.array([np.loadtxt(tmp_path / "results" / name, dtype=int) for name, _, _ in rows])
     assert masks.shape[1] == 150_000 and masks.sum(axis=0).max() > 1
-    assert {int(label) for _, label, _ in rows} <= set(range(3, 10)) and 0.5 < float(
-        rows[0][2]
-    ) <= 1
+    # NYU40's cabinet to bookshelf, and counter, curtain, toilet, sink and bathtub.
+    assert {int(label) for _, label, _ in rows} <= {*range(3, 11), 12, 16, 33, 34, 36}
+    assert 0.5 < float(rows[0][2]) <= 1
 
 
 def test_a_data_sets_validation_split_is_segmented_and_scored(run, tmp_path):
