@@ -17,7 +17,7 @@ ROOM_TRUTH = TruthOptions(
 
 
 @pytest.mark.parametrize(("method", "allowance"), [("softgroup", 0), ("dyco3d", 0.05)])
-def test_check_scans(shared, method, allowance):
+def test_check_scans(shared, all_rotations, method, allowance):
     scores = indoor_scores(shared / "scans", "indoor", "as it is", method=method)
     scores |= aerial_scores(shared / "scans", "aerial", "as it is", method=method)
     floors = {
