@@ -106,16 +106,22 @@ def _as_in_the_file(scan: Scan, spec: ModelSpec, points: Tensor) -> Tensor:
     return torch.cat([metres, points[len(metres) :] + origin])
 
 
+def used_within(framed: Framed, reach: float) -> Tensor | None:
+    """`is_used`, without the points that are not finite or lie `reach` metres out on an axis."""
+    points = framed.points
+    if len(points) == 0 or (cells.bounds(points).abs() < reach).all():
+        return framed.is_used
+    is_near = (points.abs() < reach).all(dim=1)
+    return is_near if framed.is_used is None else is_near & framed.is_used
+
+
 def voxelize(framed: Framed, spec: ModelSpec) -> Voxels:
     """Points that are not finite, or out of a key's reach, take no part."""
     points = framed.points
     colors = framed.colors
-    usable = framed.is_used
     size = spec.voxel_size
     reach = size * (REACH if spec.parts == 1 else REACH // 16)
-    if len(points) and not (cells.bounds(points).abs() < reach).all():
-        is_near = (points.abs() < reach).all(dim=1)
-        usable = is_near if usable is None else is_near & usable
+    usable = used_within(framed, reach)
     if usable is not None:
         kept = usable.nonzero()[:, 0].int()
         points = cells.gather_points(points, kept)

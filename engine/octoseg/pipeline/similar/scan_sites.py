@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from octoseg.errors import SettingsError
 from octoseg.models.spec import ModelSpec
-from octoseg.ops.cells import bounds
 from octoseg.pipeline.similar.sites import SITES_A_VOXEL, Indices, Sites
-from octoseg.pipeline.voxels import REACH, frame
+from octoseg.pipeline.voxels import REACH, frame, used_within
 from octoseg.scan.scan import Scan
 
 
@@ -22,15 +21,11 @@ class ScanSites:
         features = () if scan.colors is None else ("color",)
         framed = frame(scan, replace(spec, features=features, origin="median", rotation=0), box)
         self._count = len(scan)
-        self._points = points = framed.points
-        colors = framed.colors
-        is_used = framed.is_used
-        reach = REACH * spec.voxel_size / SITES_A_VOXEL
-        if len(points) and not (bounds(points).abs() < reach).all():
-            is_near = (points.abs() < reach).all(dim=1)
-            is_used = is_near if is_used is None else is_near & is_used
-        self._is_used = is_used
-        self.sites = Sites(points, spec.voxel_size, colors=colors, is_used=is_used)
+        self._points = framed.points
+        self._is_used = used_within(framed, reach=REACH * spec.voxel_size / SITES_A_VOXEL)
+        self.sites = Sites(
+            framed.points, spec.voxel_size, colors=framed.colors, is_used=self._is_used
+        )
 
     def of_points(self, points: ArrayLike) -> Indices:
         """Without those of the points that take no part."""

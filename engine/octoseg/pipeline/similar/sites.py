@@ -86,7 +86,7 @@ class Sites:
         """Metres between neighbouring sites there, if they lie on a surface."""
         centre = self.positions[site]
         for reach in self.voxel_size * np.array([2, 12]):
-            near = self.inside(centre.numpy() + reach * np.array([[-1], [1]]))
+            near = self.inside(centre.numpy() + reach * OUTWARDS)
             if len(near) > SPACING_NEIGHBOURS:
                 distances = (self.positions_of(near) - centre).norm(dim=1)
                 radius = float(distances.kthvalue(SPACING_NEIGHBOURS + 1).values)
