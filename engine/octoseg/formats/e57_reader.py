@@ -111,10 +111,10 @@ def _posed(columns: Columns, scan: ScanHeader) -> Columns:
 
 
 def _rotation(scan: ScanHeader) -> Any:
-    from scipy.spatial.transform import Rotation
+    from scipy.spatial import transform
 
     quaternion = [*_pose(scan, "rotation", "xyz", 0), *_pose(scan, "rotation", "w", 1)]
-    return Rotation.from_quat(quaternion if any(quaternion) else [0, 0, 0, 1])
+    return transform.Rotation.from_quat(quaternion if any(quaternion) else [0, 0, 0, 1])
 
 
 def _pose(scan: ScanHeader, part: str, names: str, otherwise: float) -> list[float]:

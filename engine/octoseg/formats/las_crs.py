@@ -21,14 +21,14 @@ def read_crs(header: LasHeader) -> dict[str, Any]:
     records = [*header.vlrs, *(header.evlrs or [])]
     if not any(record.user_id == PROJECTION_RECORDS for record in records):
         return {}
-    from pyproj.exceptions import CRSError
+    from pyproj import exceptions
 
     keys = {
         key.id: key.value_offset for record in records for key in getattr(record, "geo_keys", [])
     }
     try:
         crs = header.parse_crs()
-    except CRSError:
+    except exceptions.CRSError:
         crs = None
     # With a projection of the user's own, laspy reports the geographic system under it.
     model = keys.get(MODEL_TYPE_KEY)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from octoseg.errors import OverwriteError, ScanError
-from octoseg.formats.datasets.scannet import NYU40_IDS
+from octoseg.formats.datasets import scannet
 from octoseg.labels.instances import Instances
 from octoseg.safe_write import make_folder, replacing
 
@@ -17,7 +17,7 @@ def write_benchmark(
     masks: Instances, classes: Sequence[str], point_count: int, path: Path, overwrite: bool
 ) -> int:
     """Write `<scene>.txt` and its masks, and count them. Only ScanNet's classes are written."""
-    if not set(classes) & set(NYU40_IDS):
+    if not set(classes) & set(scannet.NYU40_IDS):
         raise ScanError(f"{path}: the model has none of ScanNet's classes")
     if not overwrite and path.is_file() and not _is_listing(path, point_count):
         raise OverwriteError(path, "it does not list masks of this scan")
@@ -27,14 +27,14 @@ def write_benchmark(
     for semantic, confidence, points in zip(
         masks.classes, masks.confidences, members, strict=False
     ):
-        if classes[semantic] in NYU40_IDS:
+        if classes[semantic] in scannet.NYU40_IDS:
             # The listing separates its columns by spaces.
             name = f"{MASK_FOLDER}/{'_'.join(path.stem.split())}_{len(lines):03}.txt"
             text = np.tile(np.frombuffer(b"0\n", dtype=np.uint8), point_count)
             text[2 * points.astype(np.int64)] = ord("1")
             with replacing(path.parent / name, ScanError) as stream:
                 stream.write(text.tobytes())
-            lines.append(f"{name} {NYU40_IDS[classes[semantic]]} {confidence:.6f}\n")
+            lines.append(f"{name} {scannet.NYU40_IDS[classes[semantic]]} {confidence:.6f}\n")
     with replacing(path, ScanError) as stream:
         stream.write("".join(lines).encode())
     return len(lines)

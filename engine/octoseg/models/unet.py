@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from octoseg.models.attention import Transformer
 from octoseg.ops.batch_norm import NormReLU
 from octoseg.ops.constants import derived
-from octoseg.ops.convolution import Level, Link
+from octoseg.ops.convolution.interface import Level, Link
 from octoseg.ops.convolution.native import fits_kernels, norm_relu
 from octoseg.progress import Tick, no_tick
 

@@ -1,6 +1,7 @@
 """Typed wrappers of the kernels: the only package that knows the CPU from CUDA.
 
 `knn` and `radius_components` take a NumPy array or a tensor on any device, and answer in kind.
+They import their modules when called, or two threads that import this package could deadlock.
 """
 
 from typing import Any, TypeVar
@@ -9,9 +10,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-
-from octoseg.ops.components import fused_components
-from octoseg.ops.search import nearest
 
 __all__ = ["knn", "radius_components"]
 
@@ -23,6 +21,8 @@ MIN_RADIUS = 1e-18  # any less, and its square is no normal float32
 
 def radius_components(points: Array, radius: float) -> Array:
     """A component number, from 0, for each of (n, 3) points linked by steps under `radius`."""
+    from octoseg.ops.components import fused_components
+
     components = fused_components(_checked(points, radius), radius)
     return components if isinstance(points, Tensor) else components.numpy()
 
@@ -33,6 +33,8 @@ def knn(points: Array, k: int, radius: float = np.inf) -> tuple[Array, Array]:
     Gives (n, k) int32 indices and float32 distances, nearest first, with -1 and inf where there
     are fewer. Equally near points are ranked by position, identical ones by index.
     """
+    from octoseg.ops.search import nearest
+
     if k < 1:
         raise ValueError(f"k must be at least 1, not {k}")
     indices, distances = nearest(_checked(points, radius), int(k), radius)

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import Any
 
-from torch.nn.functional import pad
+from torch import nn
 
 from octoseg.models.base import Model
 from octoseg.models.outputs import Unrefined
@@ -159,6 +159,6 @@ def _rotated_runs(
             goal=Goal.VOXEL_LABELS,
         )
         # A point that turns out of a key's reach has no voxel, and so no instance.
-        owner = pad(panoptic.owner, (0, 1), value=len(panoptic.classes) - 1)
+        owner = nn.functional.pad(panoptic.owner, (0, 1), value=len(panoptic.classes) - 1)
         rows = elements.voxels.voxel_of_point[thinned.point_of_voxel]
         yield replace(panoptic, owner=owner[rows])

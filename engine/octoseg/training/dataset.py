@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from torch.utils.data import Dataset
+import torch
 
 from octoseg.models.schedule import Schedule
 from octoseg.models.spec import ModelSpec
@@ -24,7 +24,7 @@ BATCHES, SCENES, VALIDATION = range(3)  # random streams
 
 
 @dataclass(kw_only=True)
-class BatchDataset(Dataset[Batch]):
+class BatchDataset(torch.utils.data.Dataset[Batch]):
     spec: ModelSpec
     schedule: Schedule
     domains: Sequence[str]  # whose generators make scenes

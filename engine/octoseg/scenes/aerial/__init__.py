@@ -17,7 +17,7 @@ from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.world import Scene, merged
 
-__all__ = ["CLASSES", "survey", "training_scene"]
+__all__ = ["CLASSES", "Terrain", "survey", "training_scene"]
 
 POINTS_A_TILE = 300_000
 TILE_SIDE = 130.0

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from octoseg.scenes import reconstruction, sizing
-from octoseg.scenes.aerial.terrain import Terrain
+from octoseg.scenes.aerial import Terrain
 from octoseg.scenes.catalogue import Catalogue
 from octoseg.scenes.forest import sensors
 from octoseg.scenes.forest.sensors import CLASSES

@@ -6,7 +6,7 @@ import numpy as np
 
 from octoseg.models.spec import ClassSpec
 from octoseg.scenes import reconstruction
-from octoseg.scenes.aerial.terrain import Terrain
+from octoseg.scenes.aerial import Terrain
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Points
 from octoseg.scenes.world import Part, Scene, sound

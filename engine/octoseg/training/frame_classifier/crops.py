@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
+from scipy.spatial import transform
 
 from octoseg.frames.shape import SAMPLE_SIZE
 from octoseg.scenes.rng import Rng
@@ -97,12 +97,12 @@ def resampled(rng: Rng, cloud: Cloud, least_points: int) -> Cloud:
 
 
 def yaw(rng: Rng) -> Points:
-    return Rotation.from_euler("z", rng.angle()).as_matrix()
+    return transform.Rotation.from_euler("z", rng.angle()).as_matrix()
 
 
 def tilt(rng: Rng, degrees: float) -> Points:
     """For row vectors: its last row is where z goes."""
-    return Rotation.from_rotvec(yaw(rng)[0] * degrees, degrees=True).as_matrix()
+    return transform.Rotation.from_rotvec(yaw(rng)[0] * degrees, degrees=True).as_matrix()
 
 
 def _mosaic(rng: Rng, scenes: Sequence[Cloud], has_storeys: bool) -> Cloud:

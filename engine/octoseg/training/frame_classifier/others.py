@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+from scipy.spatial import transform
 
 from octoseg.frames.shape import SAMPLE_SIZE
 from octoseg.scenes.rng import Rng
@@ -24,7 +24,11 @@ def other(rng: Rng, rooms: Sequence[Cloud], objects: Sequence[Cloud]) -> Cloud:
     size = rng.log_between(0.05, LARGEST_OBJECT * (1 if is_furniture else 3))
     if rng.chance(0.2):  # a model of an object is often in centimetres or millimetres
         size = rng.log_between(40, 1500)
-    turn = Rotation.from_quat(rng.normal(size=4)).as_matrix() if rng.chance(0.4) else np.eye(3)
+    turn = (
+        transform.Rotation.from_quat(rng.normal(size=4)).as_matrix()
+        if rng.chance(0.4)
+        else np.eye(3)
+    )
     points = cloud.points[:, rng.permutation(3)] @ turn * size / cloud.sides.max()
     return resampled(rng, Cloud(points, cloud.count), least_points=100)
 
