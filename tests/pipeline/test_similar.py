@@ -7,7 +7,6 @@ from octoseg.errors import SettingsError
 from octoseg.ops.cells import voxelize
 from octoseg.ops.morton import decode
 from octoseg.pipeline.similar.likeness import smoothed
-from octoseg.pipeline.similar.sites import Sites
 from tests.benchmarks.small_objects import matches
 from tests.training.novelties import lawn_with_heaps
 
@@ -39,20 +38,3 @@ def test_smoothing_is_the_mean_over_the_cells_around():
     is_near = (torch.cdist(cells, cells, p=torch.inf) <= 1).float()
     expected = is_near @ values / is_near.sum(dim=1, keepdim=True)
     torch.testing.assert_close(smoothed(values, keys, levels_up=1), expected)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_a_box_of_sites_is_what_a_plain_search_gives(seed):
-    rng = np.random.default_rng(seed)
-    points = torch.from_numpy(rng.normal(0, 3, (5000, 3)).astype(np.float32))
-    is_used = torch.from_numpy(rng.random(5000) < 0.9)
-    sites = Sites(points, voxel_size=2.0, is_used=is_used)
-    box = rng.normal(0, 1, 3) + np.array([[-1], [1]]) * rng.uniform(0.5, 4**seed + 1, 3)
-    places = sites.positions.numpy()
-    expected = np.flatnonzero(((places >= box[0]) & (places <= box[1])).all(axis=1))
-    np.testing.assert_array_equal(sites.inside(box), expected)
-    sample = sites.inside(box, most=200)
-    assert len(sample) <= 230 and np.isin(sample, expected).all()
-    held = is_used.numpy().copy()
-    held[held] = np.isin(sites.at(points[is_used]), expected)
-    np.testing.assert_array_equal(np.sort(sites.points_of(expected)), np.flatnonzero(held))

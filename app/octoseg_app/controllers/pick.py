@@ -41,7 +41,7 @@ class PickController(Controller):
         self._document.selection.set_clicks(())
         self._need_preparing()
         if self._workspace.tool == Tool.OBJECT:
-            self._submit(PreparePicks)  # gets the model run while the user aims
+            self._submit(PreparePicks)  # gets the scan ready while the user aims
 
     def _follow_clicks(self) -> None:
         self._worker.withdraw(Pick.activity)

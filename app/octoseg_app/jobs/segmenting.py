@@ -178,7 +178,8 @@ class Pick(ModelRequest[Picked]):
         inside = [click.point for click in self.clicks if click.is_inside]
         outside = [click.point for click in self.clicks if not click.is_inside]
         points = picker.pick(inside, outside)
-        return Picked(points, picker.likeliest_class(points), segmenter.model.spec.class_names)
+        name = picker.likeliest_class(points, clicked=inside[0]) if inside else None
+        return Picked(points, name, segmenter.model.spec.class_names)
 
 
 class PreparePicks(Pick):

@@ -16,7 +16,7 @@ GENERATOR = Generator(
     survey=aerial.survey,
     added_classes=2,  # wire and bridge
     deforms_objects=False,  # a dented roof would pass for a tree
-    click_training_weight=1,
+    click_training_weight=1.3,
 )
 PRESET = ModelSpec(
     name="aerial",

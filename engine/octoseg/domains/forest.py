@@ -12,6 +12,7 @@ GENERATOR = Generator(
     classes=forest.CLASSES,
     training_scene=forest.training_scene,
     survey=forest.survey,
+    click_training_weight=0.8,
 )
 PRESET = ModelSpec(
     name="forest",

@@ -25,7 +25,7 @@ GENERATOR = Generator(
     survey=indoor.survey,
     added_classes=len(indoor.ADDED_OBJECTS),
     deforms_objects=True,
-    click_training_weight=4,
+    click_training_weight=10,
 )
 PRESET = ModelSpec(
     name="indoor",

@@ -2,8 +2,8 @@
 
 import copy
 import os
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -18,13 +18,13 @@ from octoseg.models.files import load_model
 from octoseg.ops.placement import choose_placement
 from octoseg.pipeline.cache import StageCache, StageRunner
 from octoseg.pipeline.elements import Elements
-from octoseg.pipeline.flattening import PanopticLabels
 from octoseg.pipeline.overlay import SHARED_SETTINGS, joined_masks, overlaid, specialist_classes
+from octoseg.pipeline.picking.hints import Hints, is_quick, runs_locally, voxel_labels
+from octoseg.pipeline.picking.scan_sites import ScanSites
 from octoseg.pipeline.result import BackboneOutputs, Result
 from octoseg.pipeline.run_spec import RunSpec
 from octoseg.pipeline.selection import ClassVotes
 from octoseg.pipeline.similar.likeness import shape_backbone
-from octoseg.pipeline.similar.scan_sites import ScanSites
 from octoseg.pipeline.stages import Goal, run_stages
 from octoseg.pipeline.voxels import frame
 from octoseg.progress import Progress, no_progress
@@ -33,7 +33,7 @@ from octoseg.scan.scan import Scan
 from octoseg.settings import Settings
 
 if TYPE_CHECKING:
-    from octoseg.pipeline.picking.networks import ClickNetworks
+    from octoseg.pipeline.picking.network import ClickNetwork
     from octoseg.pipeline.picking.picker import Picker
     from octoseg.pipeline.similar.search import Similar
 
@@ -132,18 +132,25 @@ class Segmenter:
         self,
         *,
         progress: Progress = no_progress,
-        networks: "ClickNetworks | None" = None,
+        network: "ClickNetwork | None" = None,
         **changes: Any,
     ) -> "Picker":
-        """Cuts objects out by clicks. Making one costs up to a run's time, so keep it."""
+        """Cuts objects out by clicks. It never waits for the model to run on a large scan."""
         from octoseg.pipeline.picking.picker import Picker  # and SciPy, which a run does without
 
-        def make(found: tuple[Elements, PanopticLabels]) -> Picker:
-            elements, panoptic = found
-            return Picker(elements, panoptic, point_count=len(self.scan), networks=networks)
-
-        changes["late_devoxelization"] = True
-        return self._attempt(Goal.VOXEL_LABELS, changes, progress, finish=make)
+        sites = self._sites
+        hints = self._hints(changes, progress)
+        spec = self.model.spec
+        if hints is not None or not runs_locally(spec):
+            return Picker(sites, hints_at=lambda _: hints, network=network)
+        settings = self.defaults.changed(changes | {"late_devoxelization": True})
+        run = partial(
+            voxel_labels,
+            model=self._placed(self.model),
+            placement=self.placement,
+            settings=settings,
+        )
+        return Picker(sites, hints_at=partial(Hints.around, sites.sites, run=run), network=network)
 
     def find_similar(
         self,
@@ -154,23 +161,37 @@ class Segmenter:
         progress: Progress = no_progress,
     ) -> "list[Similar]":
         """Objects like the examples, the most similar first. Points are given by their indices."""
-        from octoseg.pipeline.similar.search import STAGE, find_similar
+        from octoseg.pipeline.similar.search import find_similar
 
         return find_similar(
-            ScanSites(self.scan, self.model.spec, box=self._box),
+            self._sites,
             self._placed(shape_backbone(self.model)),
             examples,
             exclude=exclude,
             most=most,
-            make_picker=partial(self.picker, progress=lambda *_: progress(STAGE, 0.2)),
+            hints=self._hints({}, progress=lambda *_: progress("similar", 0)),
             backend=self.placement.backend,
             progress=progress,
         )
+
+    def _hints(self, changes: dict[str, Any], progress: Progress) -> Hints | None:
+        """Of the whole scan, if the model has run or soon would have."""
+        sites = self._sites.sites
+        if len(sites) == 0 or not (
+            "backbone" in self._cache.entries or is_quick(sites, self.model.spec)
+        ):
+            return None
+        changes = changes | {"late_devoxelization": True}
+        return Hints.of_scan(sites, self._attempt(Goal.VOXEL_LABELS, changes, progress))
 
     def _placed(self, model: AnyModel) -> AnyModel:
         """A copy if it has to move, since the caller may still use its own."""
         device = self.placement.device
         return model if model.device == device else copy.deepcopy(model).to(device)
+
+    @cached_property
+    def _sites(self) -> ScanSites:
+        return ScanSites(self.scan, self.model.spec, box=self._box)
 
     def backbone_outputs(self) -> BackboneOutputs:
         """The backbone's own view of each point, which no setting changes. Call `run` first."""
@@ -208,7 +229,6 @@ class Segmenter:
         goal: Goal,
         changes: dict[str, Any],
         progress: Progress,
-        finish: Callable[[Any], Any] = lambda found: found,
     ) -> Any:
         """Runs the stages, and again with less memory for as long as the device runs out."""
         settings = self.defaults.changed(changes)
@@ -216,7 +236,7 @@ class Segmenter:
             try:
                 self.model = self._placed(self.model)
                 with torch.inference_mode():
-                    return finish(self._run_stages(goal, settings, progress))
+                    return self._run_stages(goal, settings, progress)
             except torch.OutOfMemoryError:
                 self._cache = StageCache()
             # Outside the handler, whose traceback still holds the tensors.

@@ -134,7 +134,7 @@ def _train(recipe: Recipe, output: Path, scans: Path | None, new_share: float) -
     last = output.with_stem(f"{output.stem}-last")
     with join_process_group("auto", "auto") as group:
         prepared = prepare_shipped(recipe, scans, group)
-        trainer.fit(prepared, last, group, on_step=_report, overwrite=False)
+        trainer.fit(prepared, last, group, on_step=report, overwrite=False)
         if group.rank == 0:
             network = load_model(last)
             if new_share < 1:
@@ -143,7 +143,7 @@ def _train(recipe: Recipe, output: Path, scans: Path | None, new_share: float) -
             last.unlink()
 
 
-def _report(state: TrainingState) -> None:
+def report(state: TrainingState) -> None:
     if state.report:
         print("  ".join(f"{name} {value:.4g}" for name, value in state.report.items()), flush=True)
 

@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from octoseg.models.base import Model, Network
-from octoseg.models.features import Voxelized, input_features, needed_field
+from octoseg.models.features import Voxelized, input_features
 from octoseg.models.files import load_model
-from octoseg.models.spec import ModelSpec
 from octoseg.ops.cells import Cells, voxelize
 from octoseg.ops.neighbours import neighbour_map
+from octoseg.pipeline.picking.hints import runs_locally
 from octoseg.pipeline.tiling import run_backbone
 from octoseg.pipeline.voxels import Voxels
 from octoseg.progress import Tick, no_tick
-from octoseg.registry import DEFAULT_DOMAIN, METHODS
+from octoseg.registry import DEFAULT_DOMAIN
 
 FEWEST_VOXELS_ACROSS = 10  # an object's diagonal
 MOST_VOXELS_ACROSS = 100
@@ -47,11 +47,6 @@ def fitting_voxel_size(usual: float, *, object_diagonal: float, spacing: float) 
     finest = min(0.9 * spacing, usual)
     largest = max(object_diagonal / FEWEST_VOXELS_ACROSS, finest)
     return min(max(usual, object_diagonal / MOST_VOXELS_ACROSS), largest)
-
-
-def runs_locally(spec: ModelSpec) -> bool:
-    """Whether a model can run on bare points from anywhere in a scan."""
-    return spec.origin == "median" and spec.method in METHODS and not needed_field(spec.features)
 
 
 def shape_backbone(model: Model) -> Network:

@@ -1,16 +1,21 @@
 """Objects around the voxels that are most like the examples', each with its similarity."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from octoseg.ops import radius_components
+from octoseg.pipeline.picking.hints import Hints
+from octoseg.pipeline.picking.network import load_network
+from octoseg.pipeline.picking.picker import find_mask, members
+from octoseg.pipeline.picking.sites import Indices, Sites, runs_of
+from octoseg.pipeline.picking.views import Clicks
 from octoseg.pipeline.similar.likeness import Described, likeness, smoothed
-from octoseg.pipeline.similar.sites import Indices, Sites, runs_of
 from octoseg.pipeline.similar.traits import Traits, traits_of, unlikeness
 
+CLICK_VOXELS_ACROSS = 22  # an example's diagonal, at the first look
 LEAST_SEED_LIKENESS = 0.35
 PATCH_LIKENESSES = (0.55, 0.75)  # as shares of the examples' own
 LINK = 1.8  # voxels
@@ -42,15 +47,16 @@ class Proposer:
             self._patches.append((like, radius_components(self._voxelized.positions[like], link)))
 
     def proposals(
-        self, is_taken: np.ndarray, *, across: float, click: Callable[[int], Indices]
+        self, is_taken: np.ndarray, *, across: float, hints: Hints | None
     ) -> Iterator[tuple[float, Indices]]:
         """Similarities and sites, which may overlap. `across` is the examples' diagonal."""
+        closer = self._sites.with_voxel_size(max(across / CLICK_VOXELS_ACROSS, self._sites.size))
         is_open = torch.from_numpy(~is_taken[self._site_of_voxel])
         for seed in self._seeds(is_open, clearance=across / 3):
-            choices = [click(int(self._site_of_voxel[seed])), *self._patches_at(seed)]
+            clicks = Clicks(inside=(int(self._site_of_voxel[seed]),))
+            mask = find_mask(load_network(), closer, clicks, last=None, hints=hints)
+            choices = [members(closer, mask, clicks), *self._patches_at(seed)]
             rated = [(self._similarity(choice), choice) for choice in choices if len(choice)]
-            if not rated:
-                continue
             similarity, best = max(rated, key=lambda entry: entry[0])
             if similarity > GOOD_SIMILARITY:  # a poor mask must not hide what it overlaps
                 is_open[self._voxels_of(best)] = False
@@ -73,7 +79,7 @@ class Proposer:
                 yield self._near[runs_of(self._voxelized.cells, voxels.numpy())]
 
     def _similarity(self, chosen: Indices) -> float:
-        voxel_likeness = float(self._scores[self._voxels_of(chosen)].mean().nan_to_num())
+        voxel_likeness = float(self._scores[self._voxels_of(chosen)].mean())
         return voxel_likeness * float(
             np.exp(-unlikeness(self._traits(chosen), self._example_traits) / 6)
         )

@@ -1,6 +1,6 @@
 """The search: where to look, at what scale, and which of the proposals to give."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,15 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from octoseg.errors import SettingsError
 from octoseg.models.base import Network
-from octoseg.pipeline.picking.picker import Picker
+from octoseg.pipeline.picking.hints import Hints
+from octoseg.pipeline.picking.scan_sites import ScanSites
+from octoseg.pipeline.picking.sites import Indices, Sites
+from octoseg.pipeline.picking.views import OUTWARDS
 from octoseg.pipeline.similar.likeness import (
     Described,
     diagonal,
     fitting_voxel_size,
 )
 from octoseg.pipeline.similar.proposals import Proposer
-from octoseg.pipeline.similar.scan_sites import ScanSites
-from octoseg.pipeline.similar.sites import OUTWARDS, Indices, Sites
 from octoseg.progress import Progress, no_progress
 
 STAGE = "similar"
@@ -39,7 +40,7 @@ def find_similar(
     *,
     exclude: ArrayLike = (),
     most: int,
-    make_picker: Callable[[], Picker],
+    hints: Hints | None,
     backend: str = "native",
     progress: Progress = no_progress,
 ) -> list[Similar]:
@@ -65,15 +66,10 @@ def find_similar(
     if is_taken[near[described.voxelized.cells.first_items.numpy()]].all():
         return []
     proposer = Proposer(sites, near=near, described=described, examples=given)
-    # A click is answered in the model's voxels, which are too coarse for a small object.
-    picker = make_picker() if size > sites.voxel_size / 1.5 else None
-
-    def click(site: int) -> Indices:
-        points = scan_sites.points_of(np.array([site]))[:1].tolist()
-        return np.unique(scan_sites.of_points(picker.pick(points) if picker else []))
-
+    # The model has no useful opinion on what it cannot make out.
+    hints = hints if size > sites.voxel_size / 1.5 else None
     found = []
-    for entry in islice(proposer.proposals(is_taken, across=across, click=click), 2 * most):
+    for entry in islice(proposer.proposals(is_taken, across=across, hints=hints), 2 * most):
         found.append(entry)
         progress(STAGE, 0.2 + 0.4 * len(found) / most)
 

@@ -10,7 +10,8 @@ from octoseg.models.base import Network
 from octoseg.models.features import FIELDS
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.pipeline.overlay import specialist_classes
-from octoseg.pipeline.similar.likeness import fitting_voxel_size, runs_locally
+from octoseg.pipeline.picking.hints import runs_locally
+from octoseg.pipeline.similar.likeness import fitting_voxel_size
 from octoseg.settings import Settings
 from octoseg.training.teaching.class_mapping import with_new_classes
 from octoseg.training.teaching.crops import Crop

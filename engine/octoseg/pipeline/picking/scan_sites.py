@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from octoseg.errors import SettingsError
 from octoseg.models.spec import ModelSpec
-from octoseg.pipeline.similar.sites import SITES_A_VOXEL, Indices, Sites
+from octoseg.pipeline.picking.sites import SITES_A_VOXEL, Indices, Sites
 from octoseg.pipeline.voxels import REACH, frame, used_within
 from octoseg.scan.scan import Scan
 

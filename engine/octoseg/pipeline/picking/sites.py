@@ -1,5 +1,6 @@
 """A scan thinned to fine cells, from which any box is cut in a time that its size alone decides."""
 
+import copy
 import math
 from dataclasses import replace
 from itertools import product
@@ -15,7 +16,6 @@ from octoseg.ops.morton import LAST_CELL, cell_keys, encode
 SITES_A_VOXEL = 5  # along a side of the model's voxel
 BLOCKS_ACROSS = 6  # a box is covered by about this many blocks a side
 SPACING_NEIGHBOURS = 12
-OUTWARDS = np.array([[-1], [1]])  # times a margin, it widens a box
 
 Indices = NDArray[np.int64]
 Box = NDArray[np.float64]  # (2, 3) metres: the lowest and the highest corner
@@ -45,6 +45,12 @@ class Sites:
 
     def __len__(self) -> int:
         return len(self.cells)
+
+    def with_voxel_size(self, voxel_size: float) -> "Sites":
+        """The same sites, for objects of another size than the model's."""
+        twin = copy.copy(self)
+        twin.voxel_size = voxel_size
+        return twin
 
     def at(self, points: Tensor) -> Indices:
         """The sites of some of the points."""

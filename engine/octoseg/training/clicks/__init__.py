@@ -1,0 +1,1 @@
+"""Training the click network on simulated clicks."""
