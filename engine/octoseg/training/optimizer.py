@@ -7,6 +7,8 @@ from torch import Tensor, nn
 
 from octoseg.models.base import Network
 
+AVERAGE_OVER = 200  # steps
+
 
 class Muon(torch.optim.Optimizer):
     """Momentum, made orthogonal before each step (Jordan and others, 2024).
@@ -68,3 +70,13 @@ def set_rate(optimizers: list[torch.optim.Optimizer], share: float) -> None:
     for optimizer in optimizers:
         for group in optimizer.param_groups:
             group["lr"] = optimizer.defaults["lr"] * share
+
+
+@torch.no_grad()
+def update_average(average: nn.Module, network: nn.Module, steps: int) -> None:
+    share = 1 / min(1 + steps / 20, AVERAGE_OVER)
+    means = [*average.parameters(), *average.buffers()]
+    values = [*network.parameters(), *network.buffers()]
+    for mean, value in zip(means, values, strict=True):
+        if mean.is_floating_point():
+            mean.lerp_(value, share)

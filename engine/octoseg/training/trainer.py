@@ -20,14 +20,13 @@ from octoseg.models.targets import Batch
 from octoseg.safe_write import make_folder
 from octoseg.training.curve import save_curve
 from octoseg.training.losses import batch_losses
-from octoseg.training.optimizer import make_optimizers, set_rate
+from octoseg.training.optimizer import make_optimizers, set_rate, update_average
 from octoseg.training.preparation import Preparation, prepare
 from octoseg.training.process_group import ProcessGroup, join_process_group
 from octoseg.training.recipe import Recipe
 from octoseg.training.state import TrainingState
 from octoseg.training.validation import validate
 
-AVERAGE_OVER = 200  # steps
 REPORTS = 20  # in a run, but at least this many steps apart:
 MIN_REPORT_STEPS = 50
 
@@ -105,7 +104,7 @@ def fit(
     while state.done < 1:
         for name, loss in _take_step(state, prepared, next(batches), group).items():
             recent[name].append(loss.detach())
-        _update_average(average, network, state.step)
+        update_average(average, network, state.step)
         state.seconds = group.agree_on(time.monotonic() - start)
         is_due = (
             state.done - reported_done >= 1 / REPORTS
@@ -165,13 +164,3 @@ def _take_step(
     state.step += 1
     state.loss = (losses["semantic"] + losses["offset"]).detach()  # the two that every step has
     return losses
-
-
-@torch.no_grad()
-def _update_average(average: Network, network: Network, steps: int) -> None:
-    share = 1 / min(1 + steps / 20, AVERAGE_OVER)
-    means = [*average.parameters(), *average.buffers()]
-    values = [*network.parameters(), *network.buffers()]
-    for mean, value in zip(means, values, strict=True):
-        if mean.is_floating_point():
-            mean.lerp_(value, share)

@@ -21,8 +21,8 @@ from octoseg.ops.placement import Placement
 from octoseg.pipeline.cache import StageCache, StageRunner
 from octoseg.pipeline.elements import Elements
 from octoseg.pipeline.flattening import PanopticLabels
-from octoseg.pipeline.picking.sites import Indices, Sites
-from octoseg.pipeline.picking.views import OUTWARDS, Clicks
+from octoseg.pipeline.picking.sites import OUTWARDS, Indices, Sites
+from octoseg.pipeline.picking.views import Clicks
 from octoseg.pipeline.stages import Goal, run_stages
 from octoseg.pipeline.voxels import Framed
 from octoseg.progress import no_progress

@@ -16,6 +16,7 @@ from octoseg.ops.morton import LAST_CELL, cell_keys, encode
 SITES_A_VOXEL = 5  # along a side of the model's voxel
 BLOCKS_ACROSS = 6  # a box is covered by about this many blocks a side
 SPACING_NEIGHBOURS = 12
+OUTWARDS = np.array([[-1], [1]])  # times a margin, it widens a box
 
 Indices = NDArray[np.int64]
 Box = NDArray[np.float64]  # (2, 3) metres: the lowest and the highest corner

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from octoseg.ops.cells import bounds
 from octoseg.ops.morton import cell_keys
-from octoseg.pipeline.picking.sites import Box, Sites
+from octoseg.pipeline.picking.sites import OUTWARDS, Box, Sites
 
 # In voxels:
 FIRST_REACH = 21  # from a first click to the edge of its view
@@ -20,7 +20,6 @@ LEAST_REACH = 14
 GRID_CORNER = torch.full((3,), -1024.0)
 
 MAX_LOOKS = 3  # for one click
-OUTWARDS = np.array([[-1], [1]])
 SURE = 8.0  # a logit
 
 

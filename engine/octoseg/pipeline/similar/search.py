@@ -11,8 +11,7 @@ from octoseg.errors import SettingsError
 from octoseg.models.base import Network
 from octoseg.pipeline.picking.hints import Hints
 from octoseg.pipeline.picking.scan_sites import ScanSites
-from octoseg.pipeline.picking.sites import Indices, Sites
-from octoseg.pipeline.picking.views import OUTWARDS
+from octoseg.pipeline.picking.sites import OUTWARDS, Indices, Sites
 from octoseg.pipeline.similar.likeness import (
     Described,
     diagonal,

@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 from octoseg.ops import radius_components
 from octoseg.pipeline.picking.crops import Crop, crop_of
 from octoseg.pipeline.picking.hints import LOCAL_REACH, Hints
-from octoseg.pipeline.picking.sites import Indices
-from octoseg.pipeline.picking.views import MAX_LOOKS, OUTWARDS, Clicks, Mask, next_view
+from octoseg.pipeline.picking.sites import OUTWARDS, Indices
+from octoseg.pipeline.picking.views import MAX_LOOKS, Clicks, Mask, next_view
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import turn
 from octoseg.training.clicks.scenes import ClickScene

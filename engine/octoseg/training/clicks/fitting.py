@@ -1,5 +1,6 @@
 """The training loop. Each answer of the network decides its episode's next crop."""
 
+import copy
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
@@ -10,24 +11,23 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from octoseg.ops.batch_norm import NormReLU
 from octoseg.pipeline.picking.crops import Crop
 from octoseg.pipeline.picking.network import ClickNetwork, load_network
 from octoseg.scenes.rng import Rng
 from octoseg.training.clicks.episodes import Episode
 from octoseg.training.clicks.scenes import ClickScene
-from octoseg.training.optimizer import Muon, set_rate
+from octoseg.training.optimizer import Muon, set_rate, update_average
 from octoseg.training.recipe import Recipe
 from octoseg.training.state import TrainingState
 
-RATE = 0.006
-CROPS_A_STEP = 6
-EPISODES = 48  # under way at once, so that a step's crops have little in common
-SCENES = 24
+RATE = 0.005
+CROPS_A_STEP = 10
+EPISODES = 80  # under way at once, so that a step's crops have little in common
+SCENES = 32
 EPISODES_A_SCENE = 16
 LOSS_SITES = 6000
 WARM_UP_STEPS = 60
-REPORT_STEPS = 200
+REPORT_STEPS = 400
 
 
 def fit(
@@ -38,9 +38,7 @@ def fit(
 ) -> ClickNetwork:
     """Goes on from `checkpoint` if that exists. The recipe's minutes are of CPU time."""
     network = _starting_network(recipe.start_from).train().requires_grad_()
-    for module in network.modules():
-        if isinstance(module, NormReLU):  # so few crops give noisy statistics
-            module.momentum = 0.015
+    average = copy.deepcopy(network).eval().requires_grad_(False)
     rate = recipe.rate or RATE
     convolutions = [weight for weight in network.parameters() if weight.ndim == 3]
     others = [weight for weight in network.parameters() if weight.ndim != 3]
@@ -48,7 +46,8 @@ def fit(
         Muon(convolutions, lr=rate, weight_decay=0.03),
         torch.optim.AdamW(others, lr=rate / 2, weight_decay=0, fused=True),
     ]
-    state = TrainingState(recipe, nn.ModuleDict({"current": network}), optimizers)
+    networks = nn.ModuleDict({"current": network, "average": average})
+    state = TrainingState(recipe, networks, optimizers)
     if checkpoint.exists():
         state.load(checkpoint)
     rng = Rng(recipe.seed, state.step)
@@ -68,6 +67,7 @@ def fit(
         set_rate(optimizers, min(state.step / WARM_UP_STEPS, 1, (1.01 - state.done) / 0.7))
         for optimizer in optimizers:
             optimizer.step()
+        update_average(average, network, state.step)
         recent["loss"].append(loss.item())
         for episode, crop, planes in answers:
             if episode.advance(rng, crop, crop.mask(planes.detach())):
@@ -84,7 +84,7 @@ def fit(
             state.save(checkpoint)
             recent.clear()
         on_step(state)
-    return network.eval()
+    return average
 
 
 def _starting_network(start_from: str | None) -> ClickNetwork:

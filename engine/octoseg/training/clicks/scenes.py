@@ -57,7 +57,14 @@ def draw_scene(
             scene, backdrops = _all_as_objects(_generated(rng, domain, catalogue), domain)
         size = preset_of(domain).voxel_size
         deforms = generator_of(domain).deforms_objects
-        scene = augmented(rng, scene, size, deforms_objects=deforms, thinning_chance=0.2)
+        scene = augmented(
+            rng,
+            scene,
+            size,
+            deforms_objects=deforms,
+            thinning_chance=0.15,
+            thickening_chance=0.35 * (domain == DEFAULT_DOMAIN),
+        )
         owner = scene.instance.clip(0)
         colors = _painted(rng, scene.points, owner, size) if rng.chance(0.35) else None
         # Things come in any size, and models err more on real scans than on generated ones.
