@@ -9,7 +9,7 @@ from octoseg.models.attention import Transformer
 from octoseg.ops.batch_norm import NormReLU
 from octoseg.ops.constants import derived
 from octoseg.ops.convolution.interface import Level, Link
-from octoseg.ops.convolution.native import fits_kernels, norm_relu
+from octoseg.ops.convolution.native import empty_rows, fits_kernels, norm_relu
 from octoseg.progress import Tick, no_tick
 
 SUBMANIFOLD_TAPS = 3**3
@@ -46,8 +46,10 @@ class Block(nn.Module):
 
     def forward(self, inputs: list[Tensor], link: Link) -> Tensor:
         """The inputs are set side by side. The list is emptied, so that they are freed early."""
-        is_copy = len(inputs) > 1
-        features = torch.cat(inputs, dim=1) if is_copy else inputs[0]
+        if self._may_keep_apart(inputs):
+            features, residual = self._first_of_each(inputs, link)
+            return link.convolve(features, self.second.weight, residual=residual)
+        features = torch.cat(inputs, dim=1) if len(inputs) > 1 else inputs[0]
         inputs.clear()
         residual = features
         if self.shortcut is not None:
@@ -58,13 +60,31 @@ class Block(nn.Module):
         second = self.second
         if self.training:
             return second(first(features, link), link, residual)
-        before: Tensor | None = first.norm.folded()
-        if is_copy and fits_kernels(features) and not torch.is_grad_enabled():
-            features = norm_relu(features, first.norm.folded(), may_overwrite=True)
-            before = None
         # The middle norm costs nothing at the end of the first convolution.
-        features = link.convolve(features, first.weight, before=before, after=second.norm.folded())
+        features = link.convolve(
+            features, first.weight, before=first.norm.folded(), after=second.norm.folded()
+        )
         return link.convolve(features, second.weight, residual=residual)
+
+    def _may_keep_apart(self, inputs: list[Tensor]) -> bool:
+        is_inference = not self.training and not torch.is_grad_enabled()
+        return is_inference and len(inputs) == 2 and fits_kernels(inputs[0])
+
+    def _first_of_each(self, inputs: list[Tensor], link: Link) -> tuple[Tensor, Tensor]:
+        """The first convolution and the shortcut, without the joint copy that costs most memory."""
+        assert self.shortcut is not None
+        shortcuts = self.shortcut[0].chunk(2)
+        weights = self.first.weight.chunk(2, dim=1)
+        norms = self.first.norm.folded().chunk(2, dim=1)
+        afters = (None, self.second.norm.folded())
+        residual = torch.mm(inputs[0], shortcuts[0], out=empty_rows(*inputs[0].shape))
+        residual.addmm_(inputs[1], shortcuts[1])
+        sums = None
+        for weight, norm, after in zip(weights, norms, afters, strict=True):
+            features = norm_relu(inputs.pop(0), norm.contiguous(), may_overwrite=True)
+            sums = link.convolve(features, weight, residual=sums, after=after)
+        assert sums is not None
+        return sums, residual
 
 
 class UNet(nn.Module):

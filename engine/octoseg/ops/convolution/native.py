@@ -1,10 +1,13 @@
 """The fused CPU kernels of `csrc/cpu/`."""
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from octoseg.ops.convolution.interface import CHANNEL_STEP, activate, pad_channels
 from octoseg.ops.launch import launch
+
+LINE_FLOATS = 16  # in a cache line
 
 
 def convolve(
@@ -20,7 +23,7 @@ def convolve(
     if before is not None:
         features = norm_relu(features, before)
     weight = pad_channels(weight)
-    out = features.new_empty(count, weight.shape[2])
+    out = empty_rows(count, weight.shape[2])
     launch(
         "convolve",
         count,
@@ -64,6 +67,16 @@ def norm_relu(features: Tensor, norm: Tensor, may_overwrite: bool = False) -> Te
     if not fits_kernels(features):
         return activate(features, norm)
     features = features.contiguous()
-    out = features if may_overwrite else torch.empty_like(features)
+    out = features if may_overwrite else empty_rows(*features.shape)
     launch("activate", len(features), features, features.shape[1], norm, out)
     return out
+
+
+def empty_rows(count: int, width: int) -> Tensor:
+    """`torch.empty`, in memory that the next of its size can take over.
+
+    torch asks for aligned memory, which glibc never finds in a gap of just the right size.
+    """
+    values = np.empty(count * width + LINE_FLOATS, np.float32)
+    first = -values.ctypes.data // values.itemsize % LINE_FLOATS
+    return torch.from_numpy(values[first : first + count * width].reshape(count, width))
