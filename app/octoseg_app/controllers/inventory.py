@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from octoseg.inventory.options import InventoryOptions
 from octoseg.labels.labels import Labels
 from octoseg.project.project import Project
+from octoseg.wording import counted
 from octoseg_app.controllers.context import Context, Controller
 from octoseg_app.jobs.inventory import ExportInventory, Measure, Refine, Refined
 from octoseg_app.model.activity import Activity
@@ -59,7 +60,9 @@ class InventoryController(Controller):
             options=replace(scope, polygons=source.polygons, polygon_id=source.polygon_id),
         )
         report = self._notifier.reported.emit
-        self._worker.submit(request, lambda count: report(f"Exported {count:,} objects to {path}"))
+        self._worker.submit(
+            request, lambda count: report(f"Exported {counted(count, 'object')} to {path}")
+        )
 
     def _labels(self) -> Labels | None:
         """Those on show, in a copy if an edit could change them."""
@@ -86,7 +89,9 @@ class InventoryController(Controller):
                     "The labels stay as they are. What is reviewed never changes."
                 )
                 return
-            remark = f"Saved: {len(refined.changes.instances):,} instances are new or changed"
+            remark = (
+                f"Saved, with {counted(len(refined.changes.instances), 'new or changed instance')}"
+            )
             accept = partial(Project.accept, result=refined.changes)
             self.edit_requested.emit(accept, partial(self._notifier.reported.emit, remark))
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import Signal
 
 from octoseg.errors import AmbiguousModelError
 from octoseg.settings import SETTING_METADATA, Settings
+from octoseg.wording import counted
 from octoseg_app.controllers.context import Context, Controller
 from octoseg_app.controllers.runs import MOST_POINTS_TO_SCORE, is_running, may_run_model, start_run
 from octoseg_app.jobs.labels import ImportLabels, Score
@@ -178,7 +179,7 @@ class SegmentController(Controller):
         self._workspace.set_device_in_use(result.device)
         seconds = sum(result.seconds.values())
         self._notifier.reported.emit(
-            f"Found {len(result.instances):,} instances in {seconds:.2f} s"
+            f"Found {counted(len(result.instances), 'instance')} in {seconds:.2f} s"
         )
         if result.hint:
             self._notifier.hinted.emit(result.hint)

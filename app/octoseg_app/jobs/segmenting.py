@@ -109,7 +109,7 @@ class FirstRotation(Request[ModelRun | None]):
         final = self.final
         with suppress(ModelError, ScanError, SettingsError):  # the final request reports them
             segmenter = final.cache.segmenter(self.side, final.cloud.scan, final.spec, progress)
-            if segmenter.defaults.changed(final.spec.changes).rotations != 1:
+            if segmenter.rotation_count(**final.spec.changes) > 1:
                 spec = replace(final.spec, changes={**final.spec.changes, "rotations": 1})
                 first = replace(final, spec=spec).run(progress)
                 final.cache.first_rotations[self.side] = first

@@ -20,6 +20,7 @@ from octoseg.cli.inventory_options import (
 from octoseg.errors import OctosegError, ScanError
 from octoseg.inventory.options import DEFAULT_OPTIONS
 from octoseg.safe_write import remove_leftovers
+from octoseg.wording import counted
 
 if TYPE_CHECKING:
     from octoseg.collection.export import DatasetOptions
@@ -130,7 +131,7 @@ def _export_one(source: Path, output: Path, schema: "Schema | None", **options: 
         if labels is None:
             raise ScanError(f"{source}: has no labels from Octoseg")
         written = exports.export(scan, labels, output, tick=partial(progress, "writing"), **options)
-    typer.echo(f"{output}: {written.instance_count:,} instances")
+    typer.echo(f"{output}: {counted(written.instance_count, 'instance')}")
 
 
 def _export_folder(

@@ -32,7 +32,8 @@ class ModelSpec:
     blocks: int = 1  # residual blocks a level, each way
     coarse_blocks: int = 0  # more of them from the third level down, where they cost little
     offset_unit: float = 1.0  # metres per unit of the offset head's output
-    refines_by_votes: bool = False  # a refinement, if the method has one, also reads the votes
+    # A refinement, if the method has one, also reads the votes and the backbone's classes.
+    refines_by_votes: bool = False
     attention_width: int = 64  # of a transformer, if the method has one
     decoder_width: int = 8  # of a generated decoder, if the method has one
 

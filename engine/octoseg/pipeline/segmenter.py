@@ -128,6 +128,12 @@ class Segmenter:
             class_count += len(specialist_classes(specialist.model.spec))
         return masks
 
+    def rotation_count(self, **changes: Any) -> int:
+        """How many rotations of this scan `run` would compare."""
+        if self.defaults.changed(changes).rotations == 1:
+            return 1
+        return int(self._attempt(Goal.RUN_COUNT, changes, no_progress))
+
     def picker(
         self,
         *,

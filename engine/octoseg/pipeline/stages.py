@@ -37,6 +37,7 @@ class Goal(Enum):
     PREVIEW = auto()  # a `Result` of the unrefined proposals
     MASKS = auto()  # overlapping `Instances`
     VOXEL_LABELS = auto()  # the `Elements` and their `PanopticLabels`
+    RUN_COUNT = auto()  # how many rotations `LABELS` would take
 
 
 def run_stages(
@@ -57,6 +58,8 @@ def run_stages(
     # Voxelization.
     framed = stage("frame", lambda _: frame())
     voxels = stage("voxelize", lambda _: voxelize(framed.to(placement.device), spec))
+    if goal is Goal.RUN_COUNT:
+        return rotation_count(settings, len(voxels))
     run_count = rotation_count(settings, len(voxels)) if goal is Goal.LABELS else 1
     stage.expect_runs(run_count)
 

@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from octoseg.errors import ModelError, OverwriteError
-from octoseg.models.base import Network
 from octoseg.models.catalogue import SUFFIX
 from octoseg.models.files import has_spec, save_model
 from octoseg.models.spec import ModelSpec

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QDoubleSpinBox, QPushButton, QSizePolicy, QWidget
 
+from octoseg.wording import counted
 from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
 from octoseg_app.controllers.review import ReviewController
@@ -56,7 +57,8 @@ def ask_for_confidence(parent: QWidget, review: ReviewController) -> float | Non
 
     def show_count() -> None:
         taken = sum(confidence >= least.value() for confidence in waiting)
-        count.setText(f"That accepts {taken:,} instances, and leaves {len(waiting) - taken:,}.")
+        left = len(waiting) - taken
+        count.setText(f"That accepts {counted(taken, 'instance')}, and leaves {left:,}.")
 
     least.valueChanged.connect(show_count)
     least.setValue(review.usual_confidence)

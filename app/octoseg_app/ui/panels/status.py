@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
 
+from octoseg.wording import counted
 from octoseg_app.controllers.context import Context
 from octoseg_app.ui.viewport.tools.registry import GESTURES
 from octoseg_app.ui.widgets import plain_label
@@ -42,7 +43,7 @@ class Status(QStatusBar):
 
     def _count_points(self) -> None:
         if count := len(self._context.document.selection):
-            self._remember(f"{count:,} points selected")
+            self._remember(f"{counted(count, 'point')} selected")
 
     def _remember(self, remark: str) -> None:
         self._remark = remark

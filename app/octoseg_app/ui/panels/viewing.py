@@ -22,8 +22,9 @@ from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
 from octoseg_app.model.clipping import Clip
 from octoseg_app.storage import preferences
-from octoseg_app.ui.widgets import slider
+from octoseg_app.ui.widgets import plain_label, slider
 
+AXIS_TITLES = ("West to east", "South to north", "Height")
 STEPS = 400
 BELOW_CEILING = 0.35  # metres, to take lamps and beams too
 HIGHEST_ROOM = 8.0  # metres
@@ -40,6 +41,7 @@ class Viewing(QWidget):
         self.buttons = QGridLayout()
         self.buttons.setSpacing(3)
         self.ranges = [QRangeSlider(Qt.Orientation.Horizontal) for _ in range(3)]
+        self.box_size = plain_label()
         self.ceiling = QPushButton("Ceiling off")
         self.unclip = QPushButton("Show everything")
         self.limits_run = QCheckBox("Segment only inside the box")
@@ -53,12 +55,11 @@ class Viewing(QWidget):
 
         self._form = form = QFormLayout(self)
         form.addRow(self.buttons)
-        for title, span in zip(
-            ("West to east", "South to north", "Height"), self.ranges, strict=True
-        ):
+        for title, span in zip(AXIS_TITLES, self.ranges, strict=True):
             span.setRange(0, STEPS)
             span.valueChanged.connect(self._take_ranges)
             form.addRow(title, span)
+        form.addRow("Box", self.box_size)
         form.addRow(self.ceiling, self.unclip)
         form.addRow(self.limits_run)
         form.addRow("Cross-section", self.thickness)
@@ -112,6 +113,13 @@ class Viewing(QWidget):
         clip = self._context.document.look.clip
         self._set_clip(replace(clip, box=None if is_whole else tuple(box.ravel().tolist())))
 
+    def _describe_box(self) -> str:
+        low, high = self._extent()
+        steps = np.array([span.value() for span in self.ranges]).T
+        first, last = (high - low) * steps / STEPS
+        width, depth, _ = last - first
+        return f"{width:.2f} by {depth:.2f} m, and from {first[2]:.2f} to {last[2]:.2f} m up"
+
     def _take_point_size(self, step: int) -> None:
         preferences.remember("point size", size := 4 ** (step / 50 - 1))
         self._context.document.change_look(point_size=size)
@@ -139,6 +147,7 @@ class Viewing(QWidget):
         ):
             with QSignalBlocker(widget):
                 widget.setValue(value or 0)  # type: ignore[arg-type]
+        self.box_size.setText(self._describe_box())
         self.limits_run.setChecked(
             look.clip.box is not None and document.pane.spec.box == look.clip.box
         )

@@ -13,6 +13,7 @@ from octoseg.models.schedule import Schedule
 from octoseg.models.spec import ModelSpec
 from octoseg.models.unet import UNet
 from octoseg.ops.cells import Cells, gather_points
+from octoseg.ops.constants import constant
 from octoseg.ops.convolution import build_levels
 from octoseg.ops.launch import count_up
 from octoseg.progress import Tick, no_tick
@@ -71,7 +72,19 @@ class SoftGroup(Network):
             parts.append(self.refine(grid.keys, cell_features, backend, batch_tick))
             cell_count += len(grid)
         scores = RefinementScores(*map(torch.cat, zip(*parts, strict=True)))
+        if self.spec.refines_by_votes and not self.training:
+            scores = scores._replace(class_logits=self._blended(scores, predictions, proposals))
         return Refined(proposals, cell_of_member=torch.cat(cells), scores=scores)
+
+    def _blended(
+        self, scores: RefinementScores, predictions: Predictions, proposals: Proposals
+    ) -> Tensor:
+        """Class logits, half from the backbone. The refinement alone rejects many real objects."""
+        logits = predictions.logits.index_select(0, proposals.voxels).float()
+        columns = constant(self.spec.object_classes, like=proposals.classes)
+        objects = _groups(proposals).means(logits.softmax(dim=1)).index_select(1, columns)
+        background = (1 - objects.sum(dim=1, keepdim=True)).clamp(min=0)
+        return (scores.class_logits.softmax(dim=1) + torch.cat([objects, background], dim=1)).log()
 
     def refine(
         self, keys: Tensor, features: Tensor, backend: str = "native", tick: Tick = no_tick
@@ -86,12 +99,18 @@ class SoftGroup(Network):
         )
 
 
+def _groups(proposals: Proposals) -> Cells:
+    """For means over each proposal's members."""
+    members = count_up(proposals.voxels, len(proposals.voxels))
+    return Cells(proposals.classes, proposals.starts, members)
+
+
 def _vote_features(proposals: Proposals, positions: Tensor, offsets: Tensor) -> Tensor:
     """(members, VOTE_FEATURES): where a voxel lies and votes in its proposal, and that one's size.
 
     The votes of two merged objects miss the middle to either side, and those of a part to one.
     """
-    groups = Cells(proposals.classes, proposals.starts, count_up(positions, len(proposals.voxels)))
+    groups = _groups(proposals)
     owner = proposals.proposal_of_member
     places = gather_points(positions, proposals.voxels)
     places = places - groups.means(places).index_select(0, owner)

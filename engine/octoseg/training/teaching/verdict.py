@@ -5,6 +5,7 @@ from statistics import median
 
 from octoseg.training.teaching.crops import FEWEST_TO_HOLD_BACK
 from octoseg.training.teaching.tallies import Tally
+from octoseg.wording import counted
 
 HELD_BACK = "held back"
 GENERATED = "generated"
@@ -71,13 +72,13 @@ def _comparison(
         yield f"The new model is {outcome}: on held-back points, IoU {after:.2f} from {before:.2f}."
         return
     yield (
-        f"The new model is {outcome}: of {_objects(len(held_back))} held back from teaching, "
+        f"The new model is {outcome}: of {counted(len(held_back), 'object')} held back from teaching, "
         f"it finds {sum(held_back)} and the old one {found_before}."
     )
     if more_wrong > 0:
-        yield f"It also finds {_objects(wrong)} where your labels say otherwise."
+        yield f"It also finds {counted(wrong, 'object')} where your labels say otherwise."
     if len(held_back) < ENOUGH_HELD_BACK:
-        yield f"That rests on only {_objects(len(held_back))}, so take it as a first sign."
+        yield f"That rests on only {counted(len(held_back), 'object')}, so take it as a first sign."
 
 
 def _cause(tally: Tally, steps: int) -> str:
@@ -123,8 +124,4 @@ def _share(found: list[bool]) -> float:
 
 
 def _count(found: list[bool]) -> str:
-    return f"{sum(found)} of the {_objects(len(found))}"
-
-
-def _objects(count: int) -> str:
-    return f"{count} object" + "s" * (count != 1)
+    return f"{sum(found)} of the {counted(len(found), 'object')}"
