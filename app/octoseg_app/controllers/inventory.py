@@ -89,9 +89,7 @@ class InventoryController(Controller):
                     "The labels stay as they are. What is reviewed never changes."
                 )
                 return
-            remark = (
-                f"Saved, with {counted(len(refined.changes.instances), 'new or changed instance')}"
-            )
+            remark = f"Saved: {counted(len(refined.changes.instances), 'instance')} new or changed"
             accept = partial(Project.accept, result=refined.changes)
             self.edit_requested.emit(accept, partial(self._notifier.reported.emit, remark))
 

@@ -20,7 +20,9 @@ LEAST_REACH = 14
 GRID_CORNER = torch.full((3,), -1024.0)
 
 MAX_LOOKS = 3  # for one click
-SURE = 8.0  # a logit
+# Logits:
+SURE = 8.0
+DOUBTFUL = -1.0  # a closer look must not lose sight of what may yet belong
 
 
 class Clicks(NamedTuple):
@@ -68,10 +70,10 @@ class Mask:
 
     @cached_property
     def members(self) -> Tensor:
-        """(n, 3) metres: the centres of the voxels that it takes."""
+        """(n, 3) metres: the centres of the voxels that it takes, or nearly does."""
         view = self.view
         middle = torch.from_numpy(view.box.mean(axis=0)).float()
-        return self.centres[self.planes[:, 0] > 0] @ (view.axes.T * view.voxel_size) + middle
+        return self.centres[self.planes[:, 0] > DOUBTFUL] @ (view.axes.T * view.voxel_size) + middle
 
     @property
     def box(self) -> Box:

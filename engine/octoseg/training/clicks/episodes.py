@@ -28,7 +28,7 @@ class Episode:
         self.is_wanted = scene.owner == rng.choice(len(scene.odds), p=scene.odds)
         if rng.chance(0.1):  # to this user, a shelf and what is on it are one thing
             self._add_neighbours(rng)
-        elif rng.chance(0.08):  # and to this one, a worktop and the cupboard under it are two
+        elif rng.chance(0.04):  # and to this one, a worktop and the cupboard under it are two
             self._keep_a_part(rng)
         self._wanted = np.flatnonzero(self.is_wanted)
         self.clicks = Clicks(inside=(self._click_in(rng, self._wanted),))
@@ -53,6 +53,9 @@ class Episode:
     def advance(self, rng: Rng, crop: Crop, mask: Mask) -> bool:
         """Takes the network's answer, and clicks again if it is final. False at the end."""
         sites = self.scene.sites
+        if rng.chance(0.1):  # so that it learns to get over a bad answer
+            error = torch.tensor([rng.pick([-6, -4, -2.5, 2]), 0, 0, 0])
+            mask = replace(mask, planes=mask.planes + error)
         self._last = mask
         self._looks += 1
         is_settled = self._view.shows(next_view(sites, self.clicks, mask, self._spacing))
@@ -81,8 +84,8 @@ class Episode:
     def _draw_hints(self, rng: Rng) -> Hints | None:
         """At times none, or only those near the click, as in a large scan."""
         hints = self.scene.hints
-        if rng.chance(0.85):
-            return hints if rng.chance(0.85) else None
+        if rng.chance(0.9):
+            return hints if rng.chance(0.9) else None
         sites = self.scene.sites
         reach = rng.between(20, LOCAL_REACH) * sites.voxel_size
         near = sites.inside(sites.positions[self.clicks.inside[0]].numpy() + reach * OUTWARDS)

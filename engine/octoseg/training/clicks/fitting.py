@@ -20,7 +20,7 @@ from octoseg.training.optimizer import Muon, set_rate, update_average
 from octoseg.training.recipe import Recipe
 from octoseg.training.state import TrainingState
 
-RATE = 0.005
+RATE = 0.0035
 CROPS_A_STEP = 10
 EPISODES = 80  # under way at once, so that a step's crops have little in common
 SCENES = 32
@@ -64,7 +64,7 @@ def fit(
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), max_norm=2.0, foreach=True)
         state.step += 1
-        set_rate(optimizers, min(state.step / WARM_UP_STEPS, 1, (1.01 - state.done) / 0.7))
+        set_rate(optimizers, min(state.step / WARM_UP_STEPS, 1, (1.01 - state.done) / 0.85))
         for optimizer in optimizers:
             optimizer.step()
         update_average(average, network, state.step)

@@ -29,6 +29,8 @@ SCALES = {(0.8, 1.3): 76.0, (0.5, 1.8): 19.0, (0.25, 0.5): 5.0}
 OUTDOOR_SCALES = {(0.8, 1.3): 60.0, (0.5, 1.8): 12.0, (0.18, 0.45): 28.0}
 MIN_SCENE_POINTS = 1000
 MIN_OBJECT_SITES = 30
+SMALL_AREA = 50  # voxels
+LARGE_AREA = 900
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,7 @@ def draw_scene(
         points = torch.from_numpy(scene.points * stretch)
         sites = Sites(points, voxel_size=size, colors=colors)
         owner = owner[sites.cells.first_items]
-        sizes = np.bincount(owner, minlength=backdrops.max(initial=0) + 1)
-        odds = np.minimum(sizes, 3000) ** 0.55 * (sizes >= MIN_OBJECT_SITES)
+        odds = _odds(sites, owner, unit=size * scale, count=scene.instance.max() + 1)
         odds[backdrops] *= 0.08
         odds[0] = 0
         if odds.any():
@@ -84,10 +85,20 @@ def draw_scene(
             return ClickScene(sites, owner, odds / odds.sum(), Hints.of_scan(sites, labels))
 
 
+def _odds(
+    sites: Sites, owner: NDArray[np.int32], *, unit: float, count: int
+) -> NDArray[np.float64]:
+    """By area. A room has dozens of trinkets, for which a click on the table must not be taken."""
+    cells = voxelize(sites.positions, unit)
+    areas = np.bincount(owner[cells.first_items], minlength=count)
+    is_seen = np.bincount(owner, minlength=count) >= MIN_OBJECT_SITES
+    return np.minimum(areas, LARGE_AREA) ** 0.8 * areas / (areas + SMALL_AREA) * is_seen
+
+
 def _labels(rng: Rng, points: torch.Tensor, model: Model) -> VoxelLabels:
     """On real scans a model often takes part of an object for the wall behind it."""
     leanings = [(entry.name in BACKDROPS) + rng.normal(0, 0.4) for entry in model.spec.classes]
-    bias = torch.tensor(leanings) * rng.pick([0, 0, 1, 2.5])
+    bias = torch.tensor(leanings) * rng.pick([0, 0, 0, 1, 2.5])
     settings = Settings().changed(model.spec.settings)
     settings = replace(settings, radius=settings.radius * rng.log_between(0.75, 1.35))
     with model.get_submodule("semantic_head").register_forward_hook(lambda *given: given[2] + bias):

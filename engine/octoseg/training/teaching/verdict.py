@@ -72,8 +72,8 @@ def _comparison(
         yield f"The new model is {outcome}: on held-back points, IoU {after:.2f} from {before:.2f}."
         return
     yield (
-        f"The new model is {outcome}: of {counted(len(held_back), 'object')} held back from teaching, "
-        f"it finds {sum(held_back)} and the old one {found_before}."
+        f"The new model is {outcome}: of {counted(len(held_back), 'object')} held back from "
+        f"teaching, it finds {sum(held_back)} and the old one {found_before}."
     )
     if more_wrong > 0:
         yield f"It also finds {counted(wrong, 'object')} where your labels say otherwise."
