@@ -2,9 +2,7 @@
 set(CMAKE_CXX_COMPILER "$ENV{OCTOSEG_ZIG}" c++)
 set(CMAKE_CXX_FLAGS_INIT "-mcpu=baseline")  # by default, Zig builds for this very processor
 set(CMAKE_AR "$ENV{OCTOSEG_ZIG}" CACHE FILEPATH "")
-set(CMAKE_CXX_ARCHIVE_CREATE "<CMAKE_AR> ar qcs <TARGET> <OBJECTS>")
-set(CMAKE_CXX_ARCHIVE_APPEND "<CMAKE_AR> ar qs <TARGET> <OBJECTS>")
-set(CMAKE_CXX_ARCHIVE_FINISH "")
+set(CMAKE_CXX_CREATE_STATIC_LIBRARY "<CMAKE_AR> ar rcs <TARGET> <OBJECTS>")
 # CMake's trials do not link: Zig would build a second C++ library just for them.
 set(CMAKE_CXX_COMPILER_ID_TEST_FLAGS_FIRST "-c" CACHE STRING "")
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)

@@ -1,11 +1,11 @@
 import json
 import os
-import signal
 import threading
 import time
 
 import distributed
 import numpy as np
+import psutil
 import pytest
 
 import octoseg
@@ -79,7 +79,7 @@ def test_a_cluster_gives_the_same_labels_though_a_worker_is_killed(run, folder, 
                 killed.extend([worker for worker, keys in client.processing().items() if keys][:1])
                 time.sleep(0.05)
             time.sleep(0.3)
-            os.kill(pids[killed[0]], signal.SIGKILL)
+            psutil.Process(pids[killed[0]]).kill()
 
         (killer := threading.Thread(target=kill_a_busy_worker)).start()
         said = run("segment", "in", "-o", "there", "--scheduler", cluster.scheduler_address)

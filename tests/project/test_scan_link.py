@@ -1,4 +1,5 @@
 import hashlib
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -93,9 +94,10 @@ def test_sqlite_takes_network_paths_and_odd_names(tmp_path):
     share = PureWindowsPath(r"\\server\scans\a b.octoseg")
     assert sqlite_uri(share, "rw") == "file:////server/scans/a%20b.octoseg?mode=rw"
     assert sqlite_uri(PureWindowsPath(r"C:\a.octoseg"), "ro") == "file:///C:/a.octoseg?mode=ro"
-    # SQLite's own parser, on a path of the same form.
-    odd = tmp_path / "é 100% #1?.octoseg"
-    sqlite3.connect(sqlite_uri(PurePosixPath(f"/{odd}"), "rwc"), uri=True).close()
+    # SQLite's own parser; outside Windows, on a path of a share's form.
+    odd = tmp_path / ("é 100% #1.octoseg" if os.name == "nt" else "é 100% #1?.octoseg")
+    path = odd if os.name == "nt" else PurePosixPath(f"/{odd}")
+    sqlite3.connect(sqlite_uri(path, "rwc"), uri=True).close()
     assert odd.exists()
 
 
