@@ -6,6 +6,8 @@ import platform
 import re
 import secrets
 import shutil
+import stat
+import sys
 import time
 import zlib
 from collections.abc import Iterator
@@ -42,10 +44,20 @@ def replacing(
                     raise OverwriteError(path, "it is not what would be written")
                 shutil.copymode(target, temporary)
             temporary.replace(target)
-        finally:
+        except BaseException:
+            with suppress(OSError):
+                temporary.chmod(stat.S_IWRITE)  # Windows deletes no read-only file
             temporary.unlink(missing_ok=True)
+            raise
     except OSError as error:
-        raise error_type(f"{path}: cannot be written: {error.strerror or error}") from error
+        raise error_type(cannot_be_written(path, error)) from error
+
+
+def cannot_be_written(path: Path, error: OSError) -> str:
+    message = f"{path}: cannot be written: {error.strerror or error}"
+    if sys.platform == "win32" and isinstance(error, PermissionError):  # "Access is denied"
+        return f"{message}; it may be open in another program, or read-only"
+    return message
 
 
 def make_folder(path: Path) -> None:
@@ -75,7 +87,7 @@ def staging_folder(parent: Path) -> Iterator[Path]:
         temporary.mkdir()
         yield temporary
     except OSError as error:
-        raise OctosegError(f"{parent}: cannot be written: {error.strerror or error}") from error
+        raise OctosegError(cannot_be_written(parent, error)) from error
     finally:
         shutil.rmtree(temporary, ignore_errors=True)
 

@@ -1,3 +1,4 @@
+import os
 import threading
 
 import numpy as np
@@ -39,7 +40,8 @@ def settle(qtbot, window):
 @pytest.fixture(scope="session")
 def room_path(tmp_path_factory, room):
     """Without labels, and with a name that Qt could take for markup."""
-    path = tmp_path_factory.mktemp("window") / "<b>room[*].ply"
+    name = "&lt;room[1].ply" if os.name == "nt" else "<b>room[*].ply"  # Windows forbids < and *
+    path = tmp_path_factory.mktemp("window") / name
     vertices = np.rec.fromarrays(room[0].local_points.T, names="x,y,z")
     plyfile.PlyData([plyfile.PlyElement.describe(vertices, "vertex")]).write(path)
     assert not octoseg.read(path).classes

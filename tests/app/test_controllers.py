@@ -2,6 +2,7 @@
 
 import gc
 import shutil
+import sys
 import weakref
 
 import numpy as np
@@ -12,6 +13,7 @@ from octoseg.labels.labels import stored_labels
 from octoseg.models.catalogue import model_path
 from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
+from octoseg_app.controllers.export import as_typed
 from octoseg_app.model.activity import Activity, Permissions
 from octoseg_app.model.cloud import Cloud
 from octoseg_app.model.contents import Corrections, FileLabels, ModelRun
@@ -229,3 +231,9 @@ def test_a_project_that_took_the_files_labels_after_a_run_can_segment(
     controllers.open.open(labelled_path)
     controllers.open.open(draft)
     assert context.document.pane.choices.spec.model == "indoor"
+
+
+def test_a_copied_command_on_windows_quotes_what_a_shell_would_read(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    words = ["segment", r"C:\R&D\scan(2).laz", "-o", r"C:\out.laz", "--set", "sizes=5,9"]
+    assert as_typed(words) == r'segment "C:\R&D\scan(2).laz" -o C:\out.laz --set "sizes=5,9"'

@@ -1,4 +1,5 @@
 import gc
+import os
 import shlex
 import threading
 
@@ -138,7 +139,7 @@ def test_a_preset_and_the_copied_command_give_the_same_run(segmented, settle, mo
         assert pane.spec.changes == expected
     settle()
     tuning.copy.click()
-    words = shlex.split(QApplication.clipboard().text())
+    words = shlex.split(QApplication.clipboard().text().replace(os.sep, "/"))
     with pytest.raises(SystemExit, match=r"^0$"):
         main(words[1:])
     np.testing.assert_array_equal(

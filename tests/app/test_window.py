@@ -56,7 +56,7 @@ def test_a_dropped_file_opens_under_its_own_name(window, settle, room_path):
         QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
     )
     settle()
-    assert window.windowHandle().title() == "<b>room[*].ply - Octoseg"
+    assert window.windowHandle().title() == f"{room_path.name} - Octoseg"
     assert window.sidebar.controls.model.currentText() == "Automatic: indoor"
     assert (
         not window.commands["export"].isEnabled() and not window.commands[ColorMode.RGB].isEnabled()

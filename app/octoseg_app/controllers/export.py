@@ -1,7 +1,7 @@
 """Getting labels out: as files, or as the command that makes them."""
 
+import re
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -55,7 +55,14 @@ class ExportController(Controller):
         words += ["--box", *map(str, spec.box)] if spec.box else []
         for name, value in spec.changes.items():
             words += ["--set", f"{name}={as_text(value)}"]
-        command = subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+        command = as_typed(words)
         if document.demo:
             return f"octoseg generate {document.demo} -o {source} && {command}"
         return command
+
+
+def as_typed(words: list[str]) -> str:
+    if sys.platform != "win32":
+        return shlex.join(words)
+    # Not `list2cmdline`, which leaves the shells' own marks bare, as in R&D.laz or scan(2).laz.
+    return " ".join(word if re.fullmatch(r"[\w=:./\\-]+", word) else f'"{word}"' for word in words)

@@ -18,9 +18,13 @@ def saved_presets() -> dict[str, Path]:
     return {unquote(path.stem): path for path in sorted(folder().glob("*.toml"))}
 
 
+def preset_path(name: str) -> Path:
+    return folder() / f"{quote(name, safe=' ')}.toml"
+
+
 def save_preset(name: str, changes: Mapping[str, Any]) -> Path:
     make_folder(folder())
-    path = folder() / f"{quote(name, safe=' ')}.toml"
+    path = preset_path(name)
     with replacing(path) as stream:
         stream.write(as_toml(changes).encode())
     return path

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from octoseg.errors import OverwriteError, ScanError
 from octoseg.formats.provenance import BYTES_AT_ONCE, Origin
+from octoseg.safe_write import cannot_be_written
 
 JOURNAL_FILE = "octoseg-export.jsonl"
 LEFT_OVER_FOLDER = ".left-over"  # hidden, so that no loader takes it for a scan
@@ -62,7 +63,7 @@ class Journal:
                 with suppress(OSError):
                     (self._folder / path).parent.rmdir()
         except OSError as error:
-            raise ScanError(f"{self._folder}: cannot be written: {error.strerror}") from error
+            raise ScanError(cannot_be_written(self._folder, error)) from error
         return bool(present)
 
     def is_current(self, name: str, fingerprint: str) -> bool:
@@ -97,7 +98,7 @@ class Journal:
                 (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (staged / path).replace(self._folder / path)
         except OSError as error:
-            raise ScanError(f"{self._folder}: cannot be written: {error.strerror}") from error
+            raise ScanError(cannot_be_written(self._folder, error)) from error
 
     def _is_as_recorded(self, path: str, record: FileRecord) -> bool:
         with suppress(OSError):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -94,7 +95,9 @@ def output_paths(sources: Sequence[Path], folder: Path) -> list[Path]:
         f"{source.name}.ply" if uses[name.casefold()] > 1 and name != source.name else name
         for source, name in zip(sources, names, strict=True)
     ]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    # Windows and macOS take A.laz and a.laz for one file.
+    stored = names if sys.platform == "linux" else [name.casefold() for name in names]
+    if repeated := [name for name, count in Counter(stored).items() if count > 1]:
         raise ScanError(
             f"{folder / repeated[0]}: two scans have this name, and one would replace the other"
         )

@@ -1,5 +1,6 @@
 """Which way a scan's surfaces face, from a sample of its points."""
 
+import sys
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -15,7 +16,9 @@ Points = NDArray[np.floating[Any]]
 def nearest(points: Points, among: Points, count: int) -> tuple[Points, NDArray[np.uint32]]:
     """Distances and indices, a row a point."""
     # SciPy takes longer to import than a first picture may, but a bare GPU server has only that.
-    library = import_module("pykdtree.kdtree" if find_spec("pykdtree") else "scipy.spatial")
+    # On macOS pykdtree brings a second OpenMP beside torch's, which ends the process.
+    use_pykdtree = sys.platform != "darwin" and find_spec("pykdtree")
+    library = import_module("pykdtree.kdtree" if use_pykdtree else "scipy.spatial")
     tree = library.KDTree(np.ascontiguousarray(among))
     distances, indices = tree.query(np.ascontiguousarray(points), min(count, len(among)))
     return distances.reshape(len(points), -1), indices.reshape(len(points), -1)

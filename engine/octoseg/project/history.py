@@ -15,6 +15,7 @@ from octoseg.project.edits import Edit
 from octoseg.project.state import Corrected, Step
 from octoseg.project.store import SUFFIX, Store
 from octoseg.project.summary import Summary
+from octoseg.safe_write import cannot_be_written
 from octoseg.scan.scan import LoadPreview, Scan
 
 
@@ -124,7 +125,7 @@ class History:
             self._store = Store(self.path.rename(path))
         except OSError as error:
             self._store = Store(self.path)
-            raise ProjectError(f"{path}: cannot be written: {error.strerror}") from error
+            raise ProjectError(cannot_be_written(path, error)) from error
         self.reload_schema()
 
     def use_scan(self, scan: Scan) -> None:

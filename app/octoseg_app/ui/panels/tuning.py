@@ -95,7 +95,7 @@ class Tuning(QWidget):
         if (
             not is_given
             or not name
-            or (name in presets.saved_presets() and not dialogs.may_replace(self, name))
+            or (presets.preset_path(name).exists() and not dialogs.may_replace(self, name))
         ):
             return
         path = presets.save_preset(name, self._context.document.pane.choices.spec.changes)
