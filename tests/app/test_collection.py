@@ -117,9 +117,11 @@ def test_one_key_goes_to_the_next_scan(qtbot, window, settle, rooms):
     assert window.collection.isVisible() and "1 of 3" in window.collection.progress.text()
 
 
-def test_a_closed_room_opens_without_its_ceiling(qtbot, window, settle, tmp_path):
+@pytest.mark.parametrize("covered", [1, 0.5])
+def test_a_closed_room_opens_without_its_ceiling(qtbot, window, settle, tmp_path, covered):
     points = np.random.default_rng(0).random((30_000, 3)) * (4, 4, 3)
     points[:20_000, 2] = np.repeat([0, 3], 10_000)
+    points[10_000:20_000, 0] *= covered
     points[20_000:, 0] = 0
     octoseg.write(octoseg.Scan.of_points(points), blank_labels(30_000), tmp_path / "closed.laz")
     (tmp_path / "schema.toml").write_text(SCHEMA)

@@ -113,6 +113,8 @@ def test_measuring_hovering_and_a_cross_section(squares, qtbot):
     assert np.linalg.norm(squares.view.gesture.measured) == pytest.approx(0.5, abs=0.02)
     squares.view.hover(0)
     assert squares.window.status.readout.text() == "500000.000  0.000  0.500"
+    squares.controllers.edit.apply(lambda project: [project.add_instance([0], "box")])
+    qtbot.waitUntil(lambda: squares.window.status.readout.text().startswith("box 1 "))
     squares.do(Tool.SECTION)
     squares.drag((0.02, 0.3), (0.98, 0.3))
     assert (

@@ -5,10 +5,12 @@ import pyogrio
 import pytest
 import shapely
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog
 
 import octoseg
 from octoseg.inventory.options import InventoryOptions
 from octoseg_app.model.appearance import ColorMode
+from octoseg_app.ui import dialogs
 from octoseg_app.ui.panels.inventory import HEADINGS
 from octoseg_app.ui.viewport.measures import lines_of
 from tests.inventory.scenes import street
@@ -88,3 +90,18 @@ def test_outlines_cut_the_block_as_one_step_and_name_its_houses(measured, settle
     measured.controllers.edit.undo()
     settle()
     assert column_of(measured, "Id") == ["1", "2", "3"]
+
+
+def test_the_inventory_of_tiles_is_not_named_after_one(window, settle, tmp_path, monkeypatch):
+    tiles = [tmp_path / "east.laz", tmp_path / "west.laz"]
+    for tile in tiles:
+        octoseg.write(*street(np.random.default_rng(0)), tile)
+    window.controllers.open.open(*tiles)
+    settle()
+    window.controllers.segment.choose_file_labels()
+    settle()
+    suggested = []
+    monkeypatch.setattr(QDialog, "exec", lambda _: QDialog.DialogCode.Accepted)
+    monkeypatch.setattr(dialogs, "ask_for_output", lambda _, __, path, ___: suggested.append(path))
+    window.commands["export inventory"].trigger()
+    assert [path.stem for path in suggested] == ["tiles_inventory"]

@@ -1,6 +1,7 @@
 """Click to object, and Teach."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -9,6 +10,7 @@ from octoseg.labels.labels import Labels, labelled
 from octoseg_app.jobs.cache import EngineCache
 from octoseg_app.jobs.labels import ap50_against_file
 from octoseg_app.model.palette import class_colors
+from octoseg_app.model.tools import Tool
 from octoseg_app.storage import library
 from tests.app.screen import spot_on_an_instance
 
@@ -41,6 +43,54 @@ def test_a_click_selects_an_object_and_enter_makes_it_an_instance(segmented, set
         after.classes[after.semantic[points[0]]]
         == before.classes[before.instances[number - 1].semantic]
     )
+
+
+@pytest.mark.parametrize("tool", [Tool.OBJECT, Tool.CONNECTED])
+def test_keys_and_clicks_that_outrun_the_selection_keep_their_order(segmented, settle, qtbot, tool):
+    document = segmented.context.document
+    view = segmented.viewport.first
+    spot, number = spot_on_an_instance(segmented)
+    members = document.labelling.labels.instance == number
+    segmented.commands[tool].trigger()
+    QTest.mouseClick(view, LEFT, pos=spot)
+    next(action for action in segmented.class_menu.actions() if action.text() == "sink").trigger()
+    QTest.mouseClick(view, LEFT, pos=spot)
+    assert document.project is None
+    qtbot.waitUntil(lambda: bool(document.project and len(document.selection)), timeout=120_000)
+    settle()
+    labels = document.labelling.labels
+    made = labels.reviewed > 0
+    assert members[made].mean() > 0.8
+    assert {labels.classes[semantic] for semantic in np.unique(labels.semantic[made])} == {"sink"}
+
+
+def test_cancel_drops_the_edit_that_waits_for_a_click(segmented, settle, qtbot):
+    view = segmented.viewport.first
+    spot, _ = spot_on_an_instance(segmented)
+    segmented.commands[Tool.OBJECT].trigger()
+    QTest.mouseClick(view, LEFT, pos=spot)
+    settle()
+    QTest.mouseClick(view, LEFT, pos=spot)
+    QTest.keyClick(view, Qt.Key.Key_Return)
+    segmented.context.worker.cancel()
+    qtbot.wait(10)
+    settle()
+    assert segmented.context.document.project is None
+
+
+def test_find_similar_takes_the_object_just_made_or_says_what_it_needs(segmented, settle, qtbot):
+    document = segmented.context.document
+    with qtbot.waitSignal(segmented.context.notifier.hinted):
+        segmented.commands["find similar"].trigger()
+    labels = document.labelling.labels
+    chair = next(entry for entry in labels.instances if labels.classes[entry.semantic] == "chair")
+    document.selection.add(np.flatnonzero(labels.instance == chair.id).astype(np.int32))
+    segmented.controllers.edit.give_class("sink")
+    settle()
+    assert not (len(document.selection) or document.pane.selected)
+    segmented.commands["find similar"].trigger()
+    settle()
+    assert segmented.similar.isVisible() and segmented.controllers.similar.class_name == "sink"
 
 
 def test_teaching_makes_a_model_to_compare_and_replaces_nothing(segmented, settle, qtbot):
@@ -114,5 +164,10 @@ def test_similar_objects_are_offered_one_by_one_and_only_the_accepted_are_kept(s
     assert set(np.flatnonzero(after.reviewed)) == set(wanted)
     assert after.classes[after.semantic[wanted[0]]] == "chair"
     assert set(document.selection.indices) == set(rest[0] if rest else ())
+    QTest.keyClick(view, Qt.Key.Key_Escape)
+    assert "Space" not in segmented.similar.message.text()
+    assert "selected" not in segmented.status.currentMessage()
+    QTest.keyClick(view, Qt.Key.Key_BracketRight)
+    assert "Space" in segmented.similar.message.text()
     segmented.similar.done.click()
     assert not segmented.similar.isVisible() and len(document.selection) == 0

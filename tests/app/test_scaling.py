@@ -1,5 +1,6 @@
 import csv
 
+import laspy
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -7,6 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
 from octoseg_app.model.scaling import ClassRow, Figures, ScalingSummary
+from tests.inventory.scenes import street
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -106,3 +108,32 @@ def test_a_class_named_like_a_formula_stays_text_in_the_table():
     row = ClassRow("=1+1", 9, 1.0, 0.5, is_capped=False, naive_instances=1, pyramid_instances=2)
     summary = ScalingSummary(unscaled=None, naive=side, pyramid=side, classes=[row])
     assert b"\n'=1+1,9," in summary.as_csv()
+
+
+@pytest.mark.parametrize(
+    ("is_capped", "advice"), [(True, "untick the cap"), (False, "drag a line")]
+)
+def test_a_pyramid_of_one_level_says_what_would_change_it(is_capped, advice):
+    side = Figures("naive", cells=1, scaling_seconds=0, grouping_seconds=0, instances=1, ap50=None)
+    row = ClassRow("tree", 9, 1.0, 0.5, is_capped, naive_instances=1, pyramid_instances=2)
+    summary = ScalingSummary(unscaled=None, naive=side, pyramid=side, classes=[row])
+    assert advice in summary.sentences()[0]
+
+
+def test_a_score_on_blocks_of_buildings_is_not_given_as_the_accuracy(window, settle, tmp_path):
+    scan, labels = street(np.random.default_rng(0))
+    las = laspy.create(point_format=6)
+    las.header.scales = [0.01] * 3
+    las.xyz = scan.local_points
+    las.classification = np.where(labels.semantic == labels.classes.index("building"), 6, 2)
+    las.write(tmp_path / "classified.las")
+    window.controllers.open.open(tmp_path / "classified.las")
+    settle()
+    window.sidebar.controls.segment.click()
+    settle()
+    overlay = window.viewport.first.overlay
+    assert window.context.document.pane.ap50 is not None and "AP50" not in overlay.caption()[1]
+    window.commands["scalings"].trigger()
+    settle()
+    assert overlay.caption()[1].endswith("on building blocks")
+    assert "AP50 on building blocks" in window.scaling.words.text()

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from octoseg.training.recipe import TEACHING_MINUTES
+from octoseg_app.controllers.input_queue import InputQueue
 from octoseg_app.jobs.cache import EngineCache
 from octoseg_app.jobs.drafting import EarlyDraft
 from octoseg_app.jobs.worker import Worker
@@ -35,6 +36,7 @@ class Context:
         self.teaching_worker = Worker(is_synchronous=is_synchronous)  # so that the user can work on
         self.collection_worker = Worker(is_synchronous=is_synchronous)  # for the next scan
         self.draft_worker = Worker(is_synchronous=is_synchronous)
+        self.input_queue = InputQueue(self.worker, self.changes)
         self.early_draft: EarlyDraft | None = None
         for worker in (self.worker, self.teaching_worker, self.collection_worker):
             worker.failed.connect(self.notifier.failed)

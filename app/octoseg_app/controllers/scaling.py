@@ -59,6 +59,7 @@ class ScalingController(Controller):
             naive=Figures.of(naive.result, naive.seconds, first.ap50),
             pyramid=Figures.of(pyramid.result, pyramid.seconds, second.ap50),
             classes=class_rows(naive.result, pyramid.result),
+            has_true_instances=self._document.cloud.has_true_instances,
         )
 
     def set_thresholds(self, thresholds: tuple[int, ...]) -> None:

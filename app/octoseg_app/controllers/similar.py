@@ -20,7 +20,10 @@ class SimilarController(Controller):
         self.queue: list[Proposal] = []  # the most similar first
         self.place = 0
         self.class_name = ""  # that accepting gives
+        self._last_edited: int | None = None  # a point
         context.changes.document.connect(self._forget)
+        context.changes.document.connect(self._forget_last_edit)
+        context.changes.points.connect(self.place_changed)  # it may no longer be on show
 
     @property
     def is_on_show(self) -> bool:
@@ -28,10 +31,14 @@ class SimilarController(Controller):
         return bool(self.queue and self._document.selection.mask[self._points].any())
 
     def find(self) -> None:
-        """Like the selected points, or else like the selected instances."""
+        """Like the selected points, or else the selected instances, or else the one made last."""
+        document = self._document
+        ids = document.pane.selected or self._last_made()
+        if not (len(document.selection) or ids):
+            self._notifier.hinted.emit("Select an object first, to find others like it.")
+            return
         if not may_run_model(self._context):
             return
-        document = self._document
         labels = document.labelling.labels if document.labelling else None
         name = self._workspace.class_name
         first = []
@@ -39,7 +46,7 @@ class SimilarController(Controller):
             examples = [document.selection.indices]
             first = [Proposal(examples[0], similarity=1)]  # or the user's selection would be lost
         else:
-            chosen = [entry for entry in labels.instances if entry.id in document.pane.selected]
+            chosen = [entry for entry in labels.instances if entry.id in ids]
             examples = [
                 np.flatnonzero(labels.instance == entry.id).astype(np.int32) for entry in chosen
             ]
@@ -63,6 +70,7 @@ class SimilarController(Controller):
 
     def go_on(self, settled: Indices) -> None:
         """If they are of the proposal on show."""
+        self._last_edited = int(settled[0]) if len(settled) else None
         if self.queue and np.isin(self._points, settled).any():
             del self.queue[self.place]
             self._show()
@@ -75,6 +83,16 @@ class SimilarController(Controller):
     @property
     def _points(self) -> Indices:
         return self.queue[self.place].points
+
+    def _last_made(self) -> frozenset[int]:
+        """An object that was clicked and labelled does not stay selected."""
+        labelling = self._document.labelling
+        if labelling is None or self._last_edited is None:
+            return frozenset()
+        return frozenset({int(labelling.labels.instance[self._last_edited])} - {0})
+
+    def _forget_last_edit(self) -> None:
+        self._last_edited = None
 
     def _begin(
         self, first: list[Proposal], name: str, revision: int, found: list[Proposal]

@@ -37,6 +37,7 @@ class Worker(QObject):
     progressed = Signal(str, float)
     activity_changed = Signal()
     failed = Signal(str)
+    cancelled = Signal()  # by the user
     # Qt queues these when they come from the worker's thread.
     _reported = Signal(object, str, float)
     _ended = Signal(object)
@@ -90,6 +91,7 @@ class Worker(QObject):
 
     def cancel(self) -> None:
         """What the Cancel button does."""
+        self.cancelled.emit()
         self._cancel(
             job
             for job in self._pending()

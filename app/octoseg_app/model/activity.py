@@ -38,6 +38,7 @@ class Activity(Flag):
     CHECKING = auto()
     LABELLING = auto()  # a collection's other scans
 
+    SELECTING = PICKING | GROWING
     WRITING = SAVING | EXPORTING | LABELLING
     OUTLASTS_DOCUMENT = WRITING | ADDING_MODEL | CHECKING_DEVICE | TEACHING
 

@@ -68,6 +68,11 @@ class Cloud:
         return choose_model(self.scan)
 
     @property
+    def has_true_instances(self) -> bool:
+        """Otherwise a score is against the blocks of buildings that ASPRS classes give."""
+        return self.scan.find("instance") is not None
+
+    @property
     def sample_indices(self) -> NDArray[np.int32]:
         """A fixed sample, large enough to meet nearly every instance."""
         return self.order[: max(SAMPLE_SIZE, len(self.order) // 40)]

@@ -57,7 +57,7 @@ class Corrections(Labelling):
     labels: Corrected
 
     def describe(self) -> str:
-        return "Your corrections"
+        return "Your labels"
 
     def edited(self, cloud: Cloud, labels: Corrected) -> Self:
         """The same project after a step. Ids are never reused, so each keeps its tag for good."""

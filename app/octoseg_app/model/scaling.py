@@ -59,6 +59,7 @@ class ScalingSummary:
     naive: Figures
     pyramid: Figures
     classes: list[ClassRow]  # the largest first
+    has_true_instances: bool = True  # otherwise AP50 is of whole blocks of buildings
 
     @property
     def sides(self) -> list[Figures]:
@@ -85,7 +86,9 @@ class ScalingSummary:
         finest = min(row.pyramid_cell_m for row in self.classes)
         naive = f"Naive scaling groups every class in {self.classes[0].naive_cell_m:g} m cells."
         if coarsest == finest:
-            return f"{naive} Here the pyramid uses {finest:g} m for all; drag a threshold."
+            is_capped = any(row.is_capped for row in self.classes)
+            advice = "untick the cap to coarsen large classes" if is_capped else "drag a line"
+            return f"{naive} Here the pyramid uses {finest:g} m for all: {advice}."
         coarse = _listed([row.name for row in self.classes if row.pyramid_cell_m == coarsest])
         return (
             f"{naive} Pyramid scaling coarsens only the large classes ({coarse}: {coarsest:g} m), "
@@ -104,8 +107,9 @@ class ScalingSummary:
                 f"{saved}. Instances go from {unscaled.instances:,} to {pyramid.instances:,} with "
                 f"the pyramid, and to {naive.instances:,} with naive."
             )
+        score = "Accuracy (AP50)" if self.has_true_instances else "AP50 on building blocks"
         return (
-            f"{saved}. The cost: accuracy (AP50) goes from {unscaled.ap50:.2f} to "
+            f"{saved}. {score} goes from {unscaled.ap50:.2f} to "
             f"{pyramid.ap50:.2f} with the pyramid, and to {naive.ap50:.2f} with naive."
         )
 

@@ -9,9 +9,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar
 
 from octoseg_app.controllers.context import Context
+from octoseg_app.ui.rules import Rule, can_edit
 from octoseg_app.ui.theme import icon
-
-Rule = Callable[[Context], bool]
 
 
 @dataclass(frozen=True)
@@ -110,7 +109,7 @@ class Actions(QObject):
         action = QAction(command.text, self, checkable=command.is_checked is not None)
         if command.icon:
             action.setIcon(icon(command.icon))
-        action.triggered.connect(lambda: self._run(command))
+        action.triggered.connect(lambda: self._trigger(command))
         return action
 
     def _place(self, command: Command, holder: QMenu | QToolBar) -> None:
@@ -120,6 +119,12 @@ class Actions(QObject):
 
     def _is_enabled(self, command: Command) -> bool:
         return all(rule(self._context) for rule in command.needs)
+
+    def _trigger(self, command: Command) -> None:
+        if can_edit in command.needs:
+            self._context.input_queue.edit(lambda: self._run(command))
+        else:
+            self._run(command)
 
     def _run(self, command: Command) -> None:
         if self._is_enabled(command):

@@ -52,4 +52,4 @@ class ClassMenu(QMenu):
         self.keys_changed.emit(keys)
 
     def _give(self, name: str, is_checked: bool = False) -> None:
-        self._edit.give_class(name)
+        self._context.input_queue.edit(partial(self._edit.give_class, name))

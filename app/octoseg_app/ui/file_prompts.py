@@ -65,8 +65,14 @@ class FilePrompts:
     def export_inventory(self) -> None:
         labels = self._ask_for_labels()
         scope = labels and ask_for_scope(self._parent, labels, self._context.document.look.clip.box)
+        if not (labels and scope):
+            return
+        stem = "tiles" if self._context.document.cloud.scan.tiles else self._source().stem
+        suggestion = self._source().with_stem(f"{stem}_inventory")
         title = "Export an inventory"
-        if labels and scope and (path := self._ask(title, dialogs.INVENTORY_FILTERS, "_inventory")):
+        if path := dialogs.ask_for_output(
+            self._parent, title, suggestion, dialogs.INVENTORY_FILTERS
+        ):
             self._controllers.inventory.export(path, labels, scope)
 
     def export_classified(self) -> None:

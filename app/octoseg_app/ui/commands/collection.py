@@ -5,9 +5,9 @@ from functools import partial
 from octoseg.project.project import Project
 from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
+from octoseg_app.ui import rules
 from octoseg_app.ui.actions import Command
 from octoseg_app.ui.collection_prompts import CollectionPrompts
-from octoseg_app.ui.commands import rules
 
 
 def can_step(context: Context) -> bool:

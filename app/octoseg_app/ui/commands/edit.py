@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QInputDialog
 
 from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
+from octoseg_app.ui import rules
 from octoseg_app.ui.actions import Command
-from octoseg_app.ui.commands import rules
 from octoseg_app.ui.panels.class_box import ClassBox
 
 

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from octoseg.registry import DOMAINS
 from octoseg_app.controllers.assembly import Controllers
+from octoseg_app.ui import rules
 from octoseg_app.ui.actions import Command
-from octoseg_app.ui.commands import rules
 from octoseg_app.ui.file_prompts import FilePrompts
 
 

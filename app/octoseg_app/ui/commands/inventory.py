@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from octoseg_app.controllers.context import Context
 from octoseg_app.controllers.inventory import InventoryController
+from octoseg_app.ui import rules
 from octoseg_app.ui.actions import Command
-from octoseg_app.ui.commands import rules
 from octoseg_app.ui.file_prompts import FilePrompts
 from octoseg_app.ui.inventory_prompts import cut_along_outlines
 

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
+from octoseg_app.ui import rules
 from octoseg_app.ui.actions import Command
-from octoseg_app.ui.commands import rules
 from octoseg_app.ui.panels.reviewing import ask_for_confidence
 
 
@@ -82,7 +82,7 @@ def review_commands(window: QWidget, context: Context, controllers: Controllers)
             "Find &similar",
             run=similar.find,
             shortcut="Ctrl+F",
-            needs=[rules.can_edit, rules.either(rules.some_selected, rules.points_selected)],
+            needs=[rules.can_edit],
             tip="Propose other objects like the selected ones, to accept or skip",
         ),
         Command(

@@ -6,8 +6,8 @@ from octoseg.registry import METHODS
 from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
 from octoseg_app.model.pane import Side
+from octoseg_app.ui import rules
 from octoseg_app.ui.actions import Command
-from octoseg_app.ui.commands import rules
 from octoseg_app.ui.panels.sidebar import Sidebar
 
 

@@ -4,8 +4,8 @@ from functools import partial
 
 from octoseg_app.controllers.context import Context
 from octoseg_app.model.tools import Tool
+from octoseg_app.ui import rules
 from octoseg_app.ui.actions import Command
-from octoseg_app.ui.commands import rules
 from octoseg_app.ui.viewport.tools.registry import GESTURES
 
 

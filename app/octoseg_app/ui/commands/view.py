@@ -6,8 +6,8 @@ from functools import partial
 from octoseg_app.controllers.assembly import Controllers
 from octoseg_app.controllers.context import Context
 from octoseg_app.model.appearance import ColorMode
+from octoseg_app.ui import rules
 from octoseg_app.ui.actions import Command
-from octoseg_app.ui.commands import rules
 from octoseg_app.ui.theme import THEMES, chosen_theme, use_theme
 from octoseg_app.ui.viewport.split import SplitViewport
 
@@ -55,7 +55,7 @@ def view_commands(
             "&Go to selection",
             run=viewport.frame_selection,
             shortcut="F",
-            needs=[rules.either(rules.selected_in_any_pane, rules.points_selected)],
+            needs=[rules.either(rules.selected_in_any_pane, rules.shows_selected_points)],
             icon="target",
             toolbar="main",
         ),

@@ -21,13 +21,18 @@ class SimilarStrip(Strip):
     def _refresh(self) -> None:
         similar = self._similar
         self.setVisible(bool(similar.queue))
-        if not similar.queue:
+        if similar.place >= len(similar.queue):
             return
         effects = {"accept": f"makes it a {similar.class_name}", "next": "skips it"}
         keys = {name: self._actions[name].shortcut().toString() for name in effects}
         hints = ", ".join(f"{key} {effects[name]}" for name, key in keys.items() if key)
+        left = f"{len(similar.queue) - similar.place} left."
+        if not similar.is_on_show:
+            self.message.setText(
+                f"{left}   {keys['next'] or 'Next'} goes back to the similar objects."
+            )
+            return
         self.message.setText(
-            f"{len(similar.queue) - similar.place} left.   "
-            f"Similarity {similar.queue[similar.place].similarity:.2f}.   "
+            f"{left}   Similarity {similar.queue[similar.place].similarity:.2f}.   "
             f"{hints}; a class's key gives that class."
         )

@@ -18,6 +18,7 @@ class Status(QStatusBar):
         super().__init__()
         self._context = context
         self._remark = ""
+        self._selected = 0  # points
         self._progress = ("Starting", 0.0)
         self._redraw = QTimer(self, singleShot=True)
         self._redraw.timeout.connect(self._show_progress)
@@ -44,6 +45,9 @@ class Status(QStatusBar):
     def _count_points(self) -> None:
         if count := len(self._context.document.selection):
             self._remember(f"{counted(count, 'point')} selected")
+        elif self._remark.startswith(counted(self._selected, "point")):  # it is about those
+            self._remember("")
+        self._selected = count
 
     def _remember(self, remark: str) -> None:
         self._remark = remark

@@ -29,7 +29,8 @@ STEPS = 400
 BELOW_CEILING = 0.35  # metres, to take lamps and beams too
 HIGHEST_ROOM = 8.0  # metres
 PLAN_CELL = 0.3  # metres
-MIN_COVER = 0.75
+PLAN_ROW = 2**20  # cells
+MIN_COVER = 0.2  # of the plan; real rooms with part of a ceiling have 0.25, and those without 0.1
 
 
 class Viewing(QWidget):
@@ -94,7 +95,9 @@ class Viewing(QWidget):
         if self._opened_up() is document:
             return
         self._opened_up = weakref.ref(document)
-        if state.collection.schema.named("ceiling") is None and _has_ceiling(document.cloud.scan):
+        if state.collection.schema.named("ceiling") or document.pane.suited_model != "indoor":
+            return
+        if _has_ceiling(document.cloud.scan):
             self.take_ceiling_off()
 
     def _extent(self) -> np.ndarray:
@@ -157,8 +160,10 @@ class Viewing(QWidget):
 
 
 def _has_ceiling(scan: Scan) -> bool:
-    """A low scan, most of whose plan has points in the upper half."""
+    """A low scan, whose upper half covers some of its plan, and not just in lines, as walls do."""
     low, high = scan.core_box[:, 2]
-    cells = np.floor(scan.sample[:, :2] / PLAN_CELL) @ [1, 2**20]
+    cells = np.floor(scan.sample[:, :2] / PLAN_CELL) @ [1, PLAN_ROW]
     covered = np.unique(cells[scan.sample[:, 2] > (low + high) / 2])
-    return bool(2 < high - low < HIGHEST_ROOM and len(covered) > MIN_COVER * len(np.unique(cells)))
+    beside = covered[:, None] + [-1, 1, -PLAN_ROW, PLAN_ROW]
+    surrounded = np.isin(beside, covered).all(axis=1).sum()
+    return bool(2 < high - low < HIGHEST_ROOM and surrounded > MIN_COVER * len(np.unique(cells)))

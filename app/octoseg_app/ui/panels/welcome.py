@@ -97,7 +97,7 @@ class Welcome(QWidget):
             except OctosegError as error:
                 self._context.notifier.failed.emit(str(error))
 
-        label = plain_label(f"Unsaved: {drafts.describe_draft(draft)}")
+        label = plain_label(f"Draft: {drafts.describe_draft(draft)}")
         restore = QPushButton("Restore")
         delete = QPushButton("Discard…")
         label.setWordWrap(False)

@@ -73,8 +73,10 @@ class Overlay(QWidget):
         if self._context.document.appearance_of(pane).cells and isinstance(labelling, ModelRun):
             title = labelling.describe(omitted=("pyramid_thresholds",))  # the chart has them
             facts.append(f"{sum(row.cells for row in labelling.run.result.scaling):,} cells")
-        if pane.ap50 is not None:
+        if pane.ap50 is not None and self._context.document.cloud.has_true_instances:
             facts.append(f"AP50 {pane.ap50:.2f} against the file")
+        elif pane.ap50 is not None and self._context.document.is_split:
+            facts.append(f"AP50 {pane.ap50:.2f} on building blocks")
         name = f"{pane.side}:  " if self._context.document.is_split else ""
         return [name + title, " · ".join(facts)]
 

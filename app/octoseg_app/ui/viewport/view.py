@@ -32,6 +32,7 @@ class View(Canvas):
         self._dragged_from = QPointF()
         self._is_click = False  # the left button is down, and has not moved far
         self._is_tool_drag = False
+        self._hovered_point: int | None = None
         self.overlay = Overlay(
             self, context, side, sketch_tool=lambda lines: self.gesture.sketch(lines)
         )
@@ -50,6 +51,7 @@ class View(Canvas):
         self.overlay.update()
 
     def hover(self, point: int | None) -> None:
+        self._hovered_point = point
         if point is None or self.appearance is None or not self._shows_document:
             self.hovered.emit("")
         else:
@@ -140,10 +142,22 @@ class View(Canvas):
     def _refresh(self) -> None:
         document = self._context.workspace.document
         preview = self._context.workspace.load_preview
+        before = self.appearance
         if preview and self._side is Side.A:
             self.show_appearance(Appearance(cloud=preview, look=Look(mode=ColorMode.RGB)))
         elif document and (document.is_split or self._side is Side.A):
             self.show_appearance(document.appearance_of(document.panes[self._side]))
         else:
             self.show_appearance(None)
+        self._follow_hovered(before)
         self.overlay.update()
+
+    def _follow_hovered(self, before: Appearance | None) -> None:
+        """An edit or another scan may come while the mouse rests."""
+        now = self.appearance
+        if self._hovered_point is None or before is None:
+            return
+        if now is None or now.cloud is not before.cloud:
+            self.hover(None)
+        elif now.labelling is not before.labelling:
+            self.hover(self._hovered_point)

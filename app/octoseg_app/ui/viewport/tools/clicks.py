@@ -1,8 +1,9 @@
 """The tools that only click, so that a drag still orbits."""
 
+from functools import partial
+
 from PySide6.QtCore import QPointF, Qt
 
-from octoseg_app.model.activity import Activity
 from octoseg_app.ui.viewport.tools.gesture import Gesture, Keys
 
 
@@ -22,16 +23,22 @@ class ClickObject(Gesture):
 
     def click(self, at: QPointF, keys: Keys) -> None:
         if (point := self._canvas.point_at(at)) is not None:
-            self._context.document.select(())  # which would dim everything else
-            self._controllers.pick.click(point, is_inside=not keys & Keys.ControlModifier)
+            is_inside = not keys & Keys.ControlModifier
+            self._context.input_queue.in_turn(partial(self._add_click, point, is_inside=is_inside))
 
     def enter(self, keys: Keys) -> None:
-        context = self._context
-        if context.document.selection.clicks and Activity.PICKING not in context.activity:
-            self._controllers.edit.new_instance()
+        self._context.input_queue.edit(self._make_instance)
 
     def backspace(self) -> None:
         self._take_click_back()
 
     def _take_click_back(self) -> None:
-        self._controllers.pick.take_back()
+        self._context.input_queue.in_turn(self._controllers.pick.take_back)
+
+    def _add_click(self, point: int, *, is_inside: bool) -> None:
+        self._context.document.select(())  # which would dim everything else
+        self._controllers.pick.click(point, is_inside=is_inside)
+
+    def _make_instance(self) -> None:
+        if self._context.document.selection.clicks:
+            self._controllers.edit.new_instance()

@@ -1,5 +1,6 @@
 """The tools that select a region from one click."""
 
+from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import QPointF
@@ -16,8 +17,8 @@ class Region(Gesture):
     def click(self, at: QPointF, keys: Keys) -> None:
         if (point := self._canvas.point_at(at)) is not None:
             is_cut = bool(keys & Keys.ControlModifier)
-            grower = type(self).grower
-            self._controllers.regions.select(grower, point, keeps=extends(keys), is_cut=is_cut)
+            select = partial(self._controllers.regions.select, type(self).grower, point)
+            self._context.input_queue.in_turn(partial(select, keeps=extends(keys), is_cut=is_cut))
 
     def resize(self, factor: float) -> bool:
         return self._controllers.regions.loosen(factor)

@@ -8,7 +8,8 @@ from octoseg_app.model.appearance import ColorMode
 from octoseg_app.model.classes import schema_of
 from octoseg_app.model.contents import ModelRun
 from octoseg_app.model.document import Document
-from octoseg_app.ui.actions import Rule
+
+Rule = Callable[[Context], bool]
 
 
 def of_document(holds: Callable[[Document], object]) -> Rule:
@@ -63,6 +64,11 @@ def has_free_classes(context: Context) -> bool:
     return context.has_document and schema_of(context.document) is None
 
 
+def points_selected(context: Context) -> bool:
+    """Or they are about to be, in which case an edit waits for them."""
+    return shows_selected_points(context) or context.input_queue.is_selecting
+
+
 def offers_mode(mode: ColorMode) -> Rule:
     return of_document(lambda document: document.appearance.offers(mode))
 
@@ -91,7 +97,7 @@ shows_cells = of_document(lambda document: document.appearance.cells)
 is_split = of_document(lambda document: document.is_split)
 is_isolating = of_document(lambda document: document.look.isolated_ids)
 can_hide = of_document(lambda document: document.pane.selected and not document.is_split)
-points_selected = of_document(lambda document: len(document.selection))
+shows_selected_points = of_document(lambda document: len(document.selection))
 some_selected = of_document(lambda document: document.pane.selected)
 one_selected = of_document(lambda document: len(document.pane.selected) == 1)
 at_most_one_selected = of_document(lambda document: len(document.pane.selected) <= 1)
