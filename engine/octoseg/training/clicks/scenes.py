@@ -91,8 +91,19 @@ def _odds(
     """By area. A room has dozens of trinkets, for which a click on the table must not be taken."""
     cells = voxelize(sites.positions, unit)
     areas = np.bincount(owner[cells.first_items], minlength=count)
-    is_seen = np.bincount(owner, minlength=count) >= MIN_OBJECT_SITES
-    return np.minimum(areas, LARGE_AREA) ** 0.8 * areas / (areas + SMALL_AREA) * is_seen
+    sizes = np.bincount(owner, minlength=count)
+    odds = (
+        np.minimum(areas, LARGE_AREA) ** 0.8
+        * areas
+        / (areas + SMALL_AREA)
+        * (sizes >= MIN_OBJECT_SITES)
+    )
+    heights = sites.positions[:, 2].numpy()
+    means = np.bincount(owner, heights, minlength=count) / sizes.clip(1)
+    is_raised = np.abs(heights - means[owner]) > 0.6 * unit
+    # A sheet of paper, or what a coarse scan leaves of a keyboard, has no shape to go by.
+    is_flush = np.bincount(owner, is_raised, minlength=count) < 0.15 * sizes
+    return np.where(is_flush & (areas < 3 * SMALL_AREA), 0.05 * odds, odds)
 
 
 def _labels(rng: Rng, points: torch.Tensor, model: Model) -> VoxelLabels:
