@@ -11,6 +11,12 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   find_package(OpenMP)
 endif()
 
+# Zig's linker refuses the options that CMake and nanobind have for Apple's.
+if(APPLE AND OCTO_COMPILER MATCHES "^Zig")
+  set(CMAKE_CXX_CREATE_SHARED_MODULE "<CMAKE_CXX_COMPILER> <LANGUAGE_COMPILE_FLAGS> -shared \
+-undefined dynamic_lookup -o <TARGET> <OBJECTS> <LINK_LIBRARIES>")
+endif()
+
 # For `octoseg doctor`.
 if(NOT OCTO_COMPILER)
   set(OCTO_COMPILER "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

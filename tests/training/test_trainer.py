@@ -105,6 +105,7 @@ def test_generating_replaces_only_the_same_scan(tmp_path):
     assert generate_with("--seed", "1", "--overwrite") == 0
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="torchrun needs libuv, which torch lacks there")
 def test_two_processes_train_one_model(tile, tmp_path):
     script = tmp_path / "both.py"
     script.write_text(
