@@ -25,7 +25,7 @@ if [ ! -d "$packages/torch" ]; then
   sed -i 's/^if WINDOWS and .*/if False:/' "$packages/distributed/metrics.py"
 fi
 
-# Zig cannot lock its cache under Wine, so it builds from Linux.
+# Zig cannot make its cache under Wine, so it builds from Linux.
 export OCTOSEG_ZIG="$tools/lib/python3.12/site-packages/ziglang/zig"
 cmake -S . -B "$work/kernels" -G Ninja --toolchain "$PWD/scripts/zig.cmake" \
   -DCMAKE_BUILD_TYPE=Release -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=AMD64 \
