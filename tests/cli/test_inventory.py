@@ -53,7 +53,7 @@ def test_a_folder_of_labelled_tiles_and_projects_is_one_inventory(run, tiles):
     assert "4 instances" in run("export", tiles, "-o", tiles / "all.csv")
     rows = read_rows(tiles / "all.csv")
     assert [row["class"] for row in rows] == ["building", "building", "tree", "barn"]
-    assert "1 instances" in run("export", tiles, "-o", "a.csv", "--reviewed")
+    assert ": 1 instance\n" in run("export", tiles, "-o", "a.csv", "--reviewed")
     assert read_rows("a.csv") == rows[3:]
     assert "all.csv: passed over (an inventory)" in (
         run("segment", tiles, "-o", "out", *QUICK) + run.remarks
@@ -70,7 +70,7 @@ def test_objects_on_the_border_of_tiles_that_were_labelled_apart_are_marked(run,
 
 
 def test_the_scope_is_for_inventories_only(run, tiles):
-    assert "1 instances" in run("export", tiles / "east.laz", "-o", "a.csv", "--only", "tree")
+    assert ": 1 instance\n" in run("export", tiles / "east.laz", "-o", "a.csv", "--only", "tree")
     assert "rows of an inventory" in run("export", tiles / "east.laz", "-o", "a.laz", "--only", "x")
 
 

@@ -128,7 +128,7 @@ def test_an_export_does_not_replace_another_projects(run, suffix):
         with octoseg.Project.create(f"{name}.octoseg", octoseg.read("tile.laz")) as project:
             project.add_instance(points, "shed")
     output = Path(f"out.{suffix}")
-    assert all("1 instances" in run("export", "a.octoseg", "-o", output) for _ in range(2))
+    assert all(": 1 instance\n" in run("export", "a.octoseg", "-o", output) for _ in range(2))
     before = output.read_bytes()
     assert "--overwrite" in run("export", "b.octoseg", "-o", output)
     assert output.read_bytes() == before
