@@ -23,7 +23,7 @@ def test_the_click_network_learns_from_nothing_and_is_saved(tmp_path, monkeypatc
     reports = []
     torch.manual_seed(0)
     network = fitting.fit(
-        Recipe((), steps=45),
+        Recipe((), steps=45, rate=0.01),
         draw_scene=lambda rng: scene,
         checkpoint=tmp_path / "checkpoint",
         on_step=lambda state: reports.append(state.report),

@@ -15,10 +15,15 @@ def tune_process(command: str) -> None:
     # torch is half a million objects, which Python would go through many times while they are
     # imported, and again at the exit.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     sys.setswitchinterval(0.0002)  # or a thread of NumPy calls waits 5 ms after each
     if command == "segment":
         _reuse_freed_memory()
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # which would print a list of its objects that are left
+        gc.freeze()
 
 
 def _reuse_freed_memory() -> None:

@@ -54,8 +54,8 @@ class Episode:
         """Takes the network's answer, and clicks again if it is final. False at the end."""
         sites = self.scene.sites
         if rng.chance(0.1):  # so that it learns to get over a bad answer
-            error = torch.tensor([rng.pick([-6, -4, -2.5, 2]), 0, 0, 0])
-            mask = replace(mask, planes=mask.planes + error)
+            shift = torch.tensor([rng.pick([-6, -4, -2.5, 2]), 0, 0, 0])
+            mask = replace(mask, planes=mask.planes + shift)
         self._last = mask
         self._looks += 1
         is_settled = self._view.shows(next_view(sites, self.clicks, mask, self._spacing))

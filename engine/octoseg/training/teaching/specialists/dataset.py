@@ -12,8 +12,7 @@ import torch
 
 from octoseg.labels.labels import Labels
 from octoseg.models.targets import UNKNOWN_INSTANCE
-from octoseg.pipeline.picking.sites import Sites
-from octoseg.pipeline.picking.views import OUTWARDS
+from octoseg.pipeline.picking.sites import OUTWARDS, Sites
 from octoseg.pipeline.similar.traits import traits_of, unlikeness
 from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Points, turn, waves
