@@ -15,6 +15,7 @@ from octoseg.pipeline.picking.sites import Indices, Sites
 from octoseg.pipeline.picking.views import MAX_LOOKS, Clicks, Mask, next_view
 
 REMEMBERED_MASKS = 64
+FIRST_LEAN = 0.7  # a logit; on real scans, the network takes too little at a first click
 
 
 class Picker:
@@ -77,9 +78,11 @@ def find_mask(
     """Looks again, closer or wider, until the view suits the object that it shows."""
     spacing = sites.spacing_at(clicks.inside[0])
     view = next_view(sites, clicks, last, spacing)
+    is_first = len(clicks.inside) + len(clicks.outside) == 1
+    lean = torch.tensor([FIRST_LEAN * is_first, 0, 0, 0])
     for _ in range(MAX_LOOKS):
         crop = crop_of(sites, view, clicks, last=last, hints=hints)
-        last = mask = crop.mask(network([crop])[0])
+        last = mask = crop.mask(network([crop])[0] + lean)
         wanted = next_view(sites, clicks, mask, spacing)
         if view.shows(wanted):
             break
