@@ -27,6 +27,11 @@ def test_a_click_gives_the_object_and_its_class(room, picker):
     assert picker.likeliest_class(picker.pick([sofa[0]]), clicked=sofa[0]) == "sofa"
 
 
+def test_clicks_need_no_trained_model(room):
+    picker = Segmenter(room[0], "generic").picker()
+    assert mean_ious(picker, *room, ("chair", "sofa", "table"))[-1] > 0.85
+
+
 def test_more_clicks_add_and_cut(room, picker):
     truth = room[1]
     furniture = [truth.classes.index(name) for name in ("sofa", "table", "cabinet", "shelf")]

@@ -12,7 +12,7 @@ import torch
 from numpy.typing import ArrayLike
 
 from octoseg.labels.instances import Instances
-from octoseg.models.base import Model
+from octoseg.models.base import Model, Network
 from octoseg.models.choice import choose_model
 from octoseg.models.files import load_model
 from octoseg.ops.placement import choose_placement
@@ -183,9 +183,10 @@ class Segmenter:
     def _hints(self, changes: dict[str, Any], progress: Progress) -> Hints | None:
         """Of the whole scan, if the model has run or soon would have."""
         sites = self._sites.sites
-        if len(sites) == 0 or not (
-            "backbone" in self._cache.entries or is_quick(sites, self.model.spec)
-        ):
+        # The click network learned what a network's outputs are worth, and any others mislead it.
+        if len(sites) == 0 or not isinstance(self.model, Network):
+            return None
+        if not ("backbone" in self._cache.entries or is_quick(sites, self.model.spec)):
             return None
         changes = changes | {"late_devoxelization": True}
         return Hints.of_scan(sites, self._attempt(Goal.VOXEL_LABELS, changes, progress))
