@@ -12,7 +12,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 import octoseg
-from tests.benchmarks import outdoor
+from tests.benchmarks import outdoor, small_objects
 from tests.benchmarks.accuracy import ROOMS
 from tests.benchmarks.rooms.labels import VOID, load_rooms
 from tests.benchmarks.rooms.scores import FURNITURE, MIN_SIZE, SCORED_AS
@@ -125,6 +125,25 @@ def houses(scans):
         )
 
 
+def small(scans):
+    """About two of the model's voxels across."""
+    drone = small_objects.drone_scan(scans)
+    cases = {
+        "Boulders": (drone, small_objects.boulders(drone)),
+        "Heaps": small_objects.heaps(drone, "west"),
+    }
+    for title, (scan, truth) in cases.items():
+        picker = octoseg.Segmenter(scan, "aerial").picker()
+        plan = scan.local_points[:, :2]
+        for entry in truth.instances[:30]:
+            is_wanted = truth.instance == entry.id
+            near = np.flatnonzero((np.abs(plan - plan[is_wanted.argmax()]) < 8).all(axis=1))
+            yield (
+                [title],
+                simulate(picker.pick, scan.local_points, is_wanted, link=0.3, scored=near),
+            )
+
+
 def print_table(objects):
     rows = defaultdict(list)
     for titles, clicks in objects:
@@ -151,7 +170,7 @@ def time_large(path):
     print(f"{path.name}: ready in {waits[0]:.2f} s; a first click {np.median(waits[1:]):.3f} s")
 
 
-SETS = {entry.__name__: entry for entry in (rooms, generic, trees, houses)}
+SETS = {entry.__name__: entry for entry in (rooms, generic, trees, houses, small)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -75,6 +75,14 @@ def test_the_voxels_suit_the_object(radius):
     assert simulate(pick, scan.local_points, heights > 0, clicks=3, link=radius / 4)[-1][0] > 0.8
 
 
+def test_one_click_takes_a_stone_smaller_than_the_models_voxels_and_not_the_ground():
+    plan = np.random.default_rng(0).uniform(-12, 12, (90_000, 2))
+    heights = 0.8 * np.sqrt((0.35**2 - np.square(plan).sum(axis=1)).clip(0))
+    scan = Scan.of_points(np.column_stack([plan, heights]))
+    pick = Segmenter(scan, "aerial").picker().pick
+    assert simulate(pick, scan.local_points, heights > 0, clicks=1, link=0.2)[0][0] > 0.6
+
+
 def test_taking_a_click_back_gives_the_same_points_again(room, picker):
     first = picker.pick([100])
     assert 5000 in picker.pick([100, 5000])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,6 +17,17 @@ from octoseg.pipeline.picking.views import MAX_LOOKS, Clicks, Mask, next_view
 
 REMEMBERED_MASKS = 64
 FIRST_LEAN = 0.7  # a logit; on real scans, the network takes too little at a first click
+# In the model's voxels:
+SMALL_DIAGONAL = 6
+DENSE_SPACING = 0.28
+
+
+class Start(NamedTuple):
+    """What an object's first click decides."""
+
+    sites: Sites
+    hints: Hints | None
+    mask: Mask
 
 
 class Picker:
@@ -29,6 +41,7 @@ class Picker:
     ) -> None:
         """`hints_at` gives the hints for an object whose first click is on a site."""
         self._hints_at = lru_cache(maxsize=1)(hints_at)
+        self._starts: dict[int, Start] = {}  # only the last object's
         self._scan_sites = scan_sites
         self._network = network or load_network()
         self._masks: dict[Clicks, Mask] = {}
@@ -45,14 +58,14 @@ class Picker:
         )
         if not clicks.inside:
             return np.empty(0, np.int32)
-        sites = self._scan_sites.sites
-        mask = self._masks.pop(clicks, None) or find_mask(
-            self._network,
-            sites,
-            clicks,
-            last=self._mask_before(clicks),
-            hints=self._hints_at(clicks.inside[0]),
-        )
+        first = clicks.inside[0]
+        if first not in self._starts:
+            self._starts = {first: self._start(first)}
+        sites, hints, mask = self._starts[first]
+        if clicks != Clicks(inside=(first,)):
+            mask = self._masks.pop(clicks, None) or find_mask(
+                self._network, sites, clicks, last=self._mask_before(clicks), hints=hints
+            )
         self._masks[clicks] = mask
         if len(self._masks) > REMEMBERED_MASKS:
             del self._masks[next(iter(self._masks))]
@@ -64,6 +77,21 @@ class Picker:
         hints = self._hints_at(int(first[0])) if len(first) else None
         sample = self._scan_sites.of_points(points[:: len(points) // 500 + 1])
         return None if hints is None else hints.likeliest_class(sample)
+
+    def _start(self, site: int) -> Start:
+        """In a dense scan, a thing that the model's voxels hardly show gets a closer look."""
+        sites = self._scan_sites.sites
+        clicks = Clicks(inside=(site,))
+        hints = self._hints_at(site)
+        mask = find_mask(self._network, sites, clicks, last=None, hints=hints)
+        small = SMALL_DIAGONAL * sites.voxel_size
+        is_unclear = mask.diagonal < small or mask.reaches_edge
+        if is_unclear and sites.spacing_at(site) < DENSE_SPACING * sites.voxel_size:
+            closer = sites.with_voxel_size(sites.size)
+            close_mask = find_mask(self._network, closer, clicks, last=None, hints=None)
+            if 0 < close_mask.diagonal < small:
+                return Start(closer, hints=None, mask=close_mask)
+        return Start(sites, hints, mask)
 
     def _mask_before(self, clicks: Clicks) -> Mask | None:
         inside, outside = clicks

@@ -76,6 +76,16 @@ class Mask:
         return self.centres[self.planes[:, 0] > DOUBTFUL] @ (view.axes.T * view.voxel_size) + middle
 
     @property
+    def diagonal(self) -> float:
+        """Metres; 0 if it takes nothing."""
+        return float(bounds(self.members).diff(dim=0).norm()) if len(self.members) else 0.0
+
+    @property
+    def reaches_edge(self) -> bool:
+        """Of its view, as the ground does."""
+        return bool((self.box == self.view.box).any())
+
+    @property
     def box(self) -> Box:
         """Around all that it takes."""
         if len(self.members) == 0:
