@@ -6,7 +6,8 @@ cd "$(dirname "$0")/.."
 PYTHON=${PYTHON:-python3}
 
 "$PYTHON" -c 'import sys, torch; sys.exit(0 if torch.cuda.is_available() else "torch sees no CUDA GPU")'
-"$PYTHON" -m pip install --quiet --no-index --no-deps --no-build-isolation --upgrade --target build/gpu .
+"$PYTHON" -m pip install --quiet --no-index --no-deps --no-build-isolation --ignore-requires-python \
+  --upgrade --target build/gpu .
 export PYTHONPATH="$PWD/build/gpu"
 
 "$PYTHON" -m pytest -q tests/test_gpu.py

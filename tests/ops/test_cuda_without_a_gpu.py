@@ -24,7 +24,7 @@ def test_every_kernel_compiles(architecture, tmp_path):
     names = re.findall(r"KERNEL\((\w+),", (KERNEL_SOURCES / "kernels.h").read_text())
     assert len(names) > 15 and all(f"octoseg_{name}".encode() in cubin for name in names)
     cubins = [path.read_bytes() for path in tmp_path.glob("*.cubin")]
-    assert len(cubins) == (1 if architecture == "sm_75" else 41)
+    assert len(cubins) == (1 if architecture == "sm_75" else 57)
     assert all(cubin.startswith(b"\x7fELF") for cubin in cubins)
 
 

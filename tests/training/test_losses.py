@@ -17,7 +17,7 @@ from octoseg.scenes.world import Scene
 from octoseg.training.batches import batch_of, concatenated
 from octoseg.training.examples import Example
 from octoseg.training.losses import backbone_losses
-from octoseg.training.optimizer import _orthogonal
+from octoseg.training.optimizer import Muon
 
 SPEC = ModelSpec(
     "test", (ClassSpec("floor", False), ClassSpec("chair"), ClassSpec("table")), 1.0, ("constant",)
@@ -143,5 +143,11 @@ def test_the_papers_schedules():
 
 def test_muon_evens_out_the_singular_values():
     torch.manual_seed(0)
-    values = torch.linalg.svdvals(_orthogonal(torch.randn(432, 32) * torch.logspace(-5, -4, 32)))
-    assert 0.6 < values.min() < values.max() < 1.25
+    weights = [torch.nn.Parameter(torch.zeros(27, width, 32)) for width in (16, 32)]
+    for weight, scale in zip(weights, (1, 1000), strict=True):
+        weight.grad = torch.randn_like(weight) * torch.logspace(-5, -4, 32) * scale
+    Muon(weights, lr=1, weight_decay=0).step()
+    for weight in weights:
+        values = torch.linalg.svdvals(weight.flatten(0, 1))
+        assert 0.6 < values.min() < values.max() < 1.25
+        assert (weight * weight.grad).sum() < 0

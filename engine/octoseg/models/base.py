@@ -84,6 +84,7 @@ class Network(Model):
             spec.blocks,
             attention_width=attention_width,
             coarse_blocks=spec.coarse_blocks,
+            channel_step=spec.channel_step,
         )
         self.semantic_head = head(
             width, [NormReLU(width) for _ in range(semantic_layers)], outputs=len(spec.classes)

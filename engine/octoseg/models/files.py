@@ -16,7 +16,7 @@ from octoseg.models.checkpoints import load_checkpoint
 from octoseg.models.spec import ClassSpec, ModelSpec
 from octoseg.safe_write import replacing
 
-# 3 had no `specialists`, 2 no `is_upright` and 1 no `is_crowded`. Defaults stand in for them.
+# Each has added fields to the spec, whose defaults stand in for them in older files.
 FORMAT_VERSION = 4
 HALF_PRECISION_FROM = 2048  # values; it halves the file, and small tensors are the sensitive ones
 MAX_LEVELS = 8
@@ -97,8 +97,9 @@ def _spec_of(fields: dict[str, Any]) -> ModelSpec:
         1 <= spec.levels <= MAX_LEVELS
         and 1 <= spec.blocks <= MAX_BLOCKS
         and 0 <= spec.coarse_blocks <= MAX_BLOCKS
+        and spec.channel_step >= 0
         and spec.voxel_size > 0
         and spec.grouped_classes
     ):
-        raise ValueError("its levels, blocks, voxel size or classes are out of range")
+        raise ValueError("its levels, blocks, widths, voxel size or classes are out of range")
     return spec

@@ -1,6 +1,6 @@
 """The groups that come out of the grouping stage."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -82,17 +82,6 @@ class Proposals:
             room = (side - scale * (high - low) - 0.001).clamp(min=0)
             cells += (room * torch.rand(3).to(room.device)).index_select(0, owner)
         return Cells.of_keys(encode(cells) | owner << 3 * PROPOSAL_LEVELS)
-
-
-def concatenated(parts: Sequence[Proposals], first_voxels: Sequence[int]) -> Proposals:
-    """The proposals of several scenes, whose voxels begin at these rows of one batch."""
-    sizes = torch.cat([parts[0].starts[:1], *(part.starts.diff() for part in parts)])
-    voxels = torch.cat(
-        [part.voxels + first for part, first in zip(parts, first_voxels, strict=True)]
-    )
-    return Proposals(
-        voxels, sizes.cumsum(0, dtype=torch.int32), torch.cat([part.classes for part in parts])
-    )
 
 
 def rows_of(sizes: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:

@@ -19,7 +19,7 @@ class Schedule:
     warm_up_steps: int = 100
     head_boost: float = 1  # of the rate of the layers that name classes
     pool: int = 96  # generated scenes in use at a time
-    steps_a_scene: int = 3  # between new scenes: generating one costs about half a step
+    steps_a_scene: float = 3  # between new scenes: generating one costs about half a step
     scans_share: float = 0.15  # of the examples, where there are generators too
     batch_share: float = 1  # of the usual number of voxels in a batch
     thinning_chance: float = 0.45  # that a scene loses many of its points

@@ -28,6 +28,7 @@ class ModelSpec:
     features: tuple[str, ...]  # names in `octoseg.models.features`
     method: str = DEFAULT_METHOD
     channels: int = 16
+    channel_step: int = 0  # how many more each level has than the last; 0 for `channels`
     levels: int = 6
     blocks: int = 1  # residual blocks a level, each way
     coarse_blocks: int = 0  # more of them from the third level down, where they cost little

@@ -1,7 +1,6 @@
 """A training batch with its targets, and what the losses of all methods ask of it."""
 
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 
 import torch
 from torch import Tensor
@@ -27,12 +26,12 @@ class Batch:
     scene_sizes: Tensor  # (scenes,), in voxels
 
     def to(self, device: torch.device) -> "Batch":
-        return Batch(**{name: values.to(device) for name, values in vars(self).items()})
+        parts = vars(self).items()
+        return Batch(**{name: values.to(device, non_blocking=True) for name, values in parts})
 
-    @property
-    def scenes(self) -> list[slice]:
-        edges = accumulate(self.scene_sizes.tolist(), initial=0)
-        return [slice(begin, end) for begin, end in pairwise(edges)]
+    def pin_memory(self) -> "Batch":
+        """torch's `DataLoader` calls this."""
+        return Batch(**{name: values.pin_memory() for name, values in vars(self).items()})
 
     def intersections(self, proposals: Proposals, is_member: Tensor) -> Tensor:
         """(proposals, true instances + 1) voxel counts; column 0 is for no instance."""

@@ -88,7 +88,7 @@ class Block(nn.Module):
 
 
 class UNet(nn.Module):
-    """Levels of width C, 2C, 3C..., ending in a norm and ReLU."""
+    """Ever wider levels, by default C, 2C, 3C..., ending in a norm and ReLU."""
 
     def __init__(
         self,
@@ -97,16 +97,16 @@ class UNet(nn.Module):
         blocks: int,
         attention_width: int = 0,
         coarse_blocks: int = 0,
+        channel_step: int = 0,
     ) -> None:
         super().__init__()
-        widths = [channels * (level + 1) for level in range(levels)]
+        step = channel_step or channels
+        widths = [channels + step * level for level in range(levels)]
         upper = widths[:-1]
-        counts = {width: blocks + coarse_blocks * (width > 2 * channels) for width in widths}
+        counts = {width: blocks + coarse_blocks * (width > channels + step) for width in widths}
         self.heads = nn.ModuleList(_blocks(width, width, counts[width]) for width in widths)
-        self.downs = nn.ModuleList(
-            NormConv(STRIDED_TAPS, width, width + channels) for width in upper
-        )
-        self.ups = nn.ModuleList(NormConv(STRIDED_TAPS, width + channels, width) for width in upper)
+        self.downs = nn.ModuleList(NormConv(STRIDED_TAPS, width, width + step) for width in upper)
+        self.ups = nn.ModuleList(NormConv(STRIDED_TAPS, width + step, width) for width in upper)
         self.tails = nn.ModuleList(_blocks(2 * width, width, counts[width]) for width in upper)
         self.norm = NormReLU(channels)
         attended = range(max(levels - 2, 0), levels) if attention_width else ()

@@ -18,7 +18,7 @@ from octoseg.training.paper_augmentation import augmented_as_published
 from octoseg.training.pasting import Cutout, pasted
 
 STEP_VOXELS = 45_000  # scenes are added to a batch until it has this many
-MAX_SCENES = 8
+MAX_SCENES = 8  # in a batch of the usual size
 MIN_SCENE_POINTS = 1000
 BATCHES, SCENES, VALIDATION = range(3)  # random streams
 
@@ -66,7 +66,7 @@ class BatchDataset(torch.utils.data.Dataset[Batch]):
             return len(scenes) == self.schedule.batch_scenes
         voxels = sum(len(scene.keys) for scene in scenes)
         is_enough = len(scenes) > 1 and voxels >= STEP_VOXELS * self.schedule.batch_share
-        return is_enough or len(scenes) == MAX_SCENES
+        return is_enough or len(scenes) >= MAX_SCENES * max(self.schedule.batch_share, 1)
 
     def _augmented(self, rng: Rng, example: Example, *, deforms_objects: bool) -> Batch:
         size = self.spec.voxel_size
@@ -97,7 +97,7 @@ class BatchDataset(torch.utils.data.Dataset[Batch]):
         return replace(example, scene=pasted(rng, example.scene, self.cutouts, first_code))
 
     def _from_pool(self, rng: Rng, step: int) -> Example:
-        oldest = step // self.workers // self.schedule.steps_a_scene
+        oldest = int(step // self.workers // self.schedule.steps_a_scene)
         self._pool = {key: example for key, example in self._pool.items() if key[1] >= oldest}
         key = (step % self.workers, oldest + rng.count(0, self.schedule.pool - 1))
         if key not in self._pool:

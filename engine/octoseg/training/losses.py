@@ -9,7 +9,7 @@ from torch.nn.functional import cosine_similarity
 from octoseg.models.base import Network
 from octoseg.models.masks import sum_by
 from octoseg.models.outputs import Predictions
-from octoseg.models.proposals import Proposals, concatenated
+from octoseg.models.proposals import Proposals
 from octoseg.models.schedule import Schedule
 from octoseg.models.spec import ModelSpec
 from octoseg.models.targets import Batch
@@ -21,6 +21,7 @@ from octoseg.settings import Settings
 UPRIGHT_HEIGHT_WEIGHT = 0.3  # grouping ignores the height of these votes
 SMALL_INSTANCE = 30  # voxels
 BALL_SPREADS = 0.3
+GAP_RADII = 20  # between the scenes of a batch; some classes and levels widen the radius
 
 
 def batch_losses(
@@ -115,12 +116,14 @@ def _propose(
     if not schedule.is_paper:  # users tune the radius, so the network should have seen others
         factor = float(torch.empty(1).uniform_(0.7, 1.35))
         settings = replace(settings, radius=settings.radius * factor)
-    scenes = batch.scenes
-    by_scene = []
-    for rows in scenes:
-        votes = select(network, batch.positions[rows], predictions[rows], settings)
-        by_scene.append(group(votes, network.spec, settings))
-    proposals = concatenated(by_scene, first_voxels=[rows.start for rows in scenes])
+    # All scenes are grouped at once, set so far apart that no votes meet.
+    scene_count = len(batch.scene_sizes)
+    thresholds = tuple(threshold * scene_count for threshold in settings.pyramid_thresholds)
+    settings = replace(settings, pyramid_thresholds=thresholds)
+    reach = batch.positions[:, 0].abs().max() + predictions.offsets[:, 0].abs().max()
+    positions = batch.positions.clone()
+    positions[:, 0] += (batch.keys >> SCENE_SHIFT) * (2 * reach + GAP_RADII * settings.radius)
+    proposals = group(select(network, positions, predictions, settings), network.spec, settings)
     # A random few, not the first few, which would starve the last classes and scenes.
     is_kept = torch.randperm(len(proposals)) < schedule.max_proposals
     return proposals.only(is_kept.to(batch.keys.device))

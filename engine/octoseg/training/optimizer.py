@@ -1,5 +1,6 @@
 """Muon for the convolutions and AdamW for the rest."""
 
+from collections import defaultdict
 from typing import Any
 
 import torch
@@ -13,7 +14,7 @@ AVERAGE_OVER = 200  # steps
 class Muon(torch.optim.Optimizer):
     """Momentum, made orthogonal before each step (Jordan and others, 2024).
 
-    torch has one only from 2.9, and only for two-dimensional weights.
+    torch's own takes only two-dimensional weights, one at a time.
     """
 
     def __init__(self, weights: list[nn.Parameter], lr: float, weight_decay: float) -> None:
@@ -22,31 +23,41 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
+            # Those of one width together, since a GPU spends its time on launches.
+            by_width = defaultdict(list)
             for weight in group["params"]:
-                if weight.grad is None:
-                    continue
-                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-                momentum.lerp_(weight.grad, 0.1)
-                update = _orthogonal(weight.grad.lerp(momentum, 0.9).flatten(0, 1))
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.add_(update.view_as(weight), alpha=-group["lr"])
+                if weight.grad is not None:
+                    by_width[weight.shape[-1]].append(weight)
+            for weights in by_width.values():
+                self._step(weights, rate=group["lr"], decay=group["weight_decay"])
+
+    def _step(self, weights: list[Any], *, rate: float, decay: float) -> None:
+        for weight in weights:
+            if not self.state[weight]:
+                self.state[weight]["momentum"] = torch.zeros_like(weight)
+        gradients = [weight.grad for weight in weights]
+        momenta = [self.state[weight]["momentum"] for weight in weights]
+        torch._foreach_lerp_(momenta, gradients, 0.1)
+        updates = [update.flatten(0, 1) for update in torch._foreach_lerp(gradients, momenta, 0.9)]
+        transforms = _orthogonalizers(torch.stack([update.T @ update for update in updates]))
+        for weight, update, transform in zip(weights, updates, transforms, strict=True):
+            weight.view_as(update).addmm_(update, transform, beta=1 - rate * decay, alpha=-rate)
 
 
-def _orthogonal(matrix: Tensor) -> Tensor:
-    """Newton-Schulz steps that bring every singular value of a tall matrix near 1.
+def _orthogonalizers(grams: Tensor) -> Tensor:
+    """For each tall matrix, the factor that brings its singular values near 1.
 
-    They are taken on its small Gram matrix, so the tall one is multiplied only twice.
+    The Newton-Schulz steps are taken on its small Gram matrix.
     """
-    gram = matrix.T @ matrix
-    scale = gram.norm().clamp(min=1e-24)
-    gram = gram / scale
-    identity = torch.eye(len(gram), device=gram.device)
-    transform = identity * scale.rsqrt()
+    scales = torch.linalg.matrix_norm(grams, keepdim=True).clamp(min=1e-24)
+    grams = grams / scales
+    identity = torch.eye(grams.shape[1], device=grams.device)
+    transforms = identity * scales.rsqrt()
     for _ in range(4):
-        factor = torch.addmm(3.4445 * identity - 4.775 * gram, gram, gram, alpha=2.0315)
-        transform = transform @ factor
-        gram = factor @ gram @ factor
-    return matrix @ transform
+        factors = torch.baddbmm(3.4445 * identity - 4.775 * grams, grams, grams, alpha=2.0315)
+        transforms = transforms @ factors
+        grams = factors @ grams @ factors
+    return transforms
 
 
 def make_optimizers(
@@ -75,8 +86,9 @@ def set_rate(optimizers: list[torch.optim.Optimizer], share: float) -> None:
 @torch.no_grad()
 def update_average(average: nn.Module, network: nn.Module, steps: int) -> None:
     share = 1 / min(1 + steps / 20, AVERAGE_OVER)
-    means = [*average.parameters(), *average.buffers()]
-    values = [*network.parameters(), *network.buffers()]
-    for mean, value in zip(means, values, strict=True):
-        if mean.is_floating_point():
-            mean.lerp_(value, share)
+    torch._foreach_lerp_(_floats(average), _floats(network), share)
+
+
+def _floats(network: nn.Module) -> list[Tensor]:
+    tensors = [*network.parameters(), *network.buffers()]
+    return [tensor for tensor in tensors if tensor.is_floating_point()]

@@ -19,6 +19,7 @@ from octoseg.errors import ModelError
 from octoseg.formats.files import read
 from octoseg.models.catalogue import SUFFIX
 from octoseg.models.files import load_model, save_model
+from octoseg.models.schedule import Schedule
 from octoseg.registry import DEFAULT_METHOD, METHODS
 from octoseg.training import trainer
 from octoseg.training.preparation import Preparation, prepare
@@ -96,12 +97,14 @@ RECIPES = {
 }
 
 
-def prepare_shipped(recipe: Recipe, scans: Path | None, group: ProcessGroup) -> Preparation:
+def prepare_shipped(
+    recipe: Recipe, scans: Path | None, group: ProcessGroup, batch: int = 1
+) -> Preparation:
     (domain,) = recipe.data
     shipped = RECIPES[domain]
     paths = survey_paths(shipped, scans)
     prepared = prepare(recipe, name=domain, group=group)
-    schedule = replace(prepared.schedule, **shipped.schedule)
+    schedule = _enlarged(replace(prepared.schedule, **shipped.schedule), batch, recipe.workers)
     dataset = replace(prepared.dataset, schedule=schedule)
     if paths:
         sampler = SurveySampler([survey_scene(read(path)) for path in paths])
@@ -120,6 +123,17 @@ def prepare_shipped(recipe: Recipe, scans: Path | None, group: ProcessGroup) -> 
     )
 
 
+def _enlarged(schedule: Schedule, batch: int, workers: int) -> Schedule:
+    """For batches so many times as large. Each scene is seen as often as before."""
+    return replace(
+        schedule,
+        batch_share=schedule.batch_share * batch,
+        max_proposals=schedule.max_proposals * batch,
+        steps_a_scene=schedule.steps_a_scene / batch,
+        pool=schedule.pool // min(max(workers, 1), 3),  # each worker has one to fill
+    )
+
+
 def survey_paths(shipped: ShippedRecipe, scans: Path | None) -> list[Path]:
     paths = []
     for pattern in shipped.surveys:
@@ -130,10 +144,10 @@ def survey_paths(shipped: ShippedRecipe, scans: Path | None) -> list[Path]:
     return paths
 
 
-def _train(recipe: Recipe, output: Path, scans: Path | None, new_share: float) -> None:
+def _train(recipe: Recipe, output: Path, scans: Path | None, new_share: float, batch: int) -> None:
     last = output.with_stem(f"{output.stem}-last")
     with join_process_group("auto", "auto") as group:
-        prepared = prepare_shipped(recipe, scans, group)
+        prepared = prepare_shipped(recipe, scans, group, batch=batch)
         trainer.fit(prepared, last, group, on_step=report, overwrite=False)
         if group.rank == 0:
             network = load_model(last)
@@ -155,6 +169,8 @@ def main(
     furniture: str | None = None,
     start_from: str | None = typer.Option(None, "--from", help="By default, the shipped weights."),
     length: float = typer.Option(1.0, min=0, help="Multiplies the numbers of steps."),
+    batch: int = typer.Option(1, min=1, help="Multiplies the batches' size, for a GPU."),
+    workers: int = typer.Option(0, min=0, help="Processes that prepare batches."),
     seed: int = 0,
 ) -> None:
     """Train DOMAIN's model in every method, into FOLDER."""
@@ -174,10 +190,11 @@ def main(
             seed=seed,
             rate=shipped.rate,
             furniture=furniture,
+            workers=workers,
         )
         if not output.exists():
             new_share = shipped.new_share if method == DEFAULT_METHOD else 1
-            _train(recipe, output, scans=scans, new_share=new_share)
+            _train(recipe, output, scans=scans, new_share=new_share, batch=batch)
         if method == DEFAULT_METHOD:
             start_from = str(output)
             steps = shipped.further_steps

@@ -92,12 +92,14 @@ def fit(
     reported_step = state.step
     reported_done = state.done
     start = time.monotonic() - state.seconds
+    workers = prepared.recipe.workers
     batches = iter(
         DataLoader(
             prepared.dataset,
             batch_size=None,
             sampler=count(state.step),
-            num_workers=prepared.recipe.workers,
+            num_workers=workers,
+            pin_memory=workers > 0 and group.placement.device.type == "cuda",
         )
     )
     while state.done < 1:

@@ -36,7 +36,7 @@ class DyCo3D(Network):
         width = spec.decoder_width
         if width < decoder.MIN_WIDTH:
             raise ValueError(f"the decoder's width must be at least {decoder.MIN_WIDTH}")
-        self.tiny_unet = UNet(channels, TINY_LEVELS, spec.blocks)
+        self.tiny_unet = UNet(channels, TINY_LEVELS, spec.blocks, channel_step=spec.channel_step)
         self.mask_features = head(
             channels, [NormReLU(channels) for _ in range(3)], outputs=width - 3, bias=False
         )

@@ -32,7 +32,7 @@ class SoftGroup(Network):
         super().__init__(spec)
         width = spec.channels
         outputs = len(spec.object_classes) + 1
-        self.tiny_unet = UNet(width, TINY_LEVELS, spec.blocks)
+        self.tiny_unet = UNet(width, TINY_LEVELS, spec.blocks, channel_step=spec.channel_step)
         self.class_head = output_layer(width, outputs)
         self.mask_head = head(width, [nn.ReLU()], outputs)
         self.iou_head = output_layer(width, outputs)

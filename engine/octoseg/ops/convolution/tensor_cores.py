@@ -10,10 +10,18 @@ from torch import Tensor
 
 from octoseg.ops.constants import derived
 from octoseg.ops.convolution import triton_kernels
-from octoseg.ops.convolution.interface import activate, finish, pad_channels
+from octoseg.ops.convolution.interface import pad_channels
 
 MAX_SHARES = 64  # programs that split the rows of one tile of a weight's gradient
 OPTIONS = {"num_warps": 4, "num_stages": 3, "enable_fp_fusion": True}
+CONVOLUTION_VARIANTS = (
+    ("fp16",),
+    ("fp16", "before"),
+    ("fp16", "before", "after"),
+    ("fp16", "residual"),
+    ("fp32",),
+    ("fp32", "residual"),
+)
 
 
 def tiles(in_width: int, out_width: int) -> dict[str, int]:
@@ -34,25 +42,21 @@ def convolve(
     residual: Tensor | None,
     after: Tensor | None,
 ) -> Tensor:
-    if features.dtype != torch.float16:  # training keeps float32 between the layers
-        features, unit = _in_half(activate(features, before))
-        sums = convolve(features, weight, table, None, None, None).float().mul_(unit)
-        return finish(sums, residual, after)
     taps, count = table.shape
     asked_width = weight.shape[2]
     features = pad_channels(features)
-    half_weight = derived(lambda: pad_channels(weight.half(), axes=2), weight)
-    _, in_width, out_width = half_weight.shape
+    matrices = derived(lambda: pad_channels(weight.to(features.dtype), axes=2), weight)
+    _, in_width, out_width = matrices.shape
     out = features.new_empty(count, out_width)
     shape = tiles(in_width, out_width)
-    residual = None if residual is None else residual.half()
+    residual = None if residual is None else residual.to(features.dtype)
     extras = (None if extra is None else pad_channels(extra) for extra in (before, residual, after))
     if count:
         grid = triton.cdiv(count, shape["tile_rows"]), triton.cdiv(out_width, shape["tile_out"])
         with torch.cuda.device_of(features):
             triton_kernels.convolve[grid](
                 features,
-                half_weight,
+                matrices,
                 table,
                 *extras,
                 out,
@@ -69,13 +73,13 @@ def convolve(
 def weight_gradient(features: Tensor, gradient: Tensor, table: Tensor) -> Tensor:
     taps, count = table.shape
     asked = (features.shape[1], gradient.shape[1])
-    features, feature_unit = _in_half(pad_channels(features))
-    gradient, gradient_unit = _in_half(pad_channels(gradient))
+    features = pad_channels(features)
+    gradient = pad_channels(gradient)
     in_width = features.shape[1]
     out_width = gradient.shape[1]
     shape = tiles(in_width, out_width)
     shares = min(triton.cdiv(count, 1024), MAX_SHARES)
-    partials = features.new_empty(shares, taps, in_width, out_width, dtype=torch.float32)
+    partials = features.new_empty(shares, taps, in_width, out_width)
     if count:
         grid = (
             in_width // shape["tile_in"] * triton.cdiv(out_width, shape["tile_out"]),
@@ -86,13 +90,7 @@ def weight_gradient(features: Tensor, gradient: Tensor, table: Tensor) -> Tensor
             triton_kernels.weight_gradient[grid](
                 features, gradient, table, partials, count, in_width, out_width, **shape, **OPTIONS
             )
-    return partials.sum(0)[:, : asked[0], : asked[1]] * (feature_unit * gradient_unit)
-
-
-def _in_half(values: Tensor) -> tuple[Tensor, Tensor | float]:
-    """As float16 multiples of a unit that is also returned. Unscaled gradients would underflow."""
-    unit = values.abs().max().clamp(min=1e-30) / 16 if values.numel() else 1.0
-    return (values / unit).half(), unit
+    return partials.sum(0)[:, : asked[0], : asked[1]]
 
 
 def compile_variants(capability: int) -> Iterator[tuple[str, bytes]]:
@@ -100,19 +98,19 @@ def compile_variants(capability: int) -> Iterator[tuple[str, bytes]]:
     for in_width, out_width in product((16, 32), (16, 32, 64, 128)):
         shape = tiles(in_width, out_width)
         suffix = f"{in_width}x{out_width}"
-        for extras in [(), ("before",), ("before", "after"), ("before", "residual")]:
+        for kind, *extras in CONVOLUTION_VARIANTS:
             absent = dict.fromkeys(
                 name for name in ("before", "residual", "after") if name not in extras
             )
-            name = "-".join(["convolve", *extras, suffix])
-            yield name, _compile(triton_kernels.convolve, shape | absent, capability)
+            name = "-".join(["convolve", kind, *extras, suffix])
+            yield name, _compile(triton_kernels.convolve, shape | absent, kind, capability)
         yield (
             f"weight_gradient-{suffix}",
-            _compile(triton_kernels.weight_gradient, shape, capability),
+            _compile(triton_kernels.weight_gradient, shape, "fp32", capability),
         )
 
 
-def _compile(kernel: Any, constants: dict[str, Any], capability: int) -> bytes:
+def _compile(kernel: Any, constants: dict[str, Any], kind: str, capability: int) -> bytes:
     from triton.backends.compiler import GPUTarget
     from triton.compiler import ASTSource
 
@@ -120,7 +118,7 @@ def _compile(kernel: Any, constants: dict[str, Any], capability: int) -> bytes:
     types |= dict.fromkeys(("count", "taps", "in_width", "out_width"), "i32") | dict.fromkeys(
         constants, "constexpr"
     )
-    signature = {name: types.get(name, "*fp16") for name in kernel.arg_names}
+    signature = {name: types.get(name, f"*{kind}") for name in kernel.arg_names}
     # What Triton finds out for itself at a launch.
     aligned = {
         (index,): [["tt.divisibility", 16]]

@@ -1,7 +1,8 @@
 """Sparse convolution as an implicit matrix product on tensor cores.
 
 Sizes are arguments, never constants, so a new scan compiles nothing. Widths are multiples of 16.
-Features and weights are float16; norms and sums are float32.
+Features and weights are float16 in inference. In training they are float32, multiplied as TF32,
+since small gradients would underflow. Norms and sums are float32.
 """
 
 from typing import TypeAlias
@@ -52,7 +53,7 @@ def convolve(
         gathered = tl.load(features + at, mask=is_present, other=0.0)
         if before is not None:
             activated = _norm_relu(gathered, before, in_width, channels)
-            gathered = tl.where(is_present, activated, 0.0).to(tl.float16)
+            gathered = tl.where(is_present, activated, 0.0).to(features.dtype.element_ty)
         matrix_at = (tap * in_width + channels)[:, None] * out_width + columns[None, :]
         matrix = tl.load(weight + matrix_at, mask=(columns < out_width)[None, :], other=0.0)
         sums = tl.dot(gathered, matrix, sums)
@@ -63,7 +64,7 @@ def convolve(
         sums += tl.load(residual + out_at, mask=is_inside, other=0.0).to(tl.float32)
     if after is not None:
         sums = _norm_relu(sums, after, out_width, columns)
-    tl.store(out + out_at, sums.to(tl.float16), mask=is_inside)
+    tl.store(out + out_at, sums.to(out.dtype.element_ty), mask=is_inside)
 
 
 @triton.jit(do_not_specialize=["count"])
