@@ -4,7 +4,7 @@ project(octoseg LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 # Elsewhere it would not be torch's OpenMP, and on macOS a second copy ends the process.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

@@ -9,9 +9,13 @@ wanted=
 for purpose in "$@"; do
   case $purpose in
     python)
-      "$PYTHON" -c 'import ensurepip' 2>/dev/null || wanted="$wanted python3-venv"
+      "$PYTHON" --version >/dev/null 2>&1 || {
+        echo "$PYTHON is not installed. Install it, or use uv as in docs/install.md." >&2
+        exit 1
+      }
+      "$PYTHON" -c 'import ensurepip' 2>/dev/null || wanted="$wanted ${PYTHON##*/}-venv"
       headers=$("$PYTHON" -c 'import sysconfig; print(sysconfig.get_path("include"))')
-      [ -f "$headers/Python.h" ] || wanted="$wanted python3-dev" ;;
+      [ -f "$headers/Python.h" ] || wanted="$wanted ${PYTHON##*/}-dev" ;;
     window)
       wanted="$wanted libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libdbus-1-3 libfontconfig1
         libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0

@@ -4,6 +4,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 work=${WINE_CHECK_FOLDER:-$PWD/build/wine}
+version=$(cat .python-version)
 tools=$work/tools
 windows=$work/python
 packages=$windows/Lib/site-packages
@@ -14,8 +15,8 @@ export WINEPREFIX="$work/prefix" WINEDEBUG=-all KMP_AFFINITY=disabled
 export WINEDLLOVERRIDES="ucrtbase=n,b;winedbg.exe,winemenubuilder.exe,mscoree,mshtml=d"
 
 if [ ! -d "$packages/torch" ]; then
-  micromamba create --yes --prefix "$tools" --channel conda-forge python=3.12 uv
-  micromamba create --yes --prefix "$windows" --channel conda-forge --platform win-64 python=3.12
+  micromamba create --yes --prefix "$tools" --channel conda-forge "python=$version" uv
+  micromamba create --yes --prefix "$windows" --channel conda-forge --platform win-64 "python=$version"
   rm -rf "$windows/lib" # or Wine would take it for Lib
   uv pip install --python "$tools" cmake nanobind ninja scikit-build-core ziglang==0.17.1
   # Later releases of Qt need the ICU library that Windows has and Wine lacks.
@@ -26,13 +27,13 @@ if [ ! -d "$packages/torch" ]; then
 fi
 
 # Zig cannot make its cache under Wine, so it builds from Linux.
-export OCTOSEG_ZIG="$tools/lib/python3.12/site-packages/ziglang/zig"
+export OCTOSEG_ZIG="$tools/lib/python$version/site-packages/ziglang/zig"
 cmake -S . -B "$work/kernels" -G Ninja --toolchain "$PWD/scripts/zig.cmake" \
   -DCMAKE_BUILD_TYPE=Release -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=AMD64 \
   -DCMAKE_CXX_COMPILER_TARGET=x86_64-windows-gnu \
   -DCMAKE_CXX_FLAGS="--target=x86_64-windows-gnu -mcpu=baseline" \
   -DPython_EXECUTABLE="$tools/bin/python" -DPython_INCLUDE_DIR="$windows/include" \
-  -DPython_LIBRARY="$windows/libs/python312.lib" -DNB_SUFFIX=.pyd \
+  -DPython_LIBRARY="$windows/libs/python$(echo "$version" | tr -d .).lib" -DNB_SUFFIX=.pyd \
   -Dnanobind_DIR="$(python -m nanobind --cmake_dir)"
 cmake --build "$work/kernels"
 rm -rf "$packages"/octoseg*

@@ -8,6 +8,7 @@ import tempfile
 import time
 from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -156,6 +157,9 @@ def pytest_configure(config):
     patches.setattr(torch.version, "cuda", "13.0")
     for name, stand_in in STAND_INS.items():
         patches.setattr(torch.cuda, name, stand_in)
+    # Optimizers ask the stream whether a graph is being captured.
+    stream = SimpleNamespace(is_capturing=lambda: False)
+    patches.setattr(torch.accelerator, "current_stream", lambda device=None: stream)
     config.add_cleanup(folder.cleanup)
     config.add_cleanup(patches.undo)
 

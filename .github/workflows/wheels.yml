@@ -24,8 +24,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
-      - run: python -m pip install "cibuildwheel~=4.3"
+          python-version-file: .python-version
+      - run: python -m pip install "cibuildwheel~=4.4"
       - run: python -m cibuildwheel --output-dir dist
       - uses: actions/upload-artifact@v5
         with:

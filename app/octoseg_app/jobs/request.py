@@ -3,13 +3,11 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from octoseg.progress import Progress
 from octoseg_app.model.activity import Activity
 from octoseg_app.model.pane import Side
-
-Value_co = TypeVar("Value_co", covariant=True)
 
 
 class Cancellation(Enum):
@@ -22,7 +20,7 @@ class Cancellation(Enum):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Request(ABC, Generic[Value_co]):
+class Request[Value](ABC):
     """A snapshot of all that a piece of work needs. It reads and changes no document."""
 
     activity: ClassVar[Activity]
@@ -38,5 +36,5 @@ class Request(ABC, Generic[Value_co]):
         return False
 
     @abstractmethod
-    def run(self, progress: Progress) -> Value_co:
+    def run(self, progress: Progress) -> Value:
         """On the worker thread. `progress` raises `Cancelled` when it is time to stop."""

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -15,7 +15,6 @@ from octoseg_app.jobs.request import Cancellation, Request
 from octoseg_app.model.activity import Activity
 from octoseg_app.model.pane import Side
 
-Value = TypeVar("Value")
 REPORT_EVERY_SECONDS = 0.05
 GRACE_SECONDS = 1.0  # from a request's start
 REPLACEABLE = (Cancellation.WHEN_REPLACED, Cancellation.AFTER_GRACE)
@@ -70,7 +69,7 @@ class Worker(QObject):
                 activity |= job.request.activity
         return activity
 
-    def submit(
+    def submit[Value](
         self, request: Request[Value], deliver: Callable[[Value], None] | None = None
     ) -> None:
         """`deliver` gets the value on the GUI thread, unless the request fails or is cancelled."""

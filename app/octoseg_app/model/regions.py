@@ -135,7 +135,7 @@ def _gap(appearance: Appearance, seed: int | None = None) -> float:
     """Points this far apart are neighbours, whatever size the user draws them in."""
     disc = appearance.disc
     if seed is not None:
-        disc = max(disc, float(appearance.discs(np.array([seed]))[0]))
+        disc = max(disc, float(appearance.discs(np.array([seed], np.int32))[0]))
     return max(disc / appearance.look.point_size, 1e-3)
 
 

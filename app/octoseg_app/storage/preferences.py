@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from PySide6.QtCore import QSettings
 
 from octoseg_app.storage.folders import user_folder
 
-T = TypeVar("T")
 MOST_RECENT = 8
 
 
-def recall(name: str, otherwise: T) -> T:
+def recall[T](name: str, otherwise: T) -> T:
     return cast(T, _store().value(name, otherwise, type(otherwise)))
 
 

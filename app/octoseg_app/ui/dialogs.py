@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
@@ -10,7 +9,6 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 from octoseg.formats.folders import READ_SUFFIXES
 from octoseg_app.storage.preferences import recent_files
 
-Answer = TypeVar("Answer")
 SCAN_FILTERS = {".laz": "LAZ, compressed (*.laz)", ".las": "LAS (*.las)", ".ply": "PLY (*.ply)"}
 INVENTORY_FILTERS = {
     ".gpkg": "GeoPackage of footprints and positions (*.gpkg)",
@@ -79,7 +77,9 @@ def ask_for_output(
     return None if is_unasked and not may_replace(parent, path.name) else path
 
 
-def ask_which(parent: QWidget, question: str, answers: Mapping[str, Answer]) -> Answer | None:
+def ask_which[Answer](
+    parent: QWidget, question: str, answers: Mapping[str, Answer]
+) -> Answer | None:
     """A button for each answer, and Cancel."""
     box = QMessageBox(
         QMessageBox.Icon.Question, "Octoseg", question, QMessageBox.StandardButton.Cancel, parent

@@ -45,7 +45,7 @@ def read_ptx(path: Path, encoding: str, tick: Tick) -> Scan:
     fields = dict(zip((*AXES, "intensity", *CHANNELS), columns, strict=False))
     fields |= {name: fields[name].astype(np.uint16) for name in CHANNELS if name in fields}
     if any(scan_indices):
-        fields["scan_index"] = np.repeat(np.int32(scan_indices), list(map(len, tables)))  # type: ignore[arg-type]
+        fields["scan_index"] = np.repeat(np.array(scan_indices, np.int32), list(map(len, tables)))
     return Scan(fields, columns.shape[1], path.absolute())
 
 

@@ -1,7 +1,6 @@
 """Sets of points that become instances. The kernels in `ops` would wait for torch."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +9,6 @@ from octoseg.inventory.ground import usable_points
 from octoseg.labels.instances import Floats, Ints
 from octoseg.labels.labels import Labels
 from octoseg.scan.scan import Scan
-
-AnyLabels = TypeVar("AnyLabels", bound=Labels)
 
 MIN_NEW_POINTS = 20
 UNSURE = 0.5  # the confidence of an instance that no model found
@@ -43,7 +40,7 @@ def touching(plan: Floats, groups: Ints, gap: float) -> Ints:
     return csgraph.connected_components(links, directed=False)[1][cell_of_point]
 
 
-def regrouped(labels: AnyLabels, points: Ints, groups: Ints) -> AnyLabels:
+def regrouped[AnyLabels: Labels](labels: AnyLabels, points: Ints, groups: Ints) -> AnyLabels:
     """Each group of the points becomes an instance. One that is an instance already stays so."""
     if not len(points):
         return labels

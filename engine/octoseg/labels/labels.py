@@ -221,9 +221,9 @@ def class_numbers(scan: Scan) -> tuple[int | None, ...]:
 def _class_indices(values: NDArray[Any], numbers: tuple[int | None, ...]) -> NDArray[np.intp]:
     """-1 for a number that is no class's."""
     index_of = {0: 0} | {number: i for i, number in enumerate(numbers) if number is not None}
-    known = np.array(sorted(index_of))
+    known, indices = np.array(sorted(index_of.items())).T
     places = np.searchsorted(known, values).clip(max=len(known) - 1)
-    return np.where(known[places] == values, np.array([index_of[n] for n in known])[places], -1)
+    return np.where(known[places] == values, indices[places], -1)
 
 
 def may_have_labels(scan: Scan) -> bool:

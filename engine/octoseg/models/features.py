@@ -114,7 +114,7 @@ def appearance(scan: Scan, names: Sequence[str]) -> NDArray[np.uint8] | None:
         return None
     # Every scanner has a scale of its own, so the scan's median becomes mid-grey.
     values = np.nan_to_num(scan.intensity.astype(np.float32))
-    values -= min(values.min(), 0)
+    values -= values.min(initial=0)
     middle = np.median(values[values > 0])
     return np.repeat((values / (values + middle) * 255).astype(np.uint8)[:, None], 3, axis=1)
 

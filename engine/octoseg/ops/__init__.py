@@ -4,7 +4,7 @@
 They import their modules when called, or two threads that import this package could deadlock.
 """
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,13 +13,12 @@ from torch import Tensor
 
 __all__ = ["knn", "radius_components"]
 
-Array = TypeVar("Array", NDArray[Any], Tensor)
 
 MAX_POINTS = 2**31 - 2
 MIN_RADIUS = 1e-18  # any less, and its square is no normal float32
 
 
-def radius_components(points: Array, radius: float) -> Array:
+def radius_components[Array: (NDArray[Any], Tensor)](points: Array, radius: float) -> Array:
     """A component number, from 0, for each of (n, 3) points linked by steps under `radius`."""
     from octoseg.ops.components import fused_components
 
@@ -27,7 +26,9 @@ def radius_components(points: Array, radius: float) -> Array:
     return components if isinstance(points, Tensor) else components.numpy()
 
 
-def knn(points: Array, k: int, radius: float = np.inf) -> tuple[Array, Array]:
+def knn[Array: (NDArray[Any], Tensor)](
+    points: Array, k: int, radius: float = np.inf
+) -> tuple[Array, Array]:
     """Each point's k nearest that are closer than `radius`, itself included.
 
     Gives (n, k) int32 indices and float32 distances, nearest first, with -1 and inf where there

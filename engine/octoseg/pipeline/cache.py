@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import torch
 
@@ -13,8 +13,6 @@ from octoseg.pipeline.elements import Elements
 from octoseg.pipeline.rotations import ThinnedScan
 from octoseg.progress import Progress, Tick
 from octoseg.settings import Settings
-
-T = TypeVar("T")
 
 # In order, each with its rough share of a run, for the progress bar.
 STAGES = {
@@ -72,7 +70,7 @@ class StageRunner:
         self._key: tuple[Any, ...] = ()
         self._shares = dict(STAGES)
 
-    def __call__(self, name: str, compute: Callable[[Tick], T], keep: bool = True) -> T:
+    def __call__[T](self, name: str, compute: Callable[[Tick], T], keep: bool = True) -> T:
         entries = self.cache.entries
         self._key += self.settings.of_stage(name)
         done_before = sum(self._shares[earlier] for earlier in self._stopwatches)

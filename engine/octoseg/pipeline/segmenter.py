@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import torch
 from numpy.typing import ArrayLike
@@ -36,8 +36,6 @@ if TYPE_CHECKING:
     from octoseg.pipeline.picking.network import ClickNetwork
     from octoseg.pipeline.picking.picker import Picker
     from octoseg.pipeline.similar.search import Similar
-
-AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 class Segmenter:
@@ -191,7 +189,7 @@ class Segmenter:
         changes = changes | {"late_devoxelization": True}
         return Hints.of_scan(sites, self._attempt(Goal.VOXEL_LABELS, changes, progress))
 
-    def _placed(self, model: AnyModel) -> AnyModel:
+    def _placed[AnyModel: Model](self, model: AnyModel) -> AnyModel:
         """A copy if it has to move, since the caller may still use its own."""
         device = self.placement.device
         return model if model.device == device else copy.deepcopy(model).to(device)

@@ -2,11 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
-
-T = TypeVar("T")
 
 
 class Rng(np.random.Generator):
@@ -32,9 +29,9 @@ class Rng(np.random.Generator):
     def angle(self) -> float:
         return self.around(math.pi)
 
-    def pick(self, options: Sequence[T]) -> T:
+    def pick[T](self, options: Sequence[T]) -> T:
         return options[self.count(0, len(options) - 1)]
 
-    def weighted(self, weights: Mapping[T, float]) -> T:
+    def weighted[T](self, weights: Mapping[T, float]) -> T:
         totals = np.cumsum(list(weights.values()))
         return list(weights)[int(np.searchsorted(totals, self.random() * totals[-1]))]

@@ -86,7 +86,7 @@ def pasted_on_level_ground(rng: Rng, scene: Scene, cutout: Scene) -> Scene:
             gaps = plan.query(scene.points[near, :2])[0]
             is_kept = np.ones(len(scene), dtype=bool)
             is_kept[near[gaps < 1.6 * radius / len(added) ** 0.5]] = False
-            number = np.full(len(added), max(scene.instance.max(), 0) + 1, np.int32)
+            number = np.full(len(added), scene.instance.max(initial=0) + 1, np.int32)
             rest = scene.subset(is_kept)
             return Scene(
                 np.concatenate([rest.points, added.points]),

@@ -5,13 +5,11 @@ Features and weights are float16 in inference. In training they are float32, mul
 since small gradients would underflow. Norms and sums are float32.
 """
 
-from typing import TypeAlias
-
 import triton
 import triton.language as tl
 
-Pointer: TypeAlias = tl.tensor
-Size: TypeAlias = tl.tensor
+Pointer = tl.tensor
+Size = tl.tensor
 
 
 @triton.jit

@@ -63,7 +63,8 @@ class Picker:
             self._starts = {first: self._start(first)}
         sites, hints, mask = self._starts[first]
         if clicks != Clicks(inside=(first,)):
-            mask = self._masks.pop(clicks, None) or find_mask(
+            known = self._masks.pop(clicks, None)
+            mask = known or find_mask(
                 self._network, sites, clicks, last=self._mask_before(clicks), hints=hints
             )
         self._masks[clicks] = mask
