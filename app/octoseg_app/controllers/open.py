@@ -28,7 +28,6 @@ from octoseg_app.jobs.opening import (
     Reframe,
     is_project,
 )
-from octoseg_app.jobs.request import Value_co
 from octoseg_app.jobs.scaling import MakeScalingDemo, OpenedDemo
 from octoseg_app.model.activity import Activity
 from octoseg_app.model.appearance import ColorMode, Look
@@ -163,7 +162,7 @@ class OpenController(Controller):
         request = OpenScan(cache=self._context.cache, paths=paths, on_preview=self._previewer())
         self._submit(request, show)
 
-    def _submit(self, request: OpenRequest[Value_co], show: Callable[[Value_co], None]) -> None:
+    def _submit[Value](self, request: OpenRequest[Value], show: Callable[[Value], None]) -> None:
         self._worker.withdraw(~Activity.OUTLASTS_DOCUMENT)
         self._worker.submit(request, show)
 

@@ -18,7 +18,7 @@ from octoseg.project.state import Corrected
 from octoseg.project.store import SUFFIX
 from octoseg.scan.scan import Scan, describe_files
 from octoseg_app.jobs.cache import EngineCache
-from octoseg_app.jobs.request import Request, Value_co
+from octoseg_app.jobs.request import Request
 from octoseg_app.model.activity import Activity
 from octoseg_app.model.cloud import PREVIEW_POINTS, Cloud
 from octoseg_app.model.contents import Corrections, FileLabels
@@ -37,16 +37,16 @@ class Opened:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class OpenRequest(Request[Value_co]):
+class OpenRequest[Value](Request[Value]):
     activity = Activity.OPENING
     cache: EngineCache
 
-    def run(self, progress: Progress) -> Value_co:
+    def run(self, progress: Progress) -> Value:
         self.cache.clear()  # it takes more memory than the scan that it is for
         return self._open(progress)
 
     @abstractmethod
-    def _open(self, progress: Progress) -> Value_co: ...
+    def _open(self, progress: Progress) -> Value: ...
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -11,7 +11,7 @@ from octoseg.pipeline.run_spec import RunSpec
 from octoseg.progress import Progress
 from octoseg_app.jobs.cache import EngineCache
 from octoseg_app.jobs.labels import ap50_against_file
-from octoseg_app.jobs.request import Cancellation, Request, Value_co
+from octoseg_app.jobs.request import Cancellation, Request
 from octoseg_app.model.activity import Activity
 from octoseg_app.model.cloud import Cloud
 from octoseg_app.model.contents import ModelRun
@@ -37,7 +37,7 @@ STAGE_TITLES = {
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ModelRequest(Request[Value_co]):
+class ModelRequest[Value](Request[Value]):
     side: Side
     cache: EngineCache
     cloud: Cloud

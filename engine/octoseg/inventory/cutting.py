@@ -10,7 +10,6 @@ from octoseg.inventory.kinds import Kind, kinds_of, points_of
 from octoseg.inventory.polygons import NONE, Polygons
 from octoseg.inventory.regions import (
     MIN_NEW_POINTS,
-    AnyLabels,
     nearest_within,
     open_points,
     regrouped,
@@ -18,7 +17,7 @@ from octoseg.inventory.regions import (
     touching_gap,
 )
 from octoseg.labels.instances import Floats, Ints
-from octoseg.labels.labels import count_values
+from octoseg.labels.labels import Labels, count_values
 from octoseg.scan.scan import Scan
 
 EAVES = 1.5  # metres that a roof may reach beyond its outline
@@ -30,7 +29,7 @@ MIN_SHARE_INSIDE = 0.8
 MIN_SHED_SHARE_INSIDE = 0.3  # if it is no plant, and the outline holds little else
 
 
-def cut_along(
+def cut_along[AnyLabels: Labels](
     scan: Scan, labels: AnyLabels, polygons: Polygons, *, keep_classes: bool = False
 ) -> AnyLabels:
     """The building points in each polygon become one instance, or several if they stand apart."""
@@ -82,7 +81,9 @@ def _eaves(
     return outside[is_eaves], inside[nearest[is_eaves]]
 
 
-def _with_missed_roofs(scan: Scan, labels: AnyLabels, polygon: Ints) -> AnyLabels:
+def _with_missed_roofs[AnyLabels: Labels](
+    scan: Scan, labels: AnyLabels, polygon: Ints
+) -> AnyLabels:
     """Where an outline is roofed over, what the model took for a van or for ground is building."""
     inside = np.flatnonzero(polygon != NONE)
     kinds = np.array(kinds_of(labels))

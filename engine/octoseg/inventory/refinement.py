@@ -6,10 +6,8 @@ Neither changes a point that the user has reviewed.
 from octoseg.inventory.cutting import cut_along
 from octoseg.inventory.options import InventoryOptions
 from octoseg.inventory.polygons import read_polygons
-from octoseg.inventory.regions import (
-    AnyLabels,
-)
 from octoseg.inventory.trusting import producers_codes, within_file_classes
+from octoseg.labels.labels import Labels
 from octoseg.scan.scan import Scan
 
 
@@ -21,7 +19,9 @@ def check_inputs(scan: Scan, options: InventoryOptions) -> None:
         read_polygons(scan, options)
 
 
-def refined(scan: Scan, labels: AnyLabels, options: InventoryOptions) -> AnyLabels:
+def refined[AnyLabels: Labels](
+    scan: Scan, labels: AnyLabels, options: InventoryOptions
+) -> AnyLabels:
     if options.trust_classes:
         labels = within_file_classes(scan, labels)
     if options.polygons:

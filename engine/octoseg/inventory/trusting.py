@@ -10,7 +10,6 @@ from octoseg.formats import asprs
 from octoseg.inventory.ground import asprs_codes
 from octoseg.inventory.regions import (
     MIN_NEW_POINTS,
-    AnyLabels,
     nearest_within,
     open_points,
     regrouped,
@@ -18,6 +17,7 @@ from octoseg.inventory.regions import (
     touching_gap,
 )
 from octoseg.labels.instances import Ints
+from octoseg.labels.labels import Labels
 from octoseg.scan.scan import Scan
 
 ADOPTION = 2.0  # metres to the instance that a point joins when its class has changed
@@ -25,7 +25,7 @@ ADOPTION = 2.0  # metres to the instance that a point joins when its class has c
 SEEDING_CODES = (4, 5, asprs.BUILDING, 17)
 
 
-def within_file_classes(scan: Scan, labels: AnyLabels) -> AnyLabels:
+def within_file_classes[AnyLabels: Labels](scan: Scan, labels: AnyLabels) -> AnyLabels:
     """Each point takes the producer's class. Where that is none, the model's stands, unless it is
     one that the producer has given to other points and would have given here.
     """
@@ -70,7 +70,7 @@ def within_file_classes(scan: Scan, labels: AnyLabels) -> AnyLabels:
     return _with_orphans_placed(scan, labels, is_open, is_seed=np.isin(codes, SEEDING_CODES))
 
 
-def _with_orphans_placed(
+def _with_orphans_placed[AnyLabels: Labels](
     scan: Scan, labels: AnyLabels, is_open: NDArray[np.bool_], is_seed: NDArray[np.bool_]
 ) -> AnyLabels:
     """Points of an object's class join an instance of it nearby, or make new ones."""

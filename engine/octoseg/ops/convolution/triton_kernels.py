@@ -5,11 +5,14 @@ Features and weights are float16 in inference. In training they are float32, mul
 since small gradients would underflow. Norms and sums are float32.
 """
 
+from typing import TypeAlias
+
 import triton
 import triton.language as tl
 
-Pointer = tl.tensor
-Size = tl.tensor
+# Triton reads the annotations, so they must be the class itself.
+Pointer: TypeAlias = tl.tensor  # noqa: UP040
+Size: TypeAlias = tl.tensor  # noqa: UP040
 
 
 @triton.jit
