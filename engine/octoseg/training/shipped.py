@@ -10,7 +10,7 @@ SCANS holds the training scans that docs/models.md lists. Run it again to resume
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import torch
 import typer
@@ -169,8 +169,8 @@ def main(
     furniture: str | None = None,
     start_from: str | None = typer.Option(None, "--from", help="By default, the shipped weights."),
     length: float = typer.Option(1.0, min=0, help="Multiplies the numbers of steps."),
-    batch: int = typer.Option(1, min=1, help="Multiplies the batches' size, for a GPU."),
-    workers: int = typer.Option(0, min=0, help="Processes that prepare batches."),
+    batch: Annotated[int, typer.Option(min=1, help="Multiplies the batch size, for a GPU.")] = 1,
+    workers: Annotated[int, typer.Option(min=0, help="Processes that prepare batches.")] = 0,
     seed: int = 0,
 ) -> None:
     """Train DOMAIN's model in every method, into FOLDER."""
