@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds Octoseg for Windows, and runs the tests under Wine. The arguments are pytest's.
+# Builds Octoseg for Windows, and runs the engine's tests under Wine. The arguments are pytest's.
 # Needs Wine 10 (Debian 13's) and micromamba. docs/install.md says what Wine lacks.
 set -eu
 cd "$(dirname "$0")/.."
@@ -19,9 +19,8 @@ if [ ! -d "$packages/torch" ]; then
   micromamba create --yes --prefix "$windows" --channel conda-forge --platform win-64 "python=$version"
   rm -rf "$windows/lib" # or Wine would take it for Lib
   uv pip install --python "$tools" cmake nanobind ninja scikit-build-core ziglang==0.17.1
-  # Later releases of Qt need the ICU library that Windows has and Wine lacks.
   uv pip install --python "$tools" --python-platform windows --target "$packages" \
-    --requirements pyproject.toml --extra dev "PySide6-Essentials<6.9"
+    --requirements pyproject.toml --extra dev
   # Dask would wait forever for the coarse ticks of Windows's clock.
   sed -i 's/^if WINDOWS and .*/if False:/' "$packages/distributed/metrics.py"
 fi
@@ -43,5 +42,6 @@ python -c 'import sys, scikit_build_core.build as backend
 backend.prepare_metadata_for_build_wheel(sys.argv[1])' "$packages"
 
 # A spawned worker of torch's asks for its parent through PssCaptureSnapshot, which Wine lacks.
-wine "$windows/python.exe" -m pytest "$@" \
+# Qt needs the ICU library that Windows has and Wine lacks.
+wine "$windows/python.exe" -m pytest -p no:pytest-qt --ignore tests/app "$@" \
   --deselect tests/test_other_systems.py::test_training_feeds_on_workers_that_are_spawned

@@ -11,7 +11,7 @@ from octoseg.frames.facets import nearest
 from octoseg.labels.labels import Labels
 from octoseg_app.model.cloud import Cloud
 
-Colors = NDArray[np.uint8]
+type Colors = NDArray[np.uint8]
 
 
 def rgb(codes: Sequence[str]) -> Colors:

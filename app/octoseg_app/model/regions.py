@@ -11,8 +11,8 @@ from octoseg.frames.facets import nearest
 from octoseg.labels.indices import Indices, distinct, tally
 from octoseg_app.model.appearance import Appearance
 
-Points = NDArray[np.float32]
-Test = Callable[[Points, Indices], NDArray[np.bool_]]  # which of these may belong to a region
+type Points = NDArray[np.float32]
+type Test = Callable[[Points, Indices], NDArray[np.bool_]]  # which of these may belong to a region
 
 FIRST_REACH = 60  # cells around the seed; it grows for as long as the region reaches its rim
 PATCH_DISCS = 2.5  # the radius around a click from which its plane is taken

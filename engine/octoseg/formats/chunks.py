@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from octoseg.progress import Tick
 from octoseg.scan.scan import Scan
 
-Rows = NDArray[Any]
+type Rows = NDArray[Any]
 ScanOfRows = Callable[[Rows], Scan]
 CHUNK_POINTS = 1_000_000
 FIRST_CHUNK_SHARE = 5  # the first is this much smaller, for an early first picture

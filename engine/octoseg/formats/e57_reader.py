@@ -21,7 +21,7 @@ OUR_NAMES = dict(zip(("colorRed", "colorGreen", "colorBlue"), CHANNELS, strict=T
 POINTS_AT_ONCE = 1_000_000
 MOST_POINTS_A_BYTE = 8
 
-Columns = dict[str, NDArray[Any]]
+type Columns = dict[str, NDArray[Any]]
 
 
 def read_e57(path: Path, tick: Tick, on_preview: LoadPreview | None = None) -> Scan:

@@ -85,7 +85,7 @@ def read_kitti(path: Path) -> Scan:
             class_list=side_files.class_list_in(files.note),
             first=FIRST_NUMBER,
         )
-        labels = replace(labels, **label_columns)  # type: ignore[arg-type]
+        labels = replace(labels, **label_columns)
     return side_files.scan_from(
         path,
         rows[:, :3],

@@ -23,7 +23,7 @@ MAX_VALUES_A_FIELD = 3
 COARSEST_STEP = 0.001  # metres
 STEPS_EACH_WAY = 2e9  # within int32
 
-Columns = dict[str, NDArray[Any]]
+type Columns = dict[str, NDArray[Any]]
 
 
 def converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, Columns, dict[str, str]]:
@@ -45,7 +45,7 @@ def converted(scan: Scan, reserved: list[str]) -> tuple[laspy.LasHeader, Columns
         else:
             columns[channel] = scan.colors[:, index] * np.uint16(257)  # type: ignore[index]
         # Fractions do not survive as 8 bits, so they follow as original_red and so on.
-        if name and (columns[channel] is stored or np.array_equal(stored, columns[channel] >> 8)):  # type: ignore[arg-type]
+        if name and (columns[channel] is stored or np.array_equal(stored, columns[channel] >> 8)):
             placed.add(name)
 
     standard = {entry.name: entry for entry in header.point_format.standard_dimensions}

@@ -151,7 +151,7 @@ def _records(header: laspy.LasHeader, layout: Layout, part: slice) -> laspy.Pack
 
 def _leading_bytes(records: NDArray[Any], size: int) -> NDArray[Any]:
     layout = {"names": ["head"], "formats": [f"V{size}"], "itemsize": records.itemsize}
-    return records.view(layout)["head"]  # type: ignore[call-overload]
+    return records.view(layout)["head"]
 
 
 def _as_before(

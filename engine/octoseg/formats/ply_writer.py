@@ -23,7 +23,7 @@ from octoseg.scan.scan import AXES, PLY_PREFIX, Scan
 NOTE_WIDTH = 200  # some readers refuse a long comment
 ROWS_AT_ONCE = 2**16
 
-Columns = dict[str, NDArray[Any]]
+type Columns = dict[str, NDArray[Any]]
 
 
 def write_ply(

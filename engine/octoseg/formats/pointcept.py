@@ -23,7 +23,7 @@ CLASS_ARRAYS = ("segment", "segment20", "segment200")  # the first that is there
 LABEL_ARRAYS = ("confidence", "reviewed")
 FIELD_NAMES = {"color": CHANNELS, "normal": ("nx", "ny", "nz"), "strength": ("intensity",)}
 
-Arrays = dict[str, NDArray[Any]]
+type Arrays = dict[str, NDArray[Any]]
 
 
 class PointceptOriginal(NamedTuple):

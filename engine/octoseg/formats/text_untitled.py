@@ -16,7 +16,7 @@ FEWEST_RISES = 7  # fewer may be chance
 HIGHEST_GROUND = 30_000  # in metres or feet
 WIDEST_POINT = 12  # columns; more may be a matrix
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 
 def are_placeholders(titles: Cells) -> bool:

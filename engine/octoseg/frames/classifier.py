@@ -26,7 +26,7 @@ SPARSE_ROOM_PRIOR = -3.5  # for each doubling of that spacing
 # Each length is given as ramps between these logarithms of metres, so none can run out of range.
 KNOTS = np.array([-6, -5, -4, -3, -2, -1, -0.4, 0.2, 0.7, 1.2, 1.7, 2.3, 3, 4, 5, 6, 7.5, 9], "f4")
 
-Floats = NDArray[np.floating[Any]]
+type Floats = NDArray[np.floating[Any]]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 NEIGHBOURS = 14
 
-Points = NDArray[np.floating[Any]]
+type Points = NDArray[np.floating[Any]]
 
 
 def nearest(points: Points, among: Points, count: int) -> tuple[Points, NDArray[np.uint32]]:

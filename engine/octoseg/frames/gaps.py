@@ -19,8 +19,8 @@ SMALL_SHARE = 0.05
 PROBES = 4096
 ROW = 48  # points
 
-Points = NDArray[np.floating[Any]]
-Indices = NDArray[np.intp]
+type Points = NDArray[np.floating[Any]]
+type Indices = NDArray[np.intp]
 
 
 def extremes_of(points: Points) -> Points:

@@ -26,7 +26,7 @@ from octoseg.frames.weighing import weigh
 
 MIN_POINTS = 500
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 Sampler = Callable[[int], Floats]  # at most so many finite points, in the file's coordinates
 
 

@@ -14,7 +14,7 @@ SPREAD = 8.0  # degrees, of the normals of one wall
 SEEDS = 150
 FINE_SAMPLE = 20_000
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 
 def up_candidates(facets: Facets) -> Floats:

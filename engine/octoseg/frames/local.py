@@ -15,7 +15,7 @@ POINTS_AT_ONCE = 2**16  # so that the float64 values never leave the cache
 SITE_PITCH = 128.0
 SITE_MARGIN = 50.0
 
-Indices = NDArray[np.intp]
+type Indices = NDArray[np.intp]
 
 
 class Coordinate(NamedTuple):

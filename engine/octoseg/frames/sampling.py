@@ -7,7 +7,7 @@ PROBES = 1000
 MAX_CUTS = 12
 MIXED_AXES = np.array([1, 0.6180339887, 0.4142135624])  # along which no two points of a grid meet
 
-Points = NDArray[np.float64]
+type Points = NDArray[np.float64]
 
 
 def main_cluster(sample: Points) -> Points:

@@ -24,7 +24,7 @@ ROUGHNESS_EDGES = np.array([0.001, 0.01, 0.04, 0.3])
 KIND_COUNT = 4
 LEVEL, UPRIGHT, SLOPED, ROUGH = range(KIND_COUNT)
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ STANDS = 0.2
 CLEAR = 0.85
 SAME_WAY = math.cos(math.radians(10))
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 
 def weigh(

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from octoseg.labels.instances import Floats, Ints
 
-Shapes = NDArray[Any]  # of shapely's geometries
+type Shapes = NDArray[Any]  # of shapely's geometries
 
 
 class Objects:

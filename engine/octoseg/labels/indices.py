@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Indices = NDArray[np.int32]
+type Indices = NDArray[np.int32]
 
 
 def distinct(indices: Indices) -> Indices:

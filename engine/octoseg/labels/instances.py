@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Floats = NDArray[np.floating[Any]]
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from scipy.spatial import KDTree
 
 from octoseg.ops import knn
 
-Floats = NDArray[np.floating[Any]]
-Indices = NDArray[np.integer[Any]]
+type Floats = NDArray[np.floating[Any]]
+type Indices = NDArray[np.integer[Any]]
 
 STEEPEST_GROUND = 0.7  # rise over run
 MAX_RASTER = 1500  # cells a side

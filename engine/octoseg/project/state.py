@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from octoseg.labels.indices import Indices, distinct, grouped, tally
 from octoseg.labels.labels import UNLABELLED, Instance, Labels
 
-Columns = tuple[NDArray[Any], ...]
+type Columns = tuple[NDArray[Any], ...]
 COLUMN_TYPES = (
     np.int32,
     np.int32,

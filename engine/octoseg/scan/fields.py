@@ -9,10 +9,10 @@ from octoseg.frames.local import Coordinate
 
 __all__ = ["Coordinate", "Fields", "LazyFields", "coordinate"]
 
-Fields = Mapping[str, NDArray[Any]]
+type Fields = Mapping[str, NDArray[Any]]
 
 
-class LazyFields(Fields):
+class LazyFields(Mapping[str, NDArray[Any]]):
     """Makes a field each time it is asked for, so that a scan is held only once."""
 
     def __init__(self, names: list[str]) -> None:

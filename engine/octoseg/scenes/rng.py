@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 
-class Rng(np.random.Generator):
+class Rng(np.random.Generator):  # type: ignore[misc]
     def __init__(self, *seed: int) -> None:
         super().__init__(np.random.PCG64(seed))
 

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from octoseg.scenes.rng import Rng
 
-Mesh = NDArray[np.floating]
-Points = NDArray[np.floating]
+type Mesh = NDArray[np.floating]
+type Points = NDArray[np.floating]
 Span = tuple[float, float]
 
 

@@ -18,7 +18,7 @@ ROW_BITS = 32  # a point's number in the survey is its tile's, followed by its r
 
 # For the numbers of some points of a chunk, and the number of its first: columns of theirs,
 # of which `is_needed` may be one.
-Lookup = Callable[[NDArray[np.int64], int], dict[str, NDArray[Any]]]
+type Lookup = Callable[[NDArray[np.int64], int], dict[str, NDArray[Any]]]
 
 
 class Gathered(NamedTuple):

@@ -21,8 +21,8 @@ from octoseg.survey.scratch import Scratch
 PAGES_A_SIDE = 16
 PAGE = np.dtype([("chunk", "i8"), ("start", "i8"), ("stop", "i8"), ("bounds", "f8", (2, 3))])
 
-Points = NDArray[Any]  # as `as_points` makes them
-Columns = dict[str, NDArray[Any]]
+type Points = NDArray[Any]  # as `as_points` makes them
+type Columns = dict[str, NDArray[Any]]
 
 
 def as_points(scan: Scan, start: int, with_appearance: bool) -> Points:

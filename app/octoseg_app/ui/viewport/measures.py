@@ -22,7 +22,7 @@ MOST_OBJECTS = 200
 CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 49))
 CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j]) / 2
 
-Line = NDArray[np.float64]  # (n, 3) local points
+type Line = NDArray[np.float64]  # (n, 3) local points
 
 
 def sketch_measures(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Vectors = NDArray[np.floating[Any]]
+type Vectors = NDArray[np.floating[Any]]
 VIEW_ANGLE = 35.0  # degrees, top to bottom
 RADIANS_A_PIXEL = 0.006
 NEAR_SHARE = 20  # nothing closer to the eye than the pivot's distance over this is drawn

@@ -18,8 +18,8 @@ BLOCKS_ACROSS = 6  # a box is covered by about this many blocks a side
 SPACING_NEIGHBOURS = 12
 OUTWARDS = np.array([[-1], [1]])  # times a margin, it widens a box
 
-Indices = NDArray[np.int64]
-Box = NDArray[np.float64]  # (2, 3) metres: the lowest and the highest corner
+type Indices = NDArray[np.int64]
+type Box = NDArray[np.float64]  # (2, 3) metres: the lowest and the highest corner
 
 
 class Sites:

@@ -12,7 +12,7 @@ from octoseg.pipeline.similar.likeness import box_sides
 SIZE_SPREADS = (0.25, 0.3, 0.22, 0.4)  # length, width, height and the number of voxels
 COLOR_SPREADS = (0.07, 0.07, 0.4)  # red and blue against the mean, and brightness
 
-Traits = NDArray[np.float64]
+type Traits = NDArray[np.float64]
 
 
 def traits_of(

@@ -11,7 +11,7 @@ from octoseg.scenes.rng import Rng
 from octoseg.scenes.shapes import Mesh, Points, directions, flakes, joined, waves
 
 STEM_NODES = 14
-HasRoom = Callable[[Points], NDArray[np.bool_]]  # for points relative to the tree's foot
+type HasRoom = Callable[[Points], NDArray[np.bool_]]  # for points relative to the tree's foot
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from octoseg.scenes import shapes, world
 from octoseg.scenes.shapes import Span
 from octoseg.scenes.world import Part
 
-Boxes = NDArray[np.floating]  # (..., 2, 3): the lowest and highest corner
+type Boxes = NDArray[np.floating]  # (..., 2, 3): the lowest and highest corner
 OVERLAP = 0.025  # by which boxes may cut into each other, so that neighbours touch
 
 

@@ -15,7 +15,7 @@ SCENE_POINTS = 200_000
 MOSAIC_POINTS = 40_000
 STOREY = 1.9  # metres; above it, rooms hold little but walls and ceiling
 
-Points = NDArray[np.float64]
+type Points = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from octoseg.training.surveys.labels import BUILDING, GROUND, LABELS, has_label
 
 CELL = 0.5  # metres, of a plan
 HALF_CELLS = 80  # a plan's half side
-Plan = NDArray[np.bool_]
+type Plan = NDArray[np.bool_]
 
 
 def cropped(scene: Scene, middle: Points, half_side: float) -> Scene:
