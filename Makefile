@@ -3,7 +3,7 @@ PYTHON ?= python$(shell cat .python-version)
 TORCH ?= torch==2.16.0
 # For PyTorch's small CPU build: make run TORCH_INDEX=https://download.pytorch.org/whl/cpu
 TORCH_INDEX ?=
-# Optional parts from pyproject.toml, as in: make run TORCH=torch==2.10.0 EXTRAS=cu12
+# Optional parts from pyproject.toml, as in: make run TORCH=torch==2.9.1 EXTRAS=cu12
 EXTRAS ?=
 BIN := .venv/bin
 KERNELS := CMakeLists.txt $(wildcard csrc/*.h csrc/cpu/*)
