@@ -77,3 +77,18 @@ def imported_names(nodes):
 
 def is_within(name, package):
     return f"{name}.".startswith(f"{package}.")
+
+
+def test_a_run_and_a_click_do_without_torchs_compiler():
+    code = (
+        "import sys, octoseg\n"
+        "from octoseg.scenes.generators import generate\n"
+        "scan = generate('aerial', 20_000)[0]\n"
+        "for method in ('softgroup', 'dyco3d'):\n"
+        "    segmenter = octoseg.Segmenter(scan, 'aerial', method, device='cpu')\n"
+        "    segmenter.run()\n"
+        "segmenter.picker().pick([0])\n"
+        "print(sorted({'sympy', 'torch._dynamo'} & set(sys.modules)))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout.strip() == "[]", done.stderr

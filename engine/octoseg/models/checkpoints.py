@@ -11,6 +11,7 @@ from octoseg.errors import AmbiguousModelError, ModelError
 from octoseg.models import published
 from octoseg.models.base import Network, build_network
 from octoseg.models.spec import ModelSpec
+from octoseg.models.without_weights import without_weights
 
 CLASS_LAYER = "semantic_linear.3.weight"
 FIRST_LAYER = "input_conv.0.weight"
@@ -56,7 +57,7 @@ def load_checkpoint(path: Path, variant: str | None = None) -> Network:
                 tuple(published.S3DIS_VARIANTS),
             )
         spec = published.S3DIS_VARIANTS[variant]
-    with torch.device("meta"):
+    with without_weights():
         network = build_network(spec)
     wanted = network.state_dict()
     network.load_state_dict(converted(path, tensors, wanted, spec), assign=True)

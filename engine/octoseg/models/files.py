@@ -14,6 +14,7 @@ from octoseg.models.base import Network, build_network
 from octoseg.models.catalogue import SUFFIX, model_path
 from octoseg.models.checkpoints import load_checkpoint
 from octoseg.models.spec import ClassSpec, ModelSpec
+from octoseg.models.without_weights import without_weights
 from octoseg.safe_write import replacing
 
 # Each has added fields to the spec, whose defaults stand in for them in older files.
@@ -70,7 +71,7 @@ def _read(path: Path) -> Network:
             spec = _parse_spec(path, file.metadata() or {})
             tensors = copied_tensors(file)
         # Built without memory, so that a header cannot ask for more than the file holds.
-        with torch.device("meta"):
+        with without_weights():
             network = build_network(spec)
         network.load_state_dict(tensors, assign=True)
     except (SafetensorError, OSError, ValueError, TypeError, KeyError, RuntimeError) as error:

@@ -30,7 +30,6 @@ def head(
 
 def output_layer(width: int, outputs: int) -> nn.Linear:
     layer = nn.Linear(width, outputs)
-    # The paper's deviation of 0.01. A normal draw would import torch's compiler to load a model.
-    nn.init.uniform_(layer.weight, -0.017, 0.017)
+    nn.init.uniform_(layer.weight, -0.017, 0.017)  # the paper's deviation of 0.01
     nn.init.zeros_(layer.bias)
     return layer

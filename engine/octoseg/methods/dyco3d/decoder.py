@@ -19,14 +19,18 @@ def first_weights(width: int) -> Tensor:
     Training starts from this, instead of having to discover it.
     """
     signs = torch.tensor([[1, 0, 0], [0, 1, 0], [0, 0, 1], [-1, 0, 0], [0, -1, 0], [0, 0, -1.0]])
-    first = torch.empty(width, 3 + width).uniform_(-0.05, 0.05)
+    # Filled in place: to load a model, `torch.cat` would import torch's compiler.
+    sizes = [width * (3 + width), width * width, width, 2 * width + 1]
+    weights = torch.zeros(sum(sizes))
+    first, second, last, biases = weights.split(sizes)
+    first = first.view(width, -1).uniform_(-0.05, 0.05)
     first[:6, :3] = signs
     first[:6, 3:6] = signs
-    second = torch.empty(width, width).uniform_(-0.05, 0.05).fill_diagonal_(1)
-    last = torch.full((1, width), -4.0)
-    last[:, 6:] = -0.1
-    biases = [torch.zeros(width), torch.zeros(width), torch.full((1,), 4.0)]
-    return torch.cat([first.flatten(), second.flatten(), last.flatten(), *biases])
+    second.view(width, width).uniform_(-0.05, 0.05).fill_diagonal_(1)
+    last[:6] = -4
+    last[6:] = -0.1
+    biases[-1] = 4
+    return weights
 
 
 def decode(weights: Tensor, inputs: Tensor, cluster: Tensor, tick: Tick = no_tick) -> Tensor:

@@ -13,6 +13,7 @@ from octoseg.errors import ModelError
 from octoseg.models.files import HALF_PRECISION_FROM
 from octoseg.models.layers import output_layer
 from octoseg.models.unet import SUBMANIFOLD_TAPS, UNet, convolution_weight
+from octoseg.models.without_weights import without_weights
 from octoseg.ops.convolution import build_levels
 from octoseg.pipeline.picking.crops import INPUT_WIDTH, Crop
 from octoseg.pipeline.voxels import SCENE_SHIFT
@@ -45,7 +46,7 @@ class ClickNetwork(nn.Module):
 
 @cache
 def load_network(path: Path = SHIPPED) -> ClickNetwork:
-    with torch.device("meta"):
+    with without_weights():
         network = ClickNetwork()
     network.load_state_dict(load_file(path), assign=True)
     return network.float().eval().requires_grad_(False)

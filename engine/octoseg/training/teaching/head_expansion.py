@@ -3,6 +3,7 @@
 import torch
 
 from octoseg.models.base import Network, build_network
+from octoseg.models.without_weights import without_weights
 from octoseg.training.teaching.class_mapping import ClassMapping
 
 
@@ -36,7 +37,7 @@ def with_expanded_heads(base: Network, mapping: ClassMapping, *, handicap: float
         insert(layer, at=len(objects), sources=sources, handicap=handicap)
     for layer in base.per_class_layers:
         insert(layer, at=len(objects), sources=sources, handicap=0)
-    with torch.device("meta"):
+    with without_weights():
         network = build_network(spec)
     network.load_state_dict({name: tensor.clone() for name, tensor in weights.items()}, assign=True)
     return network.eval()
