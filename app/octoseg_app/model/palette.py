@@ -123,5 +123,5 @@ def neighbour_pairs(cloud: Cloud, labels: Labels, of: Sequence[int]) -> NDArray[
         others = names[nearest(spots[is_asked], spots, k)[1]]
         high = np.maximum(names[is_asked, None], others)
         low = np.minimum(names[is_asked, None], others)
-        codes.append((high.astype(np.int64) << 32 | low.astype(np.int64))[high != low])
+        codes.append((high.astype(np.int64) << 32 | low)[high != low])
     return np.column_stack(np.divmod(np.unique(np.concatenate(codes)), 2**32)).astype(np.int32)

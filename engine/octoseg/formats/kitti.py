@@ -129,7 +129,7 @@ def encoded(
     original = scan.original if isinstance(scan.original, KittiOriginal) else None
     numbering = original.numbering if original else Numbering.blank(FIRST_NUMBER)
     semantic, instance, class_list = numbering.encode(labels)
-    if (largest := int(instance.max())) > MAX_NUMBER:
+    if (largest := instance.max()) > MAX_NUMBER:
         raise ScanError(f"this format holds instance ids up to {MAX_NUMBER:,}, not {largest:,}")
     if (largest := max(class_list, default=0)) > MAX_NUMBER:
         raise ScanError(

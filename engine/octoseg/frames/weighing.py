@@ -109,7 +109,7 @@ def _posterior(
     scores[is_unusual[..., 0], -1] = -np.inf
     is_levelled = np.array([is_tilt(up) for up in up_priors])[:, None, None] & (by_up < 0)
     scores = np.where(is_levelled & is_outdoor, -np.inf, scores)
-    return np.exp(scores - scores.max()).sum(axis=2, dtype=np.float64)
+    return np.exp(scores - scores.max()).sum(axis=2)
 
 
 def _decided(weights: Floats, priors: list[float], is_alike: NDArray[Any]) -> tuple[int, bool]:

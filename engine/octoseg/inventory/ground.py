@@ -86,7 +86,7 @@ def _storeys(floor: Floats) -> list[Floats]:
     steps, counts = np.unique(np.round(floor[:, 2] / STOREY_STEP), return_counts=True)
     levels: list[float] = []
     for index in np.argsort(-counts, kind="stable"):
-        level = float(steps[index]) * STOREY_STEP
+        level = steps[index] * STOREY_STEP
         if all(abs(level - other) > MIN_STOREY_HEIGHT for other in levels):
             levels.append(level)
     ordered = np.sort(levels)

@@ -108,7 +108,7 @@ def _fitted(samples: Floats, shape: tuple[int, int]) -> NDArray[np.float32]:
     coarse_shape = ((shape[0] + 1) // 2 + 1, (shape[1] + 1) // 2 + 1)
     # The coarser raster begins one of our cells earlier, so that it surrounds this one.
     coarse = _fitted(_pooled(np.array([(x + 1) / 2, (y + 1) / 2, z]), coarse_shape), coarse_shape)
-    levels = _doubled(_doubled(coarse).T).T[: shape[0], : shape[1]].copy()
+    levels = np.ascontiguousarray(_doubled(_doubled(coarse).T).T[: shape[0], : shape[1]])
     cells = x.astype(np.intp) * shape[1] + y.astype(np.intp)
     residuals = np.zeros(shape, dtype=np.float32)
     residuals.ravel()[cells] = 1
@@ -116,7 +116,7 @@ def _fitted(samples: Floats, shape: tuple[int, int]) -> NDArray[np.float32]:
     for _ in range(PASSES):
         residuals.ravel()[cells] = z - interpolated(levels, x, y)
         levels += _blurred(residuals) / weights
-    return np.asarray(levels, dtype=np.float32)
+    return levels
 
 
 def _plane(samples: Floats, shape: tuple[int, int]) -> NDArray[np.float32]:

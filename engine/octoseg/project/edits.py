@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from octoseg.errors import ProjectError
 from octoseg.labels.indices import Indices, distinct, tally
@@ -141,10 +141,10 @@ class Edit:
         return replace(step, records=records, classes=classes)
 
     def _put(self, points: Indices, *values: ArrayLike) -> None:
-        columns: list[NDArray[Any]] = [
+        columns = (
             np.broadcast_to(np.asarray(v, kind), points.shape)
             for v, kind in zip(values, COLUMN_TYPES, strict=True)
-        ]
+        )
         self._pieces.append((points, *columns))
 
 

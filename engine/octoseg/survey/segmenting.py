@@ -102,7 +102,7 @@ def _save(task: Step, layout: Layout, block: Gathered, labels: Labels, facts: An
         f"block{task.number}",
         facts,
         table=np.array(inside.instances, float).reshape(-1, 4),
-        boxes=_boxes(plan, pieces * block.is_core[members], count=int(labels.instance.max()) + 1),
+        boxes=_boxes(plan, pieces * block.is_core[members], count=labels.instance.max() + 1),
         chunks=block.chunks,
         # The numbers are in order from chunk to chunk, which is all that this search needs.
         starts=np.append([numbers.searchsorted(first) for first in block.chunks], len(core)),

@@ -167,8 +167,10 @@ def main(
     folder: Path,
     scans: Path | None = None,
     furniture: str | None = None,
-    start_from: str | None = typer.Option(None, "--from", help="By default, the shipped weights."),
-    length: float = typer.Option(1.0, min=0, help="Multiplies the numbers of steps."),
+    start_from: Annotated[
+        str | None, typer.Option("--from", help="By default, the shipped weights.")
+    ] = None,
+    length: Annotated[float, typer.Option(min=0, help="Multiplies the numbers of steps.")] = 1.0,
     batch: Annotated[int, typer.Option(min=1, help="Multiplies the batch size, for a GPU.")] = 1,
     workers: Annotated[int, typer.Option(min=0, help="Processes that prepare batches.")] = 0,
     seed: int = 0,

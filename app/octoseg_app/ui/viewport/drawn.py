@@ -37,7 +37,7 @@ class DrawnFrame:
         if len(rows) == 0:
             return None
         nearest = np.hypot(rows + top - row, columns + left - column).argmin()
-        return self._owner(row=top + int(rows[nearest]), column=left + int(columns[nearest]))
+        return self._owner(row=top + rows[nearest], column=left + columns[nearest])
 
     def shows(self, x: Vectors, y: Vectors, depth: Vectors, discs: Vectors) -> NDArray[np.bool_]:
         """Whether points, drawn or not, lie on the drawn surface at their logical pixels."""

@@ -1,6 +1,5 @@
 """A view as voxels, with all that the click network is told about each."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -74,7 +73,7 @@ def crop_of(
     if hints is not None:
         hinted = hints.inputs(chosen[cells.first_items.numpy()], clicks)
     ones = torch.ones(len(cells))
-    columns: list[Tensor] = [
+    columns = [
         input_features(voxelized, SHAPE_FEATURES),
         *(3 * (-distance.square() / 6).exp() for distance in (to_inside, to_outside)),
         *(2 * (-distance / 10).exp() for distance in (to_inside, to_outside)),
@@ -82,8 +81,8 @@ def crop_of(
         ((path_outside - path_inside) / 6).tanh(),
         ((centres[:, 2] - inside[0, 2]) / 10).tanh(),
         was_taken,
-        (ones * math.log(view.voxel_size / sites.voxel_size)).clamp(-1.5, 1.5),
-        ones * min(math.log(len(inside) + len(outside)), 2) / 2,
+        ones * np.log(view.voxel_size / sites.voxel_size).clip(-1.5, 1.5),
+        ones * min(np.log(len(inside) + len(outside)), 2) / 2,
         _color_inputs(sites.colors_of(chosen), cells, neighbours, clicks=len(inside)),
         hinted,
     ]

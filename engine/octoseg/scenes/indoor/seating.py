@@ -57,11 +57,11 @@ def _back(rng: Rng, width: float, rise: float) -> Mesh:
         parts.append(box(centred(width), centred(0.025), (rise - rng.between(0.04, 0.14), rise)))
         if style == "slats":
             slat = rng.between(0.015, 0.06)
-            for along in np.linspace(-width / 2, width / 2, rng.count(3, 7)):
-                parts.append(box(centred(slat, along), centred(0.02), (0, rise)))
+            for x in np.linspace(-width / 2, width / 2, rng.count(3, 7)):
+                parts.append(box(centred(slat, x), centred(0.02), (0, rise)))
         else:
-            for top in np.linspace(0.12, rise, rng.count(2, 4)):
-                parts.append(box(centred(width), centred(0.02), (top - 0.05, top)))
+            for z in np.linspace(0.12, rise, rng.count(2, 4)):
+                parts.append(box(centred(width), centred(0.02), (z - 0.05, z)))
     return joined(parts)
 
 

@@ -76,8 +76,8 @@ def _upholstered(rng: Rng, width: float, depth: float, has_corner: bool) -> Mesh
             rest = cushion(span, (-0.16, 0.04), (-0.04, top - seat), softness)
             parts.append(moved(rest, 0, depth / 2 - thickness - 0.04, seat, -lean, axis=0))
         for side in arm_sides if arm else ():
-            arm_span = centred(arm, side * (length - arm) / 2)
-            parts.append(cushion(arm_span, centred(depth), (foot, arm_top), softness))
+            span = centred(arm, side * (length - arm) / 2)
+            parts.append(cushion(span, centred(depth), (foot, arm_top), softness))
         for _ in range(rng.count(0, int(length * 1.7))):
             pillow = moved(
                 cushion(centred(0.42), centred(0.15), (0, 0.4), 0.6),

@@ -77,9 +77,7 @@ def draw_scene(
         points = torch.from_numpy(scene.points * stretch)
         sites = Sites(points, voxel_size=size, colors=colors)
         owner = owner[sites.cells.first_items]
-        odds = _odds(
-            sites, owner, unit=size * scale, count=int(backdrops.max(initial=owner.max())) + 1
-        )
+        odds = _odds(sites, owner, unit=size * scale, count=backdrops.max(initial=owner.max()) + 1)
         odds[backdrops] *= 0.08
         odds[0] = 0
         if odds.any():

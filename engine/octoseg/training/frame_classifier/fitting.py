@@ -43,7 +43,7 @@ def fit(rng: Rng, examples: Sequence[Example], epochs: int) -> Classifier:
     steps = epochs * len(examples) // BATCH
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, max_lr=4e-3, total_steps=steps)
     for _ in range(steps):
-        batch = rng.integers(len(examples), size=BATCH).tolist()
+        batch = rng.integers(len(examples), size=BATCH)
         chosen = [examples[index] for index in batch]
         units = rng.choice(len(log_units), size=BATCH, p=unit_shares)
         units[[example.domain == GENERIC for example in chosen]] = 0
@@ -57,7 +57,7 @@ def fit(rng: Rng, examples: Sequence[Example], epochs: int) -> Classifier:
         truth = [
             (e.up, unit, domains.index(e.domain)) for e, unit in zip(chosen, units, strict=True)
         ]
-        targets = np.ravel_multi_index(tuple(np.array(truth, dtype=int).T), scores.shape[1:])
+        targets = np.ravel_multi_index(tuple(np.transpose(truth)), scores.shape[1:])
         optimizer.zero_grad()
         torch.nn.functional.cross_entropy(scores.flatten(1), torch.from_numpy(targets)).backward()
         optimizer.step()

@@ -55,8 +55,8 @@ def _lump(rng: Rng) -> Cloud:
     rays = rng.normal(size=(SAMPLE_SIZE, 3))
     rays /= np.linalg.norm(rays, ord=rng.pick([2, 2, 3, 6]), axis=1, keepdims=True)
     bumps = np.sin(rays @ rng.normal(0, rng.between(1, 5), (3, 5)) + rng.uniform(0, 6, 5))
-    radii = np.exp(bumps.mean(axis=1, keepdims=True) * rng.between(0, 1.2))
-    cloud = Cloud(rays * radii * rng.uniform(0.3, 1, 3), rng.log_between(1e4, 1e6))
+    radii = np.exp(bumps.mean(axis=1) * rng.between(0, 1.2))
+    cloud = Cloud(rays * radii[:, None] * rng.uniform(0.3, 1, 3), rng.log_between(1e4, 1e6))
     return cloud.where(rays[:, 2] > rng.between(-2, 0))
 
 

@@ -70,9 +70,7 @@ class Gesture:
         self._take_click_back()  # its first half was not meant as one
         canvas = self._canvas
         if canvas.appearance and (point := canvas.point_at(at)) is not None:
-            canvas.move_camera(
-                canvas.orbit.about(canvas.appearance.points(np.array([point], np.int32))[0])
-            )
+            canvas.move_camera(canvas.orbit.about(canvas.appearance.points(np.array([point]))[0]))
 
     def enter(self, keys: Keys) -> None:
         """The Enter key."""
