@@ -1,9 +1,11 @@
+import gc
 import os
 import threading
 
 import numpy as np
 import plyfile
 import pytest
+from PySide6.QtCore import QEvent
 
 import octoseg
 from octoseg_app.ui.window import MainWindow
@@ -12,15 +14,41 @@ from tests.app.hands import Hands
 SIDE = 120  # points along each square's side, 1 m
 
 
+@pytest.fixture(scope="session")
+def quick_collections():
+    gc.freeze()  # the libraries' objects
+
+
+@pytest.fixture(autouse=True)
+def collected_garbage(quick_collections):
+    """Left to itself, Python may free an earlier test's Qt and VTK objects on a worker's thread."""
+    gc.collect()
+
+
 @pytest.fixture
-def window(qtbot):
-    window = MainWindow()
+def make_window(qapp):
+    """Closing alone would keep a window's memory, its shortcuts and the pages that it opened."""
+    windows = []
+
+    def make_window():
+        windows.append(MainWindow())
+        return windows[-1]
+
+    yield make_window
+    for window in windows:
+        window.close()
+        window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not any(thread.name == "engine" for thread in threading.enumerate())
+
+
+@pytest.fixture
+def window(make_window, qtbot):
+    window = make_window()
     window.show()
     qtbot.waitExposed(window)
     window.activateWindow()
-    yield window
-    window.close()
-    assert not any(thread.name == "engine" for thread in threading.enumerate())
+    return window
 
 
 @pytest.fixture

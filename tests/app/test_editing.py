@@ -15,7 +15,6 @@ from octoseg_app.storage import drafts
 from octoseg_app.ui import forms
 from octoseg_app.ui.shortcuts import ShortcutForm
 from octoseg_app.ui.viewport import detail
-from octoseg_app.ui.window import MainWindow
 from tests.app.hands import Hands
 from tests.app.screen import picture
 
@@ -179,11 +178,13 @@ def test_segmenting_can_be_limited_to_the_box(opened, settle):
     assert 0.2 < points[:, 2].max() - box[5] < 0.7
 
 
-def test_unsaved_work_is_offered_back_and_then_saved(squares, qtbot, tmp_path, monkeypatch):
+def test_unsaved_work_is_offered_back_and_then_saved(
+    squares, make_window, qtbot, tmp_path, monkeypatch
+):
     squares.make(0, 0.5)
     expected = squares.instance.copy()
     squares.window.close()
-    qtbot.addWidget(again := MainWindow())
+    again = make_window()
     again.show()
     again.welcome.restores[0].click()
     qtbot.waitUntil(lambda: again.commands["undo"].isEnabled(), timeout=30_000)
@@ -195,16 +196,14 @@ def test_unsaved_work_is_offered_back_and_then_saved(squares, qtbot, tmp_path, m
         np.testing.assert_array_equal(project.labels.instance, expected)
 
 
-def test_shortcuts_are_distinct_can_be_changed_and_are_kept(window, qtbot):
+def test_shortcuts_are_distinct_can_be_changed_and_are_kept(window, make_window):
     form = ShortcutForm(window, window.commands)
     form.fields["merge"].setKeySequence(QKeySequence("N"))
     form.accept()
     assert "N is given to both New and Merge" in form.note.text()
     form.fields["merge"].setKeySequence(QKeySequence("Z"))
     form.accept()
-    again = MainWindow()
-    assert again.commands["merge"].shortcut().toString() == "Z"
-    again.close()
+    assert make_window().commands["merge"].shortcut().toString() == "Z"
 
 
 @pytest.mark.parametrize("scale", ["1.5", "2"])

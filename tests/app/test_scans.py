@@ -14,7 +14,6 @@ from octoseg.errors import ScanError
 from octoseg.formats import chunks, las_reader
 from octoseg.labels.labels import blank_labels
 from octoseg_app.ui.viewport import detail
-from octoseg_app.ui.window import MainWindow
 from tests.app.screen import picture
 from tests.scan.samples import save_ply
 
@@ -160,21 +159,20 @@ def test_zoomed_in_every_point_shows_and_moving_keeps_many(opened, settle, monke
     assert view.orbit.sees(view.layer.points).sum() > 1000
 
 
-def test_the_layout_recent_files_and_preferences_are_remembered(opened, room_path, qtbot):
+def test_the_layout_recent_files_and_preferences_are_remembered(opened, make_window, room_path):
     opened.resize(1100, 640)
     for name in ("eye dome", "dark theme"):
         opened.commands[name].trigger()
     assert QApplication.palette().window().color().lightness() < 80
     size = opened.size()
     opened.close()
-    again = MainWindow()
+    again = make_window()
     try:
         assert (again.size(), again.viewport.has_eye_dome) == (size, False)
         assert [button.text() for button in again.welcome.recent] == [room_path.name]
         assert again.commands["dark theme"].isChecked()
     finally:
         again.commands["system theme"].trigger()
-        again.close()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="hides OpenGL in a way that only Linux has")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import (
     QMainWindow,
     QMenu,
@@ -60,7 +60,8 @@ class MainWindow(QMainWindow):
         self._is_waiting_to_close = False
         self.setWindowTitle("Octoseg")
         self.setAcceptDrops(True)
-        self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize() * 0.94))
+        screen = QGuiApplication.primaryScreen()  # PySide may delete what `self.screen()` gives
+        self.resize(QSize(1360, 860).boundedTo(screen.availableSize() * 0.94))
 
         self.viewport = SplitViewport(context, controllers)
         self.scaling = ScalingPanel(context, controllers.scaling)
