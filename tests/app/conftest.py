@@ -17,6 +17,8 @@ SIDE = 120  # points along each square's side, 1 m
 @pytest.fixture(scope="session")
 def quick_collections():
     gc.freeze()  # the libraries' objects
+    yield
+    gc.unfreeze()  # or Triton reports leaks at the exit
 
 
 @pytest.fixture(autouse=True)
