@@ -1,7 +1,6 @@
 """A report to attach to a bug. It is made only of what cannot be the user's own."""
 
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -95,12 +94,13 @@ def report(context: Context, hardware: list[str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _scan_facts(context: Context) -> Iterator[tuple[str, str]]:
+def _scan_facts(context: Context) -> list[tuple[str, str]]:
     if context.has_document:
         scan = context.document.cloud.scan
         suffixes = {path.suffix.lower() for path in scan.paths} & set(READ_SUFFIXES)
         # Rounded, as the exact number could tell which scan it is.
-        yield "Scan", " ".join([f"{len(scan):.1e} points", *sorted(suffixes)])
+        return [("Scan", " ".join([f"{len(scan):.1e} points", *sorted(suffixes)]))]
+    return []
 
 
 def _shortened(lines: list[str]) -> list[str]:

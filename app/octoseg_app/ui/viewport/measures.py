@@ -1,7 +1,6 @@
 """What was measured of the selected objects, drawn over them so that the user can check it."""
 
 import math
-from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -27,10 +26,11 @@ type Line = NDArray[np.float64]  # (n, 3) local points
 
 def sketch_measures(
     lines: QPainterPath, orbit: Orbit, document: Document, side: Side
-) -> Iterator[Note]:
+) -> list[Note]:
     survey = document.survey
     if not (survey.inventory and survey.is_current) or document.pane.side is not side:
-        return
+        return []
+    notes = []
     rows = filter(None, map(survey.inventory.measurements.get, sorted(document.pane.selected)))
     for row in islice(rows, MOST_OBJECTS):
         for line in lines_of(row):
@@ -42,7 +42,8 @@ def sketch_measures(
         if len(document.pane.selected) == 1 and orbit.sees(place)[0]:
             (x,), (y,), _ = orbit.project(place)
             aside = row.dbh / 2 / orbit.metres_a_pixel if row.stems else 0
-            yield _describe(row), QPointF(x + aside + 12, y - 28)
+            notes.append((_describe(row), QPointF(x + aside + 12, y - 28)))
+    return notes
 
 
 def height_key(appearance: Appearance) -> list[tuple[str, Any]]:
@@ -54,23 +55,25 @@ def height_key(appearance: Appearance) -> list[tuple[str, Any]]:
     return [(f"{ground.highest * step / 4:.1f} m", HEIGHT_RAMP[step * 255 // 4]) for step in steps]
 
 
-def lines_of(row: Measurement) -> Iterator[Line]:
+def lines_of(row: Measurement) -> list[Line]:
     """A circle for each stem, or else a box; the footprint; and the height."""
     import shapely
 
     base = row.bottom if math.isnan(row.ground) else row.ground
+    lines = []
     for stem in row.stems:
         circle = complex(stem.x, stem.y) + CIRCLE * stem.diameter / 2
-        yield _at_level(circle, stem.ground + BREAST_HEIGHT)
+        lines.append(_at_level(circle, stem.ground + BREAST_HEIGHT))
     if not row.stems:
         offsets = CORNERS.real * row.length + 1j * CORNERS.imag * row.width
         box = complex(*row.box_centre) + offsets * complex(*row.box_direction)
-        yield from (_at_level(box, level) for level in (base, row.top))
-        yield from (_upright(corner, base, row.top) for corner in box[:4])
+        lines += [_at_level(box, level) for level in (base, row.top)]
+        lines += [_upright(corner, base, row.top) for corner in box[:4]]
     else:
-        yield _upright(complex(row.x, row.y), base, row.top)
+        lines.append(_upright(complex(row.x, row.y), base, row.top))
     for ring in shapely.get_rings(shapely.get_parts(row.footprint)):
-        yield _at_level(shapely.get_coordinates(ring) @ [1, 1j], base)
+        lines.append(_at_level(shapely.get_coordinates(ring) @ [1, 1j], base))
+    return lines
 
 
 def _at_level(plan: NDArray[np.complex128], level: float) -> Line:

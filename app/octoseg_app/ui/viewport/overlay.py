@@ -1,6 +1,6 @@
 """What is drawn flat over a view: its caption, a colour key, the scale and the tool's lines."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
@@ -44,7 +44,7 @@ class Overlay(QWidget):
         canvas: Canvas,
         context: Context,
         side: Side,
-        sketch_tool: Callable[[QPainterPath], Iterator[Note]],
+        sketch_tool: Callable[[QPainterPath], list[Note]],
     ) -> None:
         super().__init__(canvas)
         self._canvas = canvas

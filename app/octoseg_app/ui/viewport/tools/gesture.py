@@ -1,7 +1,6 @@
 """What all tools share."""
 
 import math
-from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
@@ -85,11 +84,11 @@ class Gesture:
     def cancel(self) -> None:
         self._anchors = []
 
-    def sketch(self, lines: QPainterPath) -> Iterator[Note]:
+    def sketch(self, lines: QPainterPath) -> list[Note]:
         """Add what the tool shows over the view to `lines`."""
         corners = self._corners()
         lines.addPolygon(QPolygonF(corners + corners[:1]))
-        yield from ()
+        return []
 
     def _corners(self) -> list[QPointF]:
         return [QPointF(x, y) for x, y in self.path]

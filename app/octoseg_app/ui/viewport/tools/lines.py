@@ -1,7 +1,6 @@
 """The tools that draw a straight line."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -80,15 +79,16 @@ class Distance(Gesture):
         if (point := self._surface_at(at)) is not None:
             self._anchors = [*self._anchors, point] if len(self._anchors) == 1 else [point]
 
-    def sketch(self, lines: QPainterPath) -> Iterator[Note]:
-        yield from super().sketch(lines)
+    def sketch(self, lines: QPainterPath) -> list[Note]:
+        notes = super().sketch(lines)
         if (step := self.measured) is not None:
             start, end = self._corners()
             lines.addEllipse(start, 3, 3)
             lines.addEllipse(end, 3, 3)
             across = math.hypot(step[0], step[1])
             text = f"{math.hypot(*step):.3f} m ({across:.3f} across, {abs(step[2]):.3f} up)"
-            yield text, end + QPointF(10, 4)
+            notes.append((text, end + QPointF(10, 4)))
+        return notes
 
     def _corners(self) -> list[QPointF]:
         corners = super()._corners()

@@ -1,7 +1,5 @@
 """The tools that select the points under a shape."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainterPath
@@ -83,11 +81,11 @@ class Brush(Gesture):
         self._options.brush_pixels = min(max(pixels, MIN_BRUSH_PIXELS), MAX_BRUSH_PIXELS)
         return True
 
-    def sketch(self, lines: QPainterPath) -> Iterator[Note]:
+    def sketch(self, lines: QPainterPath) -> list[Note]:
         if self._canvas.underMouse():
             pixels = self._options.brush_pixels
             lines.addEllipse(self._canvas.mouse, pixels, pixels)
-        yield from ()
+        return []
 
     def _dab(self, at: QPointF, keys: Keys) -> None:
         """A ball around the surface under the cursor."""
