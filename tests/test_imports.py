@@ -57,6 +57,26 @@ def test_a_package_that_loads_its_modules_is_imported_before_them():
     assert not faults, "\n".join(faults)
 
 
+def test_no_module_that_imports_qt_has_a_generator_function():
+    """In Python 3.14, `path.addPolygon(QPolygonF())` frees its argument while that is still on the
+    frame's stack, and PySide then lets other threads run. If the frame is a generator's, a
+    collection on a worker's thread follows the freed pointer, and the process crashes.
+    """
+    with_qt = {
+        name: tree
+        for name, tree in syntax_trees()
+        if any(is_within(imported, "PySide6") for imported in imported_names(ast.walk(tree)))
+    }
+    faults = [
+        f"{name}:{node.lineno}"
+        for name, tree in with_qt.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Yield | ast.YieldFrom)
+    ]
+    assert "octoseg_app.ui.viewport.overlay" in with_qt
+    assert not faults
+
+
 def syntax_trees():
     for package in (octoseg, octoseg_app):
         folder = Path(package.__file__).parent

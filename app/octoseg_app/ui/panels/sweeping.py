@@ -89,9 +89,9 @@ class Sweeping(QWidget):
             self.note.setText(str(error))
             return
         self.note.setText(ADVICE)
-        spaced = (np.linspace if SETTING_METADATA[name].useful else np.geomspace)(
-            low, high, self.steps.value()
-        )
+        count = self.steps.value()
+        is_even = SETTING_METADATA[name].useful
+        spaced = np.linspace(low, high, count) if is_even else np.geomspace(low, high, count)
         values = sorted(
             {round(value) if isinstance(low, int) else float(f"{value:.3g}") for value in spaced}
         )

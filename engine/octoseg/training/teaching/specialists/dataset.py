@@ -113,12 +113,11 @@ class SpecialistDataset(BatchDataset):
 
 def _varied(rng: Rng, cutout: Scene) -> Scene:
     """A few examples have to stand for all of their kind. It keeps its density of points."""
-    stretch = np.exp(rng.normal(0, (0.12, 0.12, 0.22)) + rng.between(-0.45, 0.25)) * (
-        rng.pick([-1, 1]),
-        1,
-        1,
-    )
-    points = cutout.points @ turn(rng.angle()) * stretch @ turn(rng.angle())
+    stretch = np.exp(rng.normal(0, (0.12, 0.12, 0.22)) + rng.between(-0.45, 0.25))
+    stretch[0] *= rng.pick([-1, 1])
+    points = cutout.points @ turn(rng.angle())
+    points = points * stretch
+    points = points @ turn(rng.angle())
     across = float(np.ptp(points, axis=0).max()) + 1e-6
     points += waves(rng, points, wavelength=across, height=across * rng.between(0, 0.04))
     varied = _relit(rng, replace(cutout, points=points.astype(np.float32)), spread=0.14)
